@@ -1,0 +1,108 @@
+"""What tracing a query gives back. Lines count from 1 in the SQL that was given."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from lineage.sql.names import Name, TableName
+
+ColumnsOf = Callable[[TableName], Sequence[str] | None]
+"""Gives a table's column names in order, or None if its definition is unknown."""
+
+
+class Role(StrEnum):
+    """How a column decides which rows arrive."""
+
+    FILTER = "filter"
+    JOIN = "join"
+    GROUP = "group"
+    WINDOW = "window"
+    SORT = "sort"
+    """An ORDER BY that picks rows (with a row limit) or orders an aggregate's input."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A stored column. It is not `certain` if it is one of several candidates for a name.
+
+    A column of a known table has its declared spelling and counts as quoted.
+    """
+
+    table: TableName
+    column: Name
+    certain: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class BoundValue:
+    """A value that the caller supplies: `ORCHESTRATE.name`, `:name`, or `?`, which has no name.
+
+    `position` counts the statement's bound values from 0, in the order written.
+    """
+
+    name: str | None
+    position: int
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """One result column. `name` is None for an expression with no alias.
+
+    With `is_star` it stands for any number of columns, those of a table whose definition is
+    unknown, so later outputs have no known position. `QueryLineage.output` looks through it.
+    With `incomplete`, a problem hides some of its sources; else no sources means a constant.
+    """
+
+    name: Name | None
+    expression: str
+    line: int
+    sources: tuple[Source, ...] = ()
+    bound: tuple[BoundValue, ...] = ()
+    is_star: bool = False
+    incomplete: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class IndirectUse:
+    """A column that decides which rows arrive, and the condition or key that uses it."""
+
+    column: Source
+    role: Role
+    expression: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class BoundUse:
+    """A bound value that decides which rows arrive, as in `WHERE id = ORCHESTRATE.id`."""
+
+    value: BoundValue
+    role: Role
+    expression: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something that was not understood, and that may hide lineage."""
+
+    message: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class QueryLineage:
+    """A query's lineage. If it could not be `parsed`, only tables and problems are filled in."""
+
+    outputs: tuple[Output, ...] = ()
+    indirect: tuple[IndirectUse, ...] = ()
+    tables: tuple[TableName, ...] = ()
+    bound: tuple[BoundValue, ...] = ()
+    bound_uses: tuple[BoundUse, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    parsed: bool = True
+    output: Callable[[str], Output | None] = field(
+        default=lambda name: None, compare=False, repr=False
+    )
+    """Finds the output of a name, in any case; failing that, what an unexpanded `*` would give."""

@@ -1,0 +1,79 @@
+"""The shapes of the catalog's replies. Views fill them from plain records."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+from catalog.asset_types import Part
+
+
+class Shape(s.Serializer[Any]):
+    """A reply or a query string, with no model behind it."""
+
+
+class AssetTypeSerializer(Shape):
+    name = s.CharField()
+    label = s.CharField()  # type: ignore[assignment]
+    plural = s.CharField()
+    part = s.ChoiceField([part.value for part in Part])
+
+
+class CrumbSerializer(Shape):
+    id = s.IntegerField()
+    type = s.CharField()
+    name = s.CharField()
+
+
+class AssetSerializer(CrumbSerializer):
+    path = s.ListField(child=s.CharField())
+    virtual = s.BooleanField(help_text="Documents use it, but none defines it.")
+    ancestors = CrumbSerializer(many=True, help_text="Its place in the tree, root first, folders included.")
+    kind = s.CharField(allow_blank=True, help_text="A finer sort than `type`, such as a stage's `join`.")
+    data_type = s.CharField(allow_blank=True)
+    description = s.CharField(allow_blank=True)
+
+
+class ListedAssetSerializer(AssetSerializer):
+    children = s.IntegerField(help_text="How many assets stand directly under it.")
+
+
+class EvidenceSerializer(Shape):
+    document = s.IntegerField()
+    file = s.CharField()
+    line = s.IntegerField(help_text="The line in the imported file.")
+
+
+class MentionSerializer(EvidenceSerializer):
+    name = s.CharField()
+    source = s.CharField()  # type: ignore[assignment]
+    defines = s.BooleanField()
+
+
+class AssetDetailSerializer(ListedAssetSerializer):
+    attributes = s.DictField()
+    documents = MentionSerializer(many=True, help_text="The first 20 that name it, defining ones first.")
+    document_count = s.IntegerField()
+
+
+class DocumentSerializer(Shape):
+    id = s.IntegerField()
+    name = s.CharField()
+    kind = s.CharField()
+    source = s.CharField()  # type: ignore[assignment]
+    file = s.CharField()
+    first_line = s.IntegerField(help_text="Where the document starts in its file.")
+    last_line = s.IntegerField()
+    start = s.IntegerField(help_text="The number of the first of `lines`.")
+    lines = s.ListField(child=s.CharField(allow_blank=True), help_text="Secrets are masked.")
+
+
+class TypeCountSerializer(Shape):
+    type = s.CharField()
+    count = s.IntegerField()
+
+
+class OverviewSerializer(Shape):
+    revision = s.IntegerField()
+    updated = s.DateTimeField(allow_null=True)
+    counts = TypeCountSerializer(many=True)
+    sources = s.ListField(child=s.CharField())

@@ -1,0 +1,63 @@
+"""The kinds of asset, as data, so that all of them share pages, search and lineage."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Part(StrEnum):
+    """The part that an asset plays in lineage."""
+
+    GROUP = "group"  # only holds other assets
+    STORE = "store"  # keeps rows between runs
+    MEMBER = "member"  # a column of a store
+    PROCESS = "process"  # moves data: the `via` of edges
+    STEP = "step"  # a piece of a process: the `step` of edges
+    STREAM = "stream"  # rows on their way through a process
+    VALUE = "value"  # a value on its way through a process
+    DESIGN = "design"  # describes data, and carries none
+
+
+@dataclass(frozen=True)
+class AssetType:
+    name: str
+    label: str
+    plural: str
+    part: Part
+    # Among equally good search hits, the lowest comes first.
+    search_rank: int
+    # Types that share a namespace are one asset: a job's "table" may be the DDL's view.
+    namespace: str = ""
+
+    @property
+    def is_internal(self) -> bool:
+        return self.part in (Part.STREAM, Part.VALUE)
+
+
+ASSET_TYPES = {
+    asset_type.name: asset_type
+    for asset_type in (
+        AssetType("database", "Database", "Databases", Part.GROUP, 4),
+        AssetType("schema", "Schema", "Schemas", Part.GROUP, 4),
+        AssetType("table", "Table", "Tables", Part.STORE, 1),
+        AssetType("view", "View", "Views", Part.STORE, 1, namespace="table"),
+        AssetType("column", "Column", "Columns", Part.MEMBER, 2),
+        AssetType("host", "Host", "Hosts", Part.GROUP, 4),
+        AssetType("file", "File", "Files", Part.STORE, 1),
+        AssetType("field", "Field", "Fields", Part.MEMBER, 3),
+        AssetType("engine", "Engine", "Engines", Part.GROUP, 4),
+        AssetType("project", "Project", "Projects", Part.GROUP, 4),
+        AssetType("folder", "Folder", "Folders", Part.GROUP, 5),
+        AssetType("job", "Job", "Jobs", Part.PROCESS, 2),
+        AssetType("stage", "Stage", "Stages", Part.STEP, 6),
+        AssetType("link", "Link", "Links", Part.STREAM, 8),
+        AssetType("stage_column", "Link column", "Link columns", Part.VALUE, 9),
+        AssetType("variable", "Variable", "Variables", Part.VALUE, 8),
+        AssetType("parameter_set", "Parameter set", "Parameter sets", Part.DESIGN, 5),
+        AssetType("table_definition", "Table definition", "Table definitions", Part.DESIGN, 7),
+        AssetType("definition_column", "Definition column", "Definition columns", Part.DESIGN, 8),
+    )
+}
+
+
+def types_playing(*parts: Part) -> list[str]:
+    return [name for name, asset_type in ASSET_TYPES.items() if asset_type.part in parts]

@@ -1,0 +1,53 @@
+"""Names an asset before it has a row, so that analysers need no database."""
+
+from __future__ import annotations
+
+from hashlib import blake2b
+
+from catalog.asset_types import ASSET_TYPES
+
+
+class Ref:
+    """Two refs are the same asset when their parents, namespaces and identities agree.
+
+    The identity is the name whatever its case, unless one is given. `inferred` says that the name was
+    bound by a guess, which weakens every edge that touches it or its children.
+    """
+
+    __slots__ = ("inferred", "key", "name", "parent", "type")
+
+    def __init__(
+        self,
+        type: str,
+        name: str,
+        parent: Ref | None = None,
+        identity: str | None = None,
+        inferred: bool = False,
+    ) -> None:
+        self.type = type
+        self.name = name
+        self.parent = parent
+        self.inferred: bool = inferred or (parent is not None and parent.inferred)
+        namespace = ASSET_TYPES[type].namespace or type
+        spelled = f"{parent.key if parent else ''}\0{namespace}\0{identity or name.casefold()}"
+        self.key: str = blake2b(spelled.encode(errors="replace"), digest_size=12).hexdigest()
+
+    def child(self, type: str, name: str, identity: str | None = None) -> Ref:
+        return Ref(type, name, self, identity)
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return (*self.parent.path, self.name) if self.parent else (self.name,)
+
+    @property
+    def is_internal(self) -> bool:
+        return ASSET_TYPES[self.type].is_internal
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ref) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return f"<{self.type} {'/'.join(self.path)}>"

@@ -1,0 +1,57 @@
+from rest_framework import serializers as s
+
+from catalog.api.serializers import AssetSerializer, Shape
+from ingest.models import Outcome, Status
+
+
+class UploadSerializer(Shape):
+    files = s.ListField(child=s.FileField(allow_empty_file=True), min_length=1)
+    paths = s.ListField(
+        child=s.CharField(max_length=1000),
+        required=False,
+        help_text="Each file's path below the folder that was chosen, in the order of `files`.",
+    )
+    source = s.CharField(required=False, allow_blank=True, max_length=200)  # type: ignore[assignment]
+
+
+class CountsSerializer(Shape):
+    added = s.IntegerField()
+    changed = s.IntegerField()
+    unchanged = s.IntegerField()
+    superseded = s.IntegerField(help_text="Passed over for a version that was modified later.")
+    retired = s.IntegerField()
+    refused = s.IntegerField()
+    not_understood = s.IntegerField(help_text="Documents that were read, but have gaps.")
+
+
+class ImportSerializer(Shape):
+    id = s.IntegerField()
+    status = s.ChoiceField(Status.values)
+    phase = s.CharField(allow_blank=True, help_text="What it is doing now, in words.")
+    progress = s.FloatField(help_text="From 0 to 1, over the whole import.")
+    error = s.CharField(allow_blank=True)
+    author = s.CharField(allow_blank=True)
+    source = s.CharField(allow_blank=True)  # type: ignore[assignment]
+    dry_run = s.BooleanField()
+    file_count = s.IntegerField()
+    file_names = s.ListField(child=s.CharField(), help_text="The first few.")
+    created = s.DateTimeField()
+    finished = s.DateTimeField(allow_null=True)
+    revision = s.IntegerField(allow_null=True, help_text="Null when it changed nothing.")
+    counts = CountsSerializer()
+
+
+class ItemQuerySerializer(Shape):
+    outcome = s.ChoiceField([*Outcome.values, "not_understood"], required=False)
+
+
+class ItemSerializer(Shape):
+    id = s.IntegerField()
+    outcome = s.ChoiceField(Outcome.values)
+    file = s.CharField(allow_blank=True)
+    line = s.IntegerField(allow_null=True)
+    name = s.CharField(allow_blank=True, help_text="The document; empty when a whole file was refused.")
+    kind = s.CharField(allow_blank=True)
+    message = s.CharField(allow_blank=True)
+    asset = AssetSerializer(allow_null=True)
+    gaps = s.ListField(child=s.CharField(), help_text="What was not understood in it.")

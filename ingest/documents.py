@@ -1,0 +1,82 @@
+"""What passes between the pipeline and a kind of source."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import IO, Any, Protocol
+
+from ingest.analysis import Analysis
+
+DEFAULT_SOURCE = "default"
+
+
+class Refused(Exception):
+    """A file, or a piece of one, cannot be read. The message names the cause; the line is the file's."""
+
+    def __init__(self, message: str, line: int | None = None, name: str = "") -> None:
+        super().__init__(message)
+        self.message, self.line, self.name = message, line, name
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One document as it stands in its file, passwords and all. It is never stored."""
+
+    kind: str
+    # Unique among the source's documents of this kind, whatever its case; the last part is shown.
+    name: tuple[str, ...]
+    raw: bytes
+    first_line: int = 1
+    # The source that the file itself names, such as a DataStage project.
+    source: str = DEFAULT_SOURCE
+    # Sorts by time ("2024-03-01 02:00:00"); empty when the file does not say.
+    modified: str = ""
+    # What the text cannot tell, such as the export's header. A change here is a change of the document,
+    # so leave out what differs from one export to the next.
+    meta: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Document:
+    kind: str
+    name: tuple[str, ...]
+    source: str
+    text: str
+    meta: Mapping[str, str] = field(default_factory=dict)
+
+
+class Context(Protocol):
+    """An analyser's only view of other documents. When an answer changes, it is run again."""
+
+    def ask(self, topic: str) -> list[Any]:
+        """The distinct values that documents publish on the topic, in a fixed order."""
+        ...
+
+
+class Reader(ABC):
+    """A kind of source."""
+
+    name: str
+    # Completes "Headwater reads …".
+    label: str
+    # Raise it when analysis changes: stored documents are then analysed again.
+    version: int
+    # Its kinds of document. Lower tiers are analysed first, which spares repeats but changes no result.
+    tiers: Mapping[str, int]
+
+    @abstractmethod
+    def recognises(self, head: bytes, file_name: str) -> bool:
+        """Whether a file that starts with these few kilobytes is ours."""
+
+    @abstractmethod
+    def split(self, stream: IO[bytes], file_name: str) -> Iterator[Piece | Refused]:
+        """Streams the file's documents. A bad one is yielded as a refusal, and the rest go on."""
+
+    @abstractmethod
+    def mask(self, piece: Piece) -> str:
+        """The piece as text with no secret in it, line for line. Raises `Refused` if it is unreadable."""
+
+    @abstractmethod
+    def analyse(self, document: Document, context: Context) -> Analysis: ...

@@ -1,0 +1,158 @@
+"""The shapes of lineage replies. Reports name assets by id, and list each once under `assets`."""
+
+from rest_framework import serializers as s
+
+from catalog.api.serializers import AssetSerializer, EvidenceSerializer, Shape
+from lineage.vocabulary import Cause, Certainty, Direction, Kind, Level, Verdict
+
+KINDS = [kind.word for kind in Kind]
+CERTAINTIES = [certainty.word for certainty in Certainty]
+LEVELS = [level.word for level in Level]
+DIRECTIONS = [direction.value for direction in Direction]
+CAUSES = [cause.value for cause in Cause]
+
+
+class LineageQuerySerializer(Shape):
+    direction = s.ChoiceField(DIRECTIONS)
+    level = s.ChoiceField(LEVELS, default="data", help_text="Anything inside a job is walked at `stage`.")
+    indirect = s.BooleanField(default=False, help_text="Also follow filters, joins and other row choices.")
+    final = s.BooleanField(default=False, help_text="List only the ultimate sources or targets.")
+    limit = s.IntegerField(required=False, min_value=1, help_text="Keep the nearest; there is no default.")
+
+
+class EdgeSerializer(Shape):
+    id = s.IntegerField()
+    source = s.IntegerField()  # type: ignore[assignment]
+    target = s.IntegerField()
+    kind = s.ChoiceField(
+        KINDS,
+        help_text="`rows` joins two tables, files or links that no other edge joins. "
+        "`origin` says that its source, a job or stage, makes the value from no column.",
+    )
+    role = s.CharField(allow_blank=True, help_text="filter, join …; of an origin: constant, generated …")
+    certainty = s.ChoiceField(CERTAINTIES)
+    via = s.IntegerField(help_text="The job.")
+    step = s.IntegerField(allow_null=True, help_text="The stage.")
+    instance = s.CharField(allow_blank=True)  # type: ignore[assignment]
+    expression = s.CharField(allow_blank=True, help_text="Empty for a plain copy.")
+    evidence = EvidenceSerializer()
+
+
+class ReachedSerializer(Shape):
+    asset = s.IntegerField()
+    distance = s.IntegerField()
+    kind = s.ChoiceField(KINDS, help_text="Of its best path: `direct` or `indirect`.")
+    certainty = s.ChoiceField(CERTAINTIES, help_text="Of its best path.")
+    final = s.BooleanField(help_text="Nothing is known beyond it.")
+    edge = s.IntegerField(help_text="The last edge of its best path.")
+    previous = s.IntegerField(allow_null=True, help_text="The reached asset before it on that path.")
+
+
+class GapSerializer(Shape):
+    id = s.IntegerField()
+    cause = s.ChoiceField(CAUSES)
+    subject = s.CharField()
+    message = s.CharField()
+    fix = s.CharField(help_text="What would close it.")
+    blocks = s.IntegerField(help_text="How many columns that its job writes it leaves uncertain.")
+    via = AssetSerializer()
+    evidence = EvidenceSerializer()
+
+
+class PassedGapSerializer(GapSerializer):
+    assets = s.ListField(child=s.IntegerField(), help_text="Where the walk met it.")
+
+
+class GapGroupSerializer(Shape):
+    source = s.CharField()  # type: ignore[assignment]
+    cause = s.ChoiceField(CAUSES)
+    subject = s.CharField()
+    message = s.CharField()
+    fix = s.CharField()
+    blocks = s.IntegerField()
+    places = GapSerializer(many=True)
+
+
+class LineageSerializer(Shape):
+    revision = s.IntegerField()
+    start = s.IntegerField()
+    direction = s.ChoiceField(DIRECTIONS)
+    level = s.ChoiceField(LEVELS)
+    indirect = s.BooleanField()
+    verdict = s.ChoiceField([verdict.value for verdict in Verdict])
+    summary = s.CharField(help_text="The verdict as a sentence.")
+    total = s.IntegerField(help_text="How many assets were reached, before `limit`.")
+    hidden_indirect = s.IntegerField(help_text="Indirect uses that `indirect=true` would add at once.")
+    reached = ReachedSerializer(many=True, help_text="Nearest first.")
+    edges = EdgeSerializer(many=True, help_text="Every edge among the start and `reached`.")
+    gaps = PassedGapSerializer(many=True)
+    assets = AssetSerializer(many=True, help_text="Those named above, and the parents of columns.")
+
+
+class UseSerializer(Shape):
+    job = AssetSerializer()
+    store = AssetSerializer()
+
+
+class UsageSerializer(Shape):
+    """For a job or stage: what it reads and writes. For stored data: who reads and writes it."""
+
+    reads = UseSerializer(many=True)
+    writes = UseSerializer(many=True)
+    gaps = GapSerializer(many=True)
+
+
+class CanvasStageSerializer(Shape):
+    id = s.IntegerField()
+    name = s.CharField()
+    kind = s.CharField(allow_blank=True)
+    stage_type = s.CharField(allow_blank=True)
+    x = s.IntegerField(allow_null=True)
+    y = s.IntegerField(allow_null=True)
+
+
+class CanvasLinkSerializer(Shape):
+    id = s.IntegerField()
+    name = s.CharField()
+    kind = s.CharField(allow_blank=True, help_text="stream, reference or reject")
+    source = s.IntegerField(help_text="The stage that writes it.")  # type: ignore[assignment]
+    target = s.IntegerField(allow_null=True)
+
+
+class AnnotationSerializer(Shape):
+    text = s.CharField(allow_blank=True)
+    x = s.IntegerField()
+    y = s.IntegerField()
+    width = s.IntegerField()
+    height = s.IntegerField()
+
+
+class CanvasSerializer(Shape):
+    stages = CanvasStageSerializer(many=True)
+    links = CanvasLinkSerializer(many=True)
+    annotations = AnnotationSerializer(many=True)
+
+
+class DerivedValueSerializer(Shape):
+    id = s.IntegerField()
+    name = s.CharField()
+    data_type = s.CharField(allow_blank=True)
+    key = s.BooleanField()
+    derivation = s.CharField(allow_blank=True)
+    description = s.CharField(allow_blank=True)
+
+
+class StageLinkSerializer(Shape):
+    id = s.IntegerField()
+    name = s.CharField()
+    kind = s.CharField(allow_blank=True)
+    partner = AssetSerializer(allow_null=True, help_text="The stage at the other end.")
+    constraint = s.CharField(allow_blank=True)
+    columns = DerivedValueSerializer(many=True)
+
+
+class StageDesignSerializer(Shape):
+    inputs = StageLinkSerializer(many=True)
+    outputs = StageLinkSerializer(many=True)
+    variables = DerivedValueSerializer(many=True)
+    definitions = AssetSerializer(many=True, help_text="Table definitions that its columns came from.")

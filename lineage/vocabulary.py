@@ -1,0 +1,66 @@
+"""The words that describe edges and gaps."""
+
+from enum import IntEnum, StrEnum
+
+
+class Named(IntEnum):
+    """Stored as a number, shown as a word."""
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+class Level(Named):
+    DATA = 1  # stored column to stored column
+    STAGE = 2  # every step inside a process
+
+
+class Kind(Named):
+    DIRECT = 1  # the value goes into the target
+    INDIRECT = 2  # the source decides which rows reach the target, a table, file or link
+    CONTROL = 3  # the source runs the target
+    # The last two support the walk, and are not lineage of their own.
+    ROWS = 4  # rows pass from one table, file or link to the next, and carry their filters along
+    ORIGIN = 5  # the source, a process or a step, makes the value up: a constant, a generated key
+
+
+class Certainty(Named):
+    """Most certain first, so that a path's certainty is the `max` of its edges'."""
+
+    EXACT = 1
+    DECLARED = 2
+    INFERRED = 3
+    ASSUMED = 4
+
+
+class Direction(StrEnum):
+    UPSTREAM = "upstream"
+    DOWNSTREAM = "downstream"
+
+
+class Cause(StrEnum):
+    """Why lineage is incomplete somewhere."""
+
+    UNRESOLVED_PARAMETER = "unresolved_parameter"
+    MISSING_SCHEMA = "missing_schema"
+    MISSING_CONNECTION = "missing_connection"
+    MISSING_DEFINITION = "missing_definition"
+    UNKNOWN_COLUMN = "unknown_column"
+    UNDECLARED_COLUMNS = "undeclared_columns"
+    OPAQUE_STEP = "opaque_step"
+    UNPARSED_EXPRESSION = "unparsed_expression"
+    UNPARSED_SQL = "unparsed_sql"
+    UNREAD_DOCUMENT = "unread_document"
+
+
+class Verdict(StrEnum):
+    """What a report found. All but the first explain an empty one."""
+
+    FOUND = "found"
+    GAP = "gap"
+    KNOWN_ORIGIN = "known_origin"
+    ONLY_INDIRECT = "only_indirect"
+    ORIGINAL_SOURCE = "original_source"
+    FINAL_TARGET = "final_target"
+    CARRIES_NO_DATA = "carries_no_data"

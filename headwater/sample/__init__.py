@@ -1,0 +1,1 @@
+"""The sample estate: a small fictional bank, written in the real formats."""

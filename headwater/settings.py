@@ -1,22 +1,129 @@
+"""Django settings. docs/operating.md lists the environment variables that they read."""
+
 import os
-from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
-import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
 
-HOME = Path(os.environ.get("HEADWATER_HOME") or "data").resolve()
-HOME.mkdir(parents=True, exist_ok=True)
-SECRET_KEY = "placeholder"
+from headwater import home
+
+HOME = home.prepare(home.locate())
+SECRET_KEY = os.environ.get("HEADWATER_SECRET_KEY") or home.secret_key(HOME)
+REDIS_URL = os.environ.get("REDIS_URL", "")
+
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "rest_framework",
-    "drf_spectacular",
+    "django.contrib.sessions",
     "headwater",
+    "headwater.accounts",
     "catalog",
     "lineage",
     "ingest",
 ]
-DATABASES = {"default": dj_database_url.config(default=f"sqlite:///{HOME}/catalog.sqlite3")}
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+MIDDLEWARE = [
+    "headwater.middleware.protect_content",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+]
+ROOT_URLCONF = "headwater.urls"
+APPEND_SLASH = False
+USE_I18N = False
 USE_TZ = True
 TIME_ZONE = "UTC"
+
+
+def _database(url: str) -> dict[str, Any]:
+    if not url:
+        return {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": home.private_file(HOME / "catalog.sqlite3"),
+            "OPTIONS": {
+                # A deferred transaction that turns to writing fails at once, whatever the timeout.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 120,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            },
+        }
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. Leave it unset for SQLite.")
+    import dj_database_url
+
+    try:
+        return dict(dj_database_url.parse(url))
+    except ValueError as error:
+        raise ImproperlyConfigured(f"DATABASE_URL: {error}") from None
+
+
+DATABASES = {"default": _database(os.environ.get("DATABASE_URL", ""))}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Uploads wait here, passwords and all, until a worker has split them. No URL serves them.
+MEDIA_ROOT = HOME / "uploads"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = DATA_UPLOAD_MAX_NUMBER_FILES + 100
+
+UI_ROOT = home.CODE / "headwater" / "ui"
+WHITENOISE_ROOT = UI_ROOT if UI_ROOT.is_dir() else None
+WHITENOISE_IMMUTABLE_FILE_TEST = r"^/assets/"  # Vite puts a hash in these names.
+
+PUBLIC_URL = os.environ.get("HEADWATER_URL", "").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise ImproperlyConfigured("HEADWATER_URL must look like https://catalog.example.com, with no path.")
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("HEADWATER_ALLOWED_HOSTS", "").split()]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if "[" in _public.netloc else str(_public.hostname))
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.lower()]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+# Browsers ignore this header on plain HTTP to another machine, and log an error about it.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _public.scheme == "https" else None
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+REST_FRAMEWORK = {
+    # The first class decides that the signed-out get 401 and not 403.
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "headwater.accounts.authentication.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["headwater.accounts.permissions.HasRole"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "headwater.pagination.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "headwater.schema.Schema",
+    "EXCEPTION_HANDLER": "headwater.errors.explain",
+    "NUM_PROXIES": 1 if PUBLIC_URL else 0,
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Headwater",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
+    "ENUM_NAME_OVERRIDES": {"RoleEnum": "headwater.accounts.models.Role"},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,4 @@
+from headwater.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from headwater.accounts.api import session, users
+
+urlpatterns = [
+    path("session/", session.SessionView.as_view()),
+    path("session/link/", session.LinkSignInView.as_view()),
+    path("session/password/", session.PasswordView.as_view()),
+    path("users/", users.UserListView.as_view()),
+    path("users/<int:pk>/", users.UserView.as_view()),
+    path("users/<int:pk>/link/", users.UserLinkView.as_view()),
+]

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from headwater.accounts.models import Link, User
+from headwater.address import last_origin
+
+
+class Command(BaseCommand):
+    help = "Print a one-time sign-in link for a user. With it they can set a new password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username", metavar="USER")
+
+    def handle(self, *, username: str, **options: Any) -> None:
+        user = User.objects.named(username).first()
+        if user is None:
+            admins = ", ".join(map(str, User.objects.admins())) or "none yet; `serve` makes the first"
+            raise CommandError(f"There is no user {username!r}. Admins: {admins}.", returncode=2)
+        if not user.is_active:
+            raise CommandError(f"{user} is deactivated. An admin can change that on the Users page.")
+        url, _ = Link.issue(user, last_origin())
+        self.stdout.write(url)

@@ -1,0 +1,22 @@
+"""Gunicorn's settings under `serve`."""
+
+import os
+import resource
+from contextlib import suppress
+
+wsgi_app = "headwater.wsgi:application"
+preload_app = True
+# With threads the timeout watches the process, not a request, so an upload may take as long as it needs.
+worker_class = "gthread"
+workers = min(os.cpu_count() or 1, 4)
+threads = 8
+timeout = 120
+graceful_timeout = 3
+limit_request_line = 8190
+loglevel = "warning"
+control_socket_disable = True
+
+# Django holds every file of an upload open, and many systems start with room for 1,024 or fewer.
+with suppress(ValueError):
+    _most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (65_536 if _most == resource.RLIM_INFINITY else _most, _most))

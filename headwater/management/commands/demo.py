@@ -1,0 +1,22 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.core.management import call_command
+
+from headwater.management.commands import serve
+
+
+class Command(serve.Command):
+    """`headwater.cli` has pointed the settings at the demo's own folder."""
+
+    help = "Serve a sample estate. It has a data folder of its own, so your catalog stays as it is."
+
+    def prepare(self) -> None:
+        from headwater.sample import write_estate
+
+        with TemporaryDirectory() as folder:
+            write_estate(Path(folder))
+            call_command("ingest", folder)
+
+    def offers_link(self) -> bool:
+        return True

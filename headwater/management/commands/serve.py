@@ -1,0 +1,61 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand
+from django.db import connection
+
+from headwater.accounts.first_admin import first_admin, nobody_can_administer
+from headwater.accounts.models import Link
+from headwater.address import DEFAULT_HOST, DEFAULT_PORT, Address
+from headwater.supervisor import Child, supervise
+
+
+def port_number(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError("must be a number from 0 to 65535")
+    return int(text)
+
+
+class Command(BaseCommand):
+    help = "Serve the catalog. Without REDIS_URL this also runs the worker that processes uploads."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--port", type=port_number, default=DEFAULT_PORT, help="default %(default)s; 0 takes a free one"
+        )
+        parser.add_argument("--host", default=DEFAULT_HOST, help="default %(default)s, this machine only")
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        # Listening comes first: a taken port fails early, and a browser that is early waits its turn.
+        address = Address.listen(host, port)
+        address.remember()
+        self.prepare()
+        children = [self._web_server(address)]
+        if not settings.REDIS_URL:
+            children.append(Child("worker", ["headwater", "worker"], {}))
+        self._announce(address)
+        connection.close()
+        supervise(children)
+
+    def prepare(self) -> None:
+        """What must be in the catalog before it is served."""
+
+    def offers_link(self) -> bool:
+        return nobody_can_administer()
+
+    def _web_server(self, address: Address) -> Child:
+        socket = address.listener.fileno()
+        arguments = ["gunicorn", "--config", "python:headwater.gunicorn", "--bind", f"fd://{socket}"]
+        hosts = " ".join([*settings.ALLOWED_HOSTS, address.allowed_host])
+        return Child("web server", arguments, {"HEADWATER_ALLOWED_HOSTS": hosts}, [socket])
+
+    def _announce(self, address: Address) -> None:
+        lines = [f"Data folder: {settings.HOME}"]
+        if self.offers_link():
+            admin = first_admin()
+            url, _ = Link.issue(admin, address.origin)
+            lines += [f"Sign in as {admin} with this link, which works once:", "", f"    {url}", ""]
+        lines.append(f"Headwater is at {address.origin} (Ctrl+C stops it)")
+        self.stdout.write("\n".join(lines))
+        self.stdout.flush()

@@ -1,0 +1,19 @@
+import os
+import warnings
+from typing import Any
+
+from django.core.management import BaseCommand
+
+
+class Command(BaseCommand):
+    help = "Process uploads. Needed beside `serve` when REDIS_URL is set."
+
+    def handle(self, **options: Any) -> None:
+        from celery.platforms import SecurityWarning
+
+        from headwater.celery import app
+
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # They would load the whole API.
+        warnings.simplefilter("ignore", SecurityWarning)  # As root: only JSON is accepted.
+        alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        app.worker_main(["--quiet", "worker", "--concurrency=1", *alone])

@@ -1,0 +1,43 @@
+"""A Celery transport through a folder.
+
+Kombu's own filesystem transport can read a half-written message, or routing table, and crash the worker.
+Here a message is renamed into place, and routes stay in memory.
+"""
+
+import time
+import uuid
+from functools import cached_property
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from kombu.transport import virtual
+from kombu.utils.json import dumps, loads
+
+
+class Channel(virtual.Channel):  # type: ignore[misc]
+    @cached_property
+    def folder(self) -> Path:
+        folder = Path(self.connection.client.transport_options["folder"])
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return folder
+
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+        draft = self.folder / f"{time.time_ns()}_{uuid.uuid4()}.draft"
+        draft.write_text(dumps(payload))
+        draft.rename(draft.with_suffix(f".{queue}.msg"))
+
+    def _get(self, queue: str) -> Any:
+        for message in sorted(self.folder.glob(f"*.{queue}.msg")):
+            try:
+                text = message.read_text()
+                message.unlink()
+            except FileNotFoundError:  # Another worker took it.
+                continue
+            return loads(text)
+        raise Empty
+
+
+class Transport(virtual.Transport):  # type: ignore[misc]
+    Channel = Channel
+    driver_type = driver_name = "filesystem"

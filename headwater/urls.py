@@ -1,0 +1,20 @@
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+# Views queue tasks, so the Celery app is loaded with them; commands start faster without it.
+import headwater.celery  # noqa: F401
+from headwater import errors, views
+
+urlpatterns = [
+    path("api/v1/", include("headwater.accounts.api.urls")),
+    path("api/v1/", include("catalog.api.urls")),
+    path("api/v1/", include("lineage.api.urls")),
+    path("api/v1/", include("ingest.api.urls")),
+    path("api/schema", SpectacularJSONAPIView.as_view()),
+    path("healthz", views.health),
+    re_path(r"^api(?:/|$)", errors.not_found),
+    re_path(r"", views.page),
+]
+
+handler400 = errors.bad_request
+handler500 = errors.server_error

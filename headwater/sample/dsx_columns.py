@@ -23,7 +23,7 @@ _LAYOUT = {
     "PadChar": "",
 }
 _TRAILER = zeros("ExtendedPrecision TaggedSubrec OccursVarying")
-_STRING_OR_NAME = re.compile(r""""[^"]*"|'[^']*'|([\w$]+\.[\w$]+)""")
+_STRING_OR_NAME = re.compile(r""""[^"]*"|'[^']*'|([\w$.]+)""")
 
 
 def source_columns(expression: str | None, stage: Stage) -> str | None:
@@ -34,7 +34,12 @@ def source_columns(expression: str | None, stage: Stage) -> str | None:
     if stage.type == "PxFunnel":
         return ";".join(f"{link}.{expression}" for link in links)
     names = dict.fromkeys(_STRING_OR_NAME.findall(expression))
-    return ";".join(name for name in names if name.partition(".")[0] in links) or None
+    return ";".join(name for name in names if name.rpartition(".")[0] in links) or None
+
+
+def _variables_used(expression: str | None, stage: Stage) -> str | None:
+    names = _STRING_OR_NAME.findall(expression or "")
+    return ";".join(variable.name for variable in stage.variables if variable.name in names) or None
 
 
 def link_column(column: Column, source: Stage, target: Stage) -> Fields:
@@ -44,6 +49,7 @@ def link_column(column: Column, source: Stage, target: Stage) -> Fields:
         "Group": 0,
         "ParsedDerivation": column.derivation,
         "SourceColumn": column.source_column or source_columns(column.derivation, source),
+        "StageVars": _variables_used(column.derivation, source),
         "KeyExpression": column.lookup_key,
         "SortKey": 0,
         "SortType": 0,
@@ -71,6 +77,7 @@ def stage_variable(variable: Column, stage: Stage) -> Fields:
         "SqlType": code,
         "ParsedExpression": variable.derivation,
         "SourceColumn": source_columns(variable.derivation, stage),
+        "StageVars": _variables_used(variable.derivation, stage),
         "Precision": precision,
         "ColScale": scale,
         "ExtendedPrecision": 0,

@@ -14,7 +14,7 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x09\x0b-\x1f]")
 
 
 def block(kind: str, *parts: Iterable[str]) -> list[str]:
-    """The lines of `BEGIN kind` … `END kind`. A long value counts as one line, so its text is not indented."""
+    """The lines of a block. A long value counts as one line, so its text is not indented."""
     return [f"BEGIN {kind}", *(f"   {line}" for part in parts for line in part), f"END {kind}"]
 
 

@@ -49,6 +49,8 @@ class DialectFacts:
     user_is_schema: bool = False
     """A table named without a schema belongs to the connection's user."""
     alias_reuse: AliasReuse = AliasReuse.NEVER
+    groups_by_output: bool = True
+    """GROUP BY and HAVING may name an output by its alias or position."""
     pseudo_columns: frozenset[str] = _STANDARD_VALUES
     """Unquoted words that look like columns, but that no table stores."""
     dummy_tables: frozenset[str] = frozenset()
@@ -57,10 +59,14 @@ class DialectFacts:
     """A CTE can read itself without the word RECURSIVE."""
     has_structs: bool = False
     """`a.b` may be the field b of the column a."""
+    has_row_values: bool = False
+    """A table's alias may stand for its whole row."""
     name_characters: str = "$"
     """What an unquoted name may hold besides letters, digits and underscores."""
     mends: frozenset[str] = frozenset()
     """The vendor syntax that sqlglot's parser lacks; see `mending.MENDS`."""
+    other_parsers: tuple[str, ...] = ()
+    """The sqlglot dialects to try, in turn, on what `parser` refuses."""
 
     def fold(self, name: Name) -> str:
         """The spelling that the database would store."""
@@ -77,11 +83,13 @@ _POSTGRES = DialectFacts(
     "postgres",
     Folding.LOWER,
     "public",
+    has_row_values=True,
     pseudo_columns=_STANDARD_VALUES | _words("USER CTID XMIN XMAX CMIN CMAX TABLEOID"),
 )
 _TSQL = DialectFacts(
     "tsql",
     default_schema="dbo",
+    groups_by_output=False,
     pseudo_columns=_STANDARD_VALUES | {"USER"},
     implicit_recursion=True,
     name_characters="$#",
@@ -101,12 +109,14 @@ DIALECTS: dict[str, DialectFacts] = {
         dummy_tables=_DB2_DUMMIES | {"SYS.DUAL"},
         implicit_recursion=True,
         name_characters="$#",
-        mends=_words("db2 oracle"),
+        mends=_words("db2 oracle word_arguments"),
+        other_parsers=("tsql", "oracle", "postgres", "mysql"),
     ),
     "oracle": DialectFacts(
         "oracle",
         Folding.UPPER,
         user_is_schema=True,
+        groups_by_output=False,
         pseudo_columns=_ORACLE_VALUES,
         dummy_tables=_words("DUAL SYS.DUAL"),
         implicit_recursion=True,
@@ -117,12 +127,13 @@ DIALECTS: dict[str, DialectFacts] = {
         "",
         Folding.UPPER,
         user_is_schema=True,
-        pseudo_columns=_STANDARD_VALUES
-        | _words("USER SYSDATE ROWNUM CURRENT_SERVER CURRENT_TIMEZONE"),
+        groups_by_output=False,
+        pseudo_columns=_STANDARD_VALUES | _words("USER SYSDATE ROWNUM CURRENT_SERVER CURRENT_TIMEZONE"),
         dummy_tables=_DB2_DUMMIES,
         implicit_recursion=True,
         name_characters="$#",
-        mends=_words("db2 oracle"),
+        mends=_words("db2 oracle word_arguments"),
+        other_parsers=("oracle",),
     ),
     "teradata": DialectFacts(
         "teradata",
@@ -177,14 +188,11 @@ DIALECTS: dict[str, DialectFacts] = {
     "spark": _lakehouse("spark", AliasReuse.AFTER_COLUMNS),
     "databricks": _lakehouse("databricks", AliasReuse.AFTER_COLUMNS),
     "athena": _lakehouse("athena"),
-    **{
-        name: DialectFacts(name, Folding.LOWER, has_structs=True)
-        for name in ("presto", "trino", "dune")
-    },
+    **{name: DialectFacts(name, Folding.LOWER, has_structs=True) for name in ("presto", "trino", "dune")},
     "bigquery": DialectFacts(
         "bigquery",
-        pseudo_columns=_STANDARD_VALUES
-        | _words("_PARTITIONTIME _PARTITIONDATE _TABLE_SUFFIX _FILE_NAME"),
+        pseudo_columns=_STANDARD_VALUES | _words("_PARTITIONTIME _PARTITIONDATE _TABLE_SUFFIX _FILE_NAME"),
+        has_row_values=True,
         has_structs=True,
     ),
     "clickhouse": DialectFacts(

@@ -37,9 +37,7 @@ def table_name_of(parts: Sequence[Name | None], link: str | None = None) -> Tabl
 _QUOTED = r'"(?:[^"]|"")*"|\[(?:[^\]]|\]\])*\]|`(?:[^`]|``)*`'
 
 
-def parse_table_name(
-    text: str, dialect: str, placeholder: re.Pattern[str] | None = None
-) -> TableName:
+def parse_table_name(text: str, dialect: str, placeholder: re.Pattern[str] | None = None) -> TableName:
     """Split a table's name as typed into a tool's property. Any text gives some name.
 
     A match of `placeholder` stays whole, even if it holds a dot.

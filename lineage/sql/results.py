@@ -18,7 +18,7 @@ class Role(StrEnum):
     GROUP = "group"
     WINDOW = "window"
     SORT = "sort"
-    """An ORDER BY that picks rows (with a row limit) or orders an aggregate's input."""
+    """An ORDER BY that picks rows, because the query has a row limit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +52,8 @@ class Output:
     With `is_star` it stands for any number of columns, those of a table whose definition is
     unknown, so later outputs have no known position. `QueryLineage.output` looks through it.
     With `incomplete`, a problem hides some of its sources; else no sources means a constant.
+    A column that merely passes on a subquery's expression has that expression and its line.
+    That of a UNION has its first arm's; `branches` gives every arm's, each with its own sources.
     """
 
     name: Name | None
@@ -61,6 +63,7 @@ class Output:
     bound: tuple[BoundValue, ...] = ()
     is_star: bool = False
     incomplete: bool = False
+    branches: tuple["Output", ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +105,5 @@ class QueryLineage:
     bound_uses: tuple[BoundUse, ...] = ()
     problems: tuple[Problem, ...] = ()
     parsed: bool = True
-    output: Callable[[str], Output | None] = field(
-        default=lambda name: None, compare=False, repr=False
-    )
+    output: Callable[[str], Output | None] = field(default=lambda name: None, compare=False, repr=False)
     """Finds the output of a name, in any case; failing that, what an unexpanded `*` would give."""

@@ -1,0 +1,141 @@
+"""Finds what goes into an expression's value."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from sqlglot import exp
+
+from lineage.sql.names import Name
+from lineage.sql.references import name_of, resolve, whole_row
+from lineage.sql.results import Role
+from lineage.sql.scope import Scope
+from lineage.sql.values import CONSTANT, Value, merge
+
+if TYPE_CHECKING:
+    from lineage.sql.tracer import Tracer
+
+_XML_METHODS = frozenset({"value", "query", "exist", "nodes"})
+
+Parts = Sequence[Value | exp.Expr]
+"""What a node consists of: finished values, and nodes that are still to be evaluated."""
+
+
+def evaluate(tracer: "Tracer", root: exp.Expr, scope: Scope) -> Value:
+    # A loop, because a chain of AND or || is a tree as deep as it is long.
+    values = []
+    pending: list[Value | exp.Expr] = [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Value):
+            values.append(node)
+        elif special := _SPECIAL_NODES.get(type(node)):
+            pending += reversed(special(tracer, node, scope))
+        else:
+            pending += node.iter_expressions(reverse=True)
+    value = merge(values)
+    tracer.spend(len(values) + len(value.origins))
+    return value
+
+
+def dotted_parts(node: exp.Expr) -> list[exp.Expr]:
+    """`a.b.f(x)` as its three parts."""
+    tail = []
+    while isinstance(node, exp.Dot):
+        tail.append(node.expression)
+        node = node.this
+    return [*(node.parts if isinstance(node, exp.Column) else [node]), *reversed(tail)]
+
+
+def method_receiver(tracer: "Tracer", parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
+    """The column before the call in `t.doc.value(…)`; None if that is a schema or package."""
+    *prefix, call = parts
+    if prefix and (call.name in _XML_METHODS or (len(prefix) > 1 and any(scope.named([name_of(prefix[0])])))):
+        return resolve(tracer, prefix, scope).value
+    return None
+
+
+def _column(tracer: "Tracer", node: exp.Column, scope: Scope) -> Parts:
+    if isinstance(node.this, exp.Star):
+        return _star(tracer, node, scope)
+    if not isinstance(node.this, exp.Identifier):
+        return [node.this]
+    return [resolve(tracer, node.parts, scope).value]
+
+
+def _star(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Parts:
+    if isinstance(node.parent, exp.Count) or (node.parent and node.parent.name.upper() == "COUNT"):
+        return []
+    return [whole_row(tracer, tracer.star(node, scope), node)]
+
+
+def _dot(tracer: "Tracer", node: exp.Dot, scope: Scope) -> Parts:
+    parts = dotted_parts(node)
+    calls = [at for at, part in enumerate(parts) if isinstance(part, exp.Func)]
+    if not isinstance(parts[0], exp.Identifier):  # (address).city, f(a).g(b)
+        return [parts[0], *(parts[at] for at in calls if at)]
+    if not calls:
+        names = [part for part in parts if not isinstance(part, exp.Star)]
+        return [resolve(tracer, names, scope).value]
+    first, *later = calls
+    if receiver := method_receiver(tracer, parts[: first + 1], scope):
+        return [receiver, *(parts[at] for at in calls)]
+    return [*_call(tracer, parts[first], scope, parts[:first]), *(parts[at] for at in later)]
+
+
+def _call(tracer: "Tracer", node: exp.Expr, scope: Scope, path: Sequence[exp.Expr] = ()) -> Parts:
+    arguments = [evaluate(tracer, argument, scope) for argument in node.iter_expressions()]
+    result = tracer.environment.function([*map(name_of, path), Name(node.name)], arguments)
+    return [result] if result else arguments
+
+
+def _parameter(tracer: "Tracer", node: exp.Parameter, scope: Scope) -> Parts:
+    return [tracer.environment.variable([name_of(node)]) or CONSTANT]
+
+
+def _window(tracer: "Tracer", node: exp.Window, scope: Scope) -> Parts:
+    parts = [node.this]
+    window: exp.Expr | None = node
+    inherited = set()
+    while window is not None:
+        order = window.args.get("order")
+        keys = [*(window.args.get("partition_by") or ()), *(order.expressions if order else ())]
+        parts += [tracer.deciding(key, Role.WINDOW, scope) for key in keys]
+        base = window.alias.upper()
+        window = None if base in inherited else scope.windows.get(base)
+        inherited.add(base)
+    return parts
+
+
+def _subquery(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Parts:
+    relation = tracer.query(node, scope)
+    return [whole_row(tracer, relation.columns, node), relation.rows]
+
+
+def _exists(tracer: "Tracer", node: exp.Exists, scope: Scope) -> Parts:
+    if isinstance(node.this, exp.Query):
+        return [tracer.query(node.this, scope).rows]
+    return list(node.iter_expressions())  # Spark's EXISTS(array, x -> …)
+
+
+def _computed_name(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Parts:
+    return [tracer.problem("A column is picked by a pattern, a position or a computed name.", node)]
+
+
+def _nothing(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Parts:
+    return []
+
+
+_SPECIAL_NODES: dict[type, Callable[["Tracer", Any, Scope], Parts]] = {
+    exp.Column: _column,
+    exp.Pseudocolumn: _column,
+    exp.Star: _star,
+    exp.Dot: _dot,
+    exp.Anonymous: _call,
+    exp.Parameter: _parameter,
+    exp.Window: _window,
+    exp.Exists: _exists,
+    **dict.fromkeys([exp.Select, exp.Subquery, exp.Union, exp.Except, exp.Intersect], _subquery),
+    **dict.fromkeys([exp.DynamicIdentifier, exp.Columns, exp.PositionalColumn], _computed_name),
+    **dict.fromkeys([exp.Literal, exp.Identifier, exp.DataType, exp.NextValueFor], _nothing),
+    exp.Collate: lambda tracer, node, scope: [node.this],
+}

@@ -1,0 +1,184 @@
+"""What flows through a query: values, the columns that hold them, and relations."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from sqlglot import exp
+
+from lineage.sql.dialects import DialectFacts, Folding
+from lineage.sql.names import Name, TableName
+from lineage.sql.results import BoundValue, Role, Source
+from lineage.sql.spans import Span, Spans
+
+Origins = dict[Source | BoundValue | None, None]
+"""An ordered set. None stands for the sources that a problem hides."""
+
+
+def key_of(name: Name) -> str:
+    return name.text.upper()
+
+
+def exact_key(name: Name, facts: DialectFacts) -> str:
+    """Tells apart the names that the database does."""
+    return key_of(name) if facts.folding is Folding.KEEP else facts.fold(name)
+
+
+@dataclass(slots=True, eq=False)
+class Place:
+    """An expression in some SQL. Few are ever shown, so the text is found only on demand."""
+
+    spans: Spans
+    node: exp.Expr
+
+    def span(self) -> Span:
+        return self.spans.of(self.node)
+
+
+@dataclass(slots=True, eq=False)
+class Use:
+    """Origins that decide rows. Uses link to earlier ones, so a chain of CTEs copies nothing."""
+
+    earlier: Sequence["Use"]
+    decision: tuple[Origins, Role, Place] | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    """What goes into a value, and the uses that count only if the value is used. Never changed."""
+
+    origins: Origins = field(default_factory=dict)
+    use: Use | None = None
+
+    def deciding(self, role: Role, place: Place) -> "Value":
+        """The effect of using this value to pick rows."""
+        if not self.origins:
+            return self
+        return Value(use=Use([self.use] if self.use else [], (self.origins, role, place)))
+
+    def doubted(self) -> "Value":
+        origins = (
+            replace(origin, certain=False) if isinstance(origin, Source) else origin
+            for origin in self.origins
+        )
+        return Value(dict.fromkeys(origins), self.use)
+
+    def decisions(self) -> Iterator[tuple[Origins, Role, Place]]:
+        seen: set[Use] = set()
+        pending = [self.use] if self.use else []
+        while pending:
+            use = pending.pop()
+            if use not in seen:
+                seen.add(use)
+                pending += reversed(use.earlier)
+                if use.decision:
+                    yield use.decision
+
+
+CONSTANT = Value()
+UNKNOWN = Value({None: None})
+
+
+def merge(values: Iterable[Value]) -> Value:
+    distinct = [value for value in dict.fromkeys(values) if value is not CONSTANT]
+    if len(distinct) < 2:
+        return distinct[0] if distinct else CONSTANT
+    origins: Origins = {}
+    for value in distinct:
+        origins.update(value.origins)
+    uses = [value.use for value in distinct if value.use]
+    return Value(origins, Use(uses) if len(uses) > 1 else next(iter(uses), None))
+
+
+def one_of(candidates: Sequence[Value]) -> Value:
+    """The value of a name that means just one of the candidates."""
+    return candidates[0] if len(candidates) == 1 else merge(candidates).doubted()
+
+
+@dataclass(slots=True, eq=False)
+class Column:
+    name: Name | None
+    value: Value
+    place: Place | None = None
+    computed: bool = False
+    """The place is an expression worth showing, not a mere reference."""
+    branches: tuple["Column", ...] = ()
+
+    def renamed(self, name: Name | None) -> "Column":
+        return Column(name, self.value, self.place, self.computed, self.branches)
+
+    def selected_at(self, place: Place) -> "Column":
+        if self.computed or self.branches:
+            return self
+        return Column(self.name, self.value, place)
+
+
+class UndefinedTable:
+    """A table whose definition is unknown. It has any column, spelled as first asked for."""
+
+    def __init__(self, name: TableName, facts: DialectFacts) -> None:
+        self.name = name
+        self._facts = facts
+        self._values: dict[str, Value] = {}
+
+    def value(self, column: Name) -> Value:
+        key = exact_key(column, self._facts)
+        if key not in self._values:
+            self._values[key] = Value({Source(self.name, column): None})
+        return self._values[key]
+
+
+@dataclass(slots=True, eq=False)
+class Star:
+    """Any number of columns whose names are not known."""
+
+    tables: Mapping[UndefinedTable, bool] = field(default_factory=dict)
+    """Each gives its column of the name asked for; False where that pairing is a guess."""
+    shared: Value = CONSTANT
+    """Goes into every column, like the arguments of a table function."""
+    guesses: Mapping[str, Value] = field(default_factory=dict)
+    """Goes into the column of that name."""
+    hidden: frozenset[str] = frozenset()
+    place: Place | None = None
+
+    def value(self, name: Name) -> Value:
+        stored = (
+            table.value(name) if certain else table.value(name).doubted()
+            for table, certain in self.tables.items()
+        )
+        return merge([*stored, self.shared, self.guesses.get(key_of(name), CONSTANT)])
+
+    def selected_at(self, place: Place) -> "Star":
+        return replace(self, place=place)
+
+
+@dataclass(eq=False)
+class Relation:
+    """Ordered columns, and in `rows` the uses that decide which rows there are."""
+
+    columns: Sequence[Column | Star]
+    rows: Value = CONSTANT
+
+    @cached_property
+    def stars(self) -> list[Star]:
+        return [column for column in self.columns if isinstance(column, Star)]
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Column]]:
+        index: dict[str, list[Column]] = {}
+        for column in self.columns:
+            if isinstance(column, Column) and column.name:
+                index.setdefault(key_of(column.name), []).append(column)
+        return index
+
+    def candidates(self, name: Name) -> list[Value]:
+        """What each unexpanded star would give for the name."""
+        return [star.value(name) for star in self.stars if key_of(name) not in star.hidden]
+
+    def without(self, keys: Iterable[str]) -> list[Column | Star]:
+        dropped = frozenset(keys)
+        return [
+            replace(column, hidden=column.hidden | dropped) if isinstance(column, Star) else column
+            for column in self.columns
+            if isinstance(column, Star) or not column.name or key_of(column.name) not in dropped
+        ]

@@ -1,0 +1,1 @@
+"""Benchmarks. Each case is a module to run; docs/performance.md gives the method."""

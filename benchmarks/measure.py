@@ -1,0 +1,59 @@
+"""Time and memory of Headwater's commands, and the yardstick that times are given in. Linux only."""
+
+import ctypes
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+MEGABYTE = 1_000_000
+
+_MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    peak_megabytes: float
+    """The peak resident size of the largest single process."""
+
+
+def scan_seconds(path: Path) -> float:
+    """The best of three bare line scans: about the least that reading the file in Python can cost."""
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        with path.open(encoding="cp1252") as lines:
+            for line in lines:
+                line.strip().partition(" ")
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def measure_headwater(home: Path, *arguments: str) -> Measurement:
+    # Whatever the shell has set, a benchmark must not write into a real catalog.
+    environment = {
+        name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")
+    }
+    return measure([sys.executable, str(_MANAGE), *arguments], environment | {"HEADWATER_HOME": str(home)})
+
+
+def measure(command: list[str], environment: dict[str, str]) -> Measurement:
+    """Runs a command to the end of its last descendant. The caller must have no other child processes."""
+    # The kernel counts only descendants that were waited for, so adopt any that the command leaves behind.
+    if ctypes.CDLL(None, use_errno=True).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0):
+        raise OSError(ctypes.get_errno(), "Cannot adopt the command's descendants")
+    start = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, environment), 0)
+    seconds = time.perf_counter() - start
+    peaks = [usage.ru_maxrss]
+    with suppress(ChildProcessError):
+        while True:
+            peaks.append(os.wait4(-1, 0)[2].ru_maxrss)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return Measurement(seconds, max(peaks) * 1024 / MEGABYTE)

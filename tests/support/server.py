@@ -47,10 +47,10 @@ class Running:
 
 
 @contextmanager
-def running(home, *args, env=None):
+def running(home, *args, env=None, program=MANAGE):
     with tempfile.NamedTemporaryFile() as log:
         process = subprocess.Popen(
-            [*MANAGE, *map(str, args)], env=environment(home, env), stdout=log, stderr=log
+            [*program, *map(str, args)], env=environment(home, env), stdout=log, stderr=log
         )
         command = Running(process, Path(log.name))
         try:
@@ -65,10 +65,10 @@ def running(home, *args, env=None):
 
 
 @contextmanager
-def running_server(home, *args, env=None):
+def running_server(home, *args, env=None, program=MANAGE):
     """`serve` on a free port, or `running_server(home, "demo")`. Yields once it answers."""
     command, *options = args if args[:1] in (("serve",), ("demo",)) else ("serve", *args)
-    with running(home, command, "--port", "0", *options, env=env) as server:
+    with running(home, command, "--port", "0", *options, env=env, program=program) as server:
 
         def announced():
             assert server.process.poll() is None, server.output

@@ -83,6 +83,7 @@ _POSTGRES = DialectFacts(
     "postgres",
     Folding.LOWER,
     "public",
+    mends=_words("postgres"),
     has_row_values=True,
     pseudo_columns=_STANDARD_VALUES | _words("USER CTID XMIN XMAX CMIN CMAX TABLEOID"),
 )

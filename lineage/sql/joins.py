@@ -43,7 +43,7 @@ def add_table(tracer: "Tracer", node: exp.Expr, scope: Scope) -> None:
         # A derived table sees the enclosing query, but not its neighbours in FROM.
         visible = scope if isinstance(node, exp.Values) else scope.outer or Scope()
         scope.add(path, with_column_names(tracer, tracer.query(node, visible), alias))
-    elif isinstance(node, exp.Lateral) and isinstance(node.this, exp.Query):
+    elif isinstance(node.this, exp.Query | exp.Values):  # LATERAL and APPLY
         scope.add(path, with_column_names(tracer, tracer.query(node.this, scope), alias))
     elif isinstance(node, exp.Table) and (table := table_name(tracer, node)):
         relation = with_column_names(tracer, _named_table(tracer, table, node, scope), alias)
@@ -76,14 +76,13 @@ def with_column_names(tracer: "Tracer", relation: Relation, alias: exp.Expr | No
     names = [name_of(name) for name in alias.args.get("columns") or ()] if alias else []
     if not alias or not names:
         return relation
-    columns = relation.columns
-    leading = next((at for at, c in enumerate(columns) if isinstance(c, Star)), len(columns))
-    renamed = [c.renamed(n) for c, n in zip(columns[:leading], names) if isinstance(c, Column)]  # noqa: B905
-    if len(names) <= leading:
-        return Relation([*renamed, *columns[len(names) :]], relation.rows)
+    renamed = [column.renamed(name) for column, name in zip(relation.leading, names, strict=False)]
+    if len(renamed) == len(names):
+        return Relation([*renamed, *relation.columns[len(names) :]], relation.rows)
     message = f"The column list of {alias.name} names columns whose positions are not known."
     unknown = tracer.problem(message, alias)
-    return Relation([*renamed, *(Column(n, unknown) for n in names[leading:])], relation.rows)
+    unplaced = [Column(name, unknown) for name in names[len(renamed) :]]
+    return Relation([*renamed, *unplaced], relation.rows)
 
 
 def _offset(node: exp.Expr) -> int:
@@ -129,7 +128,7 @@ def _reshape(tracer: "Tracer", node: exp.Expr, scope: Scope, start: int) -> None
         del scope.relations[start:]
         for members in scope.members.values():
             for member in members:
-                if member.relation in inputs:
+                if member.position >= start and member.relation in inputs:
                     member.relation = relation
         path = [name_of(alias.this)] if alias and alias.this else []
         scope.add(path, relation)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 
 from sqlglot.parser import Parser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineage.sql.tokens import NAMES, OPERAND_ENDS, SqlText, joined
 
@@ -100,6 +100,23 @@ def _labelled_duration(text: SqlText, index: int) -> Change:
         start -= 2
     is_signed = text.kind(start - 1) in (TokenType.PLUS, TokenType.DASH)
     return _absorb(text, index, 1) if is_signed else None
+
+
+def _array_of_object_ids(text: SqlText, index: int) -> Change:
+    """`roles::oid[]`."""
+    if text.kind(index + 1) is TokenType.OBJECT_IDENTIFIER and text.kind(index + 2) is TokenType.L_BRACKET:
+        text.tokens[index + 1] = _as(text.tokens[index + 1], TokenType.TEXT, "TEXT")
+    return None
+
+
+def _unnest_opening_a_join(text: SqlText, index: int) -> Change:
+    """`FROM (unnest(keys) k JOIN …)`, which sqlglot accepts only of other functions."""
+    before = index - 1
+    while text.kind(before) is TokenType.L_PAREN:
+        before -= 1
+    if before < index - 1 and text.kind(before) in (TokenType.FROM, TokenType.JOIN):
+        return 1, [_as(text.tokens[index], TokenType.VAR, "BUILTIN_UNNEST")]
+    return None
 
 
 def _teradata_attributes(text: SqlText, index: int) -> Change:
@@ -219,6 +236,7 @@ MENDS: dict[str, list[tuple[str, Mend]]] = {
         *_each("NEXT NEXTVAL PREVIOUS PREVVAL", _sequence_value),
         *_each(f"{_UNITS} {_UNITS.replace(' ', 'S ')}S", _labelled_duration),
     ],
+    "postgres": [("::", _array_of_object_ids), ("UNNEST", _unnest_opening_a_join)],
     "teradata": [("(", _teradata_attributes), *_each("LOCKING LOCK", _teradata_locking)],
     "word_arguments": [(name, _word_argument) for name in {name for name, _ in _WORD_ARGUMENTS}],
 }

@@ -29,7 +29,8 @@ class TableName:
 
 def table_name_of(parts: Sequence[Name | None], link: str | None = None) -> TableName:
     """Name a table by its dotted parts; None stands for the gap in `sales..orders`."""
-    *servers, database, schema, name = [None, None, *parts]
+    padded: list[Name | None] = [None, None, *parts]
+    *servers, database, schema, name = padded
     server = ".".join(part.text for part in servers if part)
     return TableName(name or Name(""), schema, database, link or server or None)
 

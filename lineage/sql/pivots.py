@@ -34,8 +34,20 @@ def pivot(tracer: "Tracer", node: exp.Pivot, scope: Scope) -> Relation:
         return Relation([*kept, Star(shared=merge(values))], rows)  # IN (ANY), IN (SELECT …)
     # sqlglot lists the new names with the aggregates varying fastest.
     added = [Column(name_of(name), value, place, computed=True) for name, value in zip(names, cycle(values))]
-    # Oracle and Snowflake keep the quotes of a string in its column's name: "'Q1'".
+    if tracer.facts.parser == "oracle":
+        added = _with_quotes(added, node.fields[0].expressions, len(values))
     return Relation([*kept, *added], rows)
+
+
+def _with_quotes(columns: list[Column], keys: list[exp.Expr], per_key: int) -> list[Column]:
+    """Oracle keeps the quotes of a string with no alias in its column's name: "'Q1'_TOTAL"."""
+    named = []
+    for column, key in zip(columns, (key for key in keys for _ in range(per_key)), strict=False):
+        name = column.name
+        if name and key.is_string:
+            name = Name(key.sql() + name.text.removeprefix(key.name), quoted=True)
+        named.append(column.renamed(name))
+    return named
 
 
 def _members(node: exp.Expr) -> list[exp.Expr]:

@@ -111,4 +111,4 @@ def _named_output(tracer: Tracer, relation: Relation, text: str) -> Output | Non
         exact = (column for column in found if column.name and column.name.text == text)
         return _output(next(exact, found[0]))
     column = find_column(tracer, [relation], name)
-    return column and _output(Column(name, column.value, relation.stars[0].place))
+    return _output(Column(name, column.value, relation.stars[0].place)) if column else None

@@ -1,6 +1,6 @@
 """Tells which tables SQL reads from its tokens alone, for when it cannot be parsed."""
 
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from lineage.sql.names import Name, TableName, table_name_of
 from lineage.sql.spans import CLAUSES

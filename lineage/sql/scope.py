@@ -46,7 +46,8 @@ class Member:
 
     path: Sequence[str]
     relation: Relation
-    is_aliased: bool = True
+    is_aliased: bool
+    position: int
 
 
 @dataclass(slots=True, eq=False)
@@ -73,7 +74,8 @@ class Scope:
     def name(self, path: Sequence[Name], relation: Relation, is_aliased: bool = True) -> None:
         """Let qualified names reach the relation."""
         if keys := [key_of(part) for part in path]:
-            self.members.setdefault(keys[-1], []).append(Member(keys, relation, is_aliased))
+            member = Member(keys, relation, is_aliased, len(self.relations))
+            self.members.setdefault(keys[-1], []).append(member)
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self

@@ -8,7 +8,7 @@ from sqlglot import exp
 from lineage.sql.dialects import AliasReuse
 from lineage.sql.joins import add_from
 from lineage.sql.names import Name
-from lineage.sql.references import find_column, name_of, resolve
+from lineage.sql.references import find_column, name_of, resolve, whole_row
 from lineage.sql.results import Role
 from lineage.sql.scope import Scope
 from lineage.sql.values import Column, Relation, Star, Value, key_of, merge
@@ -171,16 +171,14 @@ def _group(tracer: "Tracer", select: exp.Select, outputs: Relation, scope: Scope
 
 def _output_key(tracer: "Tracer", key: exp.Expr, outputs: Relation, scope: Scope) -> Value:
     """A key that means an output if it can: by position, by name, or as ALL."""
-    columns = outputs.columns
     if isinstance(key, exp.Literal) and key.is_int:
         position = int(key.name)
-        leading = [column for column in columns[:position] if isinstance(column, Column)]
-        if 0 < position == len(leading):
-            return leading[-1].value
+        if 0 < position <= len(outputs.leading):
+            return outputs.leading[position - 1].value
         return tracer.problem(f"The column at position {position} is not known.", key)
     if isinstance(key, exp.Column | exp.Var) and not key.args.get("table"):
         if key.name.upper() == "ALL":
-            return merge(column.value for column in columns if isinstance(column, Column))
+            return whole_row(tracer, outputs.columns, key)
         if found := outputs.by_name.get(key.name.upper()):
             return found[0].value
     return tracer.value(key, scope)

@@ -7,7 +7,7 @@ a key, one condition of several joined by AND), and a node is shown as the item 
 from dataclasses import dataclass, field
 
 from sqlglot import exp
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import TokenType
 
 from lineage.sql.tokens import SqlText
 
@@ -21,11 +21,11 @@ _CONDITIONS = frozenset(TokenType[name] for name in ("WHERE", "HAVING", "QUALIFY
 _JOIN_WORDS = frozenset(
     TokenType[name] for name in ("LEFT", "RIGHT", "FULL", "INNER", "CROSS", "NATURAL", "OUTER")
 )
-CLAUSES = _CONDITIONS | {
-    TokenType[name]
-    for name in "SELECT FROM INTO JOIN GROUP_BY ORDER_BY CONNECT_BY WINDOW LIMIT FETCH FOR UNION "
-    "EXCEPT INTERSECT SORT_BY CLUSTER_BY DISTRIBUTE_BY OPTION SEMICOLON".split()
-}
+_OTHER_CLAUSES = (
+    "SELECT FROM INTO JOIN GROUP_BY ORDER_BY CONNECT_BY WINDOW LIMIT FETCH FOR UNION EXCEPT "
+    "INTERSECT SORT_BY CLUSTER_BY DISTRIBUTE_BY OPTION SEMICOLON"
+)
+CLAUSES = _CONDITIONS | {TokenType[name] for name in _OTHER_CLAUSES.split()}
 _SEPARATORS = CLAUSES | _JOIN_WORDS | {TokenType.COMMA, TokenType.WITH}
 # A keyword that starts no clause after one of these: IS DISTINCT FROM, * EXCEPT, NEXT VALUE FOR.
 _INSIDE_ITEM_AFTER = {

@@ -6,7 +6,8 @@ from functools import cache
 
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, Tokenizer, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokens import Tokenizer
 
 from lineage.sql.dialects import DIALECTS, GENERIC
 from lineage.sql.names import Name

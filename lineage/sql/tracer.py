@@ -27,7 +27,7 @@ from lineage.sql.values import (
     merge,
 )
 
-MAX_STEPS = 3_000_000
+MAX_STEPS = 2_000_000
 """Columns and sources handled in one statement. Twenty CTEs that each double `*` reach this."""
 
 
@@ -49,7 +49,7 @@ class Tracer:
         self.problems = dict.fromkeys(text.problems)
         self.tables: list[TableName] = []
         self._spans = Spans(text)
-        self._stored: dict[tuple[str | None, ...], Relation] = {}
+        self._stored: dict[tuple[str, ...], Relation] = {}
         self._steps = 0
 
     value = evaluate
@@ -114,7 +114,7 @@ class Tracer:
         if relation := self.environment.relation(name):
             return relation
         parts = (name.database, name.schema, name.name)
-        key = (name.link and name.link.upper(), *(p and exact_key(p, self.facts) for p in parts))
+        key = ((name.link or "").upper(), *(exact_key(p, self.facts) if p else "" for p in parts))
         if key not in self._stored:
             self._stored[key] = Relation(self._stored_columns(name))
         return self._stored[key]

@@ -164,6 +164,12 @@ class Relation:
         return [column for column in self.columns if isinstance(column, Star)]
 
     @cached_property
+    def leading(self) -> list[Column]:
+        """The columns whose positions are known: those before the first star."""
+        end = self.columns.index(self.stars[0]) if self.stars else len(self.columns)
+        return [column for column in self.columns[:end] if isinstance(column, Column)]
+
+    @cached_property
     def by_name(self) -> dict[str, list[Column]]:
         index: dict[str, list[Column]] = {}
         for column in self.columns:

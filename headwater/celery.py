@@ -19,7 +19,7 @@ if settings.REDIS_URL:
     app.conf.update(broker_url=settings.REDIS_URL)
 else:
     app.conf.update(
-        broker_url="filesystem://",
+        broker_url="filesystem://localhost",
         broker_transport="headwater.transport:Transport",
         broker_transport_options={"folder": str(settings.HOME / "queue"), "polling_interval": 0.05},
     )

@@ -12,6 +12,7 @@ from django.core.management import CommandError, ManagementUtility, get_commands
 from headwater import home
 
 WRONG_CALL = 2
+FRAMEWORKS = ("django.", "drf_")  # Their commands work too, unlisted and on the database as it is.
 
 
 def main() -> None:
@@ -41,7 +42,7 @@ def _leave_the_real_catalog() -> None:
 
 
 def _dispatch(name: str, arguments: list[str]) -> None:
-    ours = {command: app for command, app in get_commands().items() if not app.startswith("django.")}
+    ours = {command: app for command, app in get_commands().items() if not app.startswith(FRAMEWORKS)}
     if name == "help" and arguments:
         name, arguments = arguments[0], ["--help"]
     if name in ("help", "--help", "-h"):

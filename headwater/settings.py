@@ -16,6 +16,7 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
+    "drf_spectacular",
     "headwater",
     "headwater.accounts",
     "catalog",
@@ -116,7 +117,9 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
-    "ENUM_NAME_OVERRIDES": {"RoleEnum": "headwater.accounts.models.Role"},
+    "ENUM_NAME_OVERRIDES": {
+        "RoleEnum": "headwater.accounts.models.Role",
+    },
 }
 
 LOGGING = {

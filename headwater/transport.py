@@ -15,19 +15,19 @@ from kombu.transport import virtual
 from kombu.utils.json import dumps, loads
 
 
-class Channel(virtual.Channel):  # type: ignore[misc]
+class Channel(virtual.Channel):
     @cached_property
     def folder(self) -> Path:
-        folder = Path(self.connection.client.transport_options["folder"])
+        folder = Path(self.connection.client.transport_options["folder"])  # type: ignore[index, union-attr]
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder
 
-    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         draft = self.folder / f"{time.time_ns()}_{uuid.uuid4()}.draft"
-        draft.write_text(dumps(payload))
+        draft.write_text(dumps(message))
         draft.rename(draft.with_suffix(f".{queue}.msg"))
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         for message in sorted(self.folder.glob(f"*.{queue}.msg")):
             try:
                 text = message.read_text()
@@ -38,6 +38,6 @@ class Channel(virtual.Channel):  # type: ignore[misc]
         raise Empty
 
 
-class Transport(virtual.Transport):  # type: ignore[misc]
+class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "filesystem"

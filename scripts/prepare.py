@@ -20,7 +20,7 @@ OLDEST_NODE = 20
 def install_python_packages(requirements: str) -> None:
     if not ((VENV / "bin/python").exists() and (VENV / "bin/pip").exists()):
         run("Creating .venv", sys.executable, "-m", "venv", "--clear", VENV)
-    pip = [VENV / "bin/python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip = [str(VENV / "bin/python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     # The stamp is a plain copy, so that `run` can compare it without starting Python.
     unless_done(
         VENV / requirements,

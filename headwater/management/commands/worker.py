@@ -9,7 +9,7 @@ class Command(BaseCommand):
     help = "Process uploads. Needed beside `serve` when REDIS_URL is set."
 
     def handle(self, **options: Any) -> None:
-        from celery.platforms import SecurityWarning
+        from celery.exceptions import SecurityWarning
 
         from headwater.celery import app
 

@@ -73,7 +73,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = DATA_UPLOAD_MAX_NUMBER_FILES + 100
 
 UI_ROOT = home.CODE / "headwater" / "ui"
 WHITENOISE_ROOT = UI_ROOT if UI_ROOT.is_dir() else None
-WHITENOISE_IMMUTABLE_FILE_TEST = r"^/assets/"  # Vite puts a hash in these names.
+WHITENOISE_IMMUTABLE_FILE_TEST = r"^/static/"  # Vite puts a hash in these names.
 
 PUBLIC_URL = os.environ.get("HEADWATER_URL", "").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
@@ -117,9 +117,6 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
-    "ENUM_NAME_OVERRIDES": {
-        "RoleEnum": "headwater.accounts.models.Role",
-    },
 }
 
 LOGGING = {

@@ -9,6 +9,6 @@ from tests.support.server import running_server
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, running_server(home, "demo", program=sys.argv[1:]) as server:
-        script = re.search(r'src="(/assets/[^"]+\.js)"', urlopen(server.link).read().decode())[1]
+        script = re.search(r'src="(/static/[^"]+\.js)"', urlopen(server.link).read().decode())[1]
         assert urlopen(server.url + script).headers.get_content_type() == "text/javascript"
     print("The installed command loads the sample estate and serves the UI.")

@@ -52,6 +52,7 @@ ASSET_TYPES = {
         AssetType("link", "Link", "Links", Part.STREAM, 8),
         AssetType("stage_column", "Link column", "Link columns", Part.VALUE, 9),
         AssetType("variable", "Variable", "Variables", Part.VALUE, 8),
+        AssetType("unread", "Unread document", "Unread documents", Part.PROCESS, 5),
         AssetType("parameter_set", "Parameter set", "Parameter sets", Part.DESIGN, 5),
         AssetType("table_definition", "Table definition", "Table definitions", Part.DESIGN, 7),
         AssetType("definition_column", "Definition column", "Definition columns", Part.DESIGN, 8),

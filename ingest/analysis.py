@@ -5,19 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from enum import IntEnum
 from typing import Any, NamedTuple
 
+from catalog.claims import Standing
 from catalog.refs import Ref
 from lineage.vocabulary import Cause, Certainty, Kind
-
-
-class Standing(IntEnum):
-    """Of conflicting claims on an asset, the highest wins."""
-
-    MENTIONS = 0
-    WRITES = 1
-    DEFINES = 2
 
 
 @dataclass(slots=True)
@@ -125,7 +117,9 @@ class Analysis:
 
     def origin(self, target: Ref, scope: Scope, line: int, role: str, expression: str) -> None:
         """The value is made here, from no column: `role` is constant, parameter or generated."""
-        self.add(Flow(scope.step or scope.via, target, Kind.ORIGIN, scope, line, Certainty.EXACT, expression, role))
+        self.add(
+            Flow(scope.step or scope.via, target, Kind.ORIGIN, scope, line, Certainty.EXACT, expression, role)
+        )
 
     def add(self, flow: Flow) -> None:
         if flow.source.inferred or flow.target.inferred:

@@ -94,7 +94,10 @@ class Resolver:
         # A database is the same in every source; without one, look no further than the source's own.
         for source in (None,) if database else (self.source.casefold(), DEFAULT_SOURCE):
             places = {
-                (place["database"].casefold(), place["schema"].casefold()): (place["database"], place["schema"])
+                (place["database"].casefold(), place["schema"].casefold()): (
+                    place["database"],
+                    place["schema"],
+                )
                 for place in self.context.ask(_tables_named(table))
                 if source in (None, place["source"])
                 and database.casefold() in ("", place["database"].casefold())

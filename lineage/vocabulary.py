@@ -15,6 +15,11 @@ class Level(Named):
     DATA = 1  # stored column to stored column
     STAGE = 2  # every step inside a process
 
+    @property
+    def stored_as(self) -> tuple[int, int]:
+        """An edge that passes through nothing is stored once, for both levels."""
+        return self, Level.DATA | Level.STAGE
+
 
 class Kind(Named):
     DIRECT = 1  # the value goes into the target

@@ -77,3 +77,20 @@ class OverviewSerializer(Shape):
     updated = s.DateTimeField(allow_null=True)
     counts = TypeCountSerializer(many=True)
     sources = s.ListField(child=s.CharField())
+
+
+class AssetQuerySerializer(Shape):
+    parent = s.IntegerField(required=False, min_value=1, max_value=2**53)  # type: ignore[assignment]
+    root = s.BooleanField(default=False, help_text="Only the top of the tree.")  # type: ignore[assignment]
+    type = s.CharField(required=False)
+
+
+class SearchQuerySerializer(Shape):
+    q = s.CharField(allow_blank=True, max_length=500)
+    limit = s.IntegerField(default=50, min_value=1, max_value=1000)
+    type = s.CharField(default="", allow_blank=True)
+
+
+class DocumentQuerySerializer(Shape):
+    line = s.IntegerField(required=False, help_text="A line of the file; without it, the whole document.")
+    around = s.IntegerField(default=20, min_value=0, help_text="How many lines to give on each side.")

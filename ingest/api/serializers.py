@@ -1,3 +1,5 @@
+from typing import Any
+
 from rest_framework import serializers as s
 
 from catalog.api.serializers import AssetSerializer, Shape
@@ -12,6 +14,11 @@ class UploadSerializer(Shape):
         help_text="Each file's path below the folder that was chosen, in the order of `files`.",
     )
     source = s.CharField(required=False, allow_blank=True, max_length=200)  # type: ignore[assignment]
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs.get("paths") and len(attrs["paths"]) != len(attrs["files"]):
+            raise s.ValidationError({"paths": "Give one path for each file, or none."})
+        return attrs
 
 
 class CountsSerializer(Shape):

@@ -33,7 +33,7 @@ class EdgeSerializer(Shape):
     certainty = s.ChoiceField(CERTAINTIES)
     via = s.IntegerField(help_text="The job.")
     step = s.IntegerField(allow_null=True, help_text="The stage.")
-    instance = s.CharField(allow_blank=True)  # type: ignore[assignment]
+    instance = s.CharField(allow_blank=True)
     expression = s.CharField(allow_blank=True, help_text="Empty for a plain copy.")
     evidence = EvidenceSerializer()
 

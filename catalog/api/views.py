@@ -1,0 +1,130 @@
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from catalog.api import serializers as shapes
+from catalog.api.base import CatalogView, PagedView
+from catalog.asset_types import ASSET_TYPES
+from catalog.assets import load_in_order
+from catalog.claims import Standing
+from catalog.evidence import Evidence
+from catalog.models import Claim, DocumentVersion, Entry, Source
+from catalog.search import search
+
+MOST_DOCUMENTS = 20
+
+
+def listed(ids: list[int], revision: int) -> list[dict[str, Any]]:
+    below = Entry.objects.at(revision).filter(holder_id__among=ids)
+    children = dict(below.values_list("holder_id").annotate(Count("id")))
+    return [
+        asset.as_json() | {"children": children.get(asset.id, 0)} for asset in load_in_order(ids, revision)
+    ]
+
+
+class OverviewView(CatalogView):
+    @extend_schema(responses=shapes.OverviewSerializer)
+    def get(self, request: Request) -> Response:
+        """What the catalog holds."""
+        counts = self.current.asset_counts
+        documents = DocumentVersion.objects.at(self.revision).filter(document__source=OuterRef("pk"))
+        return Response(
+            {
+                "revision": self.revision,
+                "updated": self.current.published,
+                "counts": [{"type": name, "count": counts[name]} for name in ASSET_TYPES if name in counts],
+                "sources": sorted(Source.objects.filter(Exists(documents)).values_list("name", flat=True)),
+            }
+        )
+
+
+class AssetTypesView(CatalogView):
+    @extend_schema(responses=shapes.AssetTypeSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return Response(shapes.AssetTypeSerializer(map(asdict, ASSET_TYPES.values()), many=True).data)
+
+
+class SearchView(CatalogView):
+    @extend_schema(parameters=[shapes.SearchQuerySerializer], responses=shapes.AssetSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Assets by name, best first."""
+        query = self.query(shapes.SearchQuerySerializer)
+        return Response(
+            [hit.as_json() for hit in search(query["q"], self.revision, query["limit"], query["type"])]
+        )
+
+
+class AssetsView(PagedView):
+    @extend_schema(
+        parameters=[shapes.AssetQuerySerializer], responses=shapes.ListedAssetSerializer(many=True)
+    )
+    def get(self, request: Request) -> Response:
+        query = self.query(shapes.AssetQuerySerializer)
+        entries = Entry.objects.at(self.revision).order_by("asset_id")
+        if query["root"] or "parent" in query:
+            entries = entries.filter(holder_id=query.get("parent"))
+            entries = entries.order_by("-search_rank", "position", "search_name", "asset_id")
+        if "type" in query:
+            entries = entries.filter(type=query["type"])
+        return self.page(entries.values_list("asset_id", flat=True), lambda ids: listed(ids, self.revision))
+
+
+class AssetView(CatalogView):
+    @extend_schema(responses=shapes.AssetDetailSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        asset = self.asset(id)
+        claims = Claim.objects.at(self.revision).filter(asset_id=id)
+        first = list(claims.select_related("document__source").order_by("-standing", "id")[:MOST_DOCUMENTS])
+        evidence = Evidence((claim.document_id for claim in first), self.revision)
+        documents = [
+            {
+                **evidence.of(claim.document_id, claim.line),
+                "name": claim.document.name[-1],
+                "source": claim.document.source.name,
+                "defines": claim.standing == Standing.DEFINES,
+            }
+            for claim in first
+        ]
+        return Response(
+            {
+                **asset.as_json(),
+                "children": Entry.objects.at(self.revision).filter(holder_id=id).count(),
+                "attributes": asset.attributes,
+                "documents": documents,
+                "document_count": claims.count(),
+            }
+        )
+
+
+class DocumentView(CatalogView):
+    @extend_schema(parameters=[shapes.DocumentQuerySerializer], responses=shapes.DocumentSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        """The text behind an edge or a gap."""
+        query = self.query(shapes.DocumentQuerySerializer)
+        versions = DocumentVersion.objects.at(self.revision).select_related("document__source", "content")
+        version = get_object_or_404(versions, document__id=id)
+        lines = version.content.text.removesuffix("\n").split("\n")
+        start, end = 0, len(lines)
+        if "line" in query:
+            middle = min(max(query["line"] - version.first_line, 0), len(lines) - 1)
+            start, end = max(middle - query["around"], 0), middle + query["around"] + 1
+        return Response(
+            {
+                "id": id,
+                "name": version.document.name[-1],
+                "kind": version.document.kind,
+                "source": version.document.source.name,
+                "file": version.file,
+                "first_line": version.first_line,
+                "last_line": version.first_line + len(lines) - 1,
+                "start": version.first_line + start,
+                "lines": [line.removesuffix("\r") for line in lines[start:end]],
+            }
+        )

@@ -1,0 +1,71 @@
+"""Many rows at a time. This is where SQLite and PostgreSQL differ."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models, transaction
+
+ROWS_PER_TRANSACTION = 5000
+# SQLite has one writer at a time, and no queue: without a pause, a person's edit would rarely get in.
+PAUSE_SECONDS = 0.02
+Item = TypeVar("Item")
+_last_commit = 0.0
+
+
+class Among(models.Lookup):
+    """`field__among=values`: like `in`, but one parameter however many the values."""
+
+    lookup_name = "among"
+    prepare_rhs = False
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        field, params = self.process_lhs(compiler, connection)
+        return f"{field} IN (SELECT value FROM json_each(%s))", (*params, json.dumps(list(self.rhs)))
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        field, params = self.process_lhs(compiler, connection)
+        return f"{field} = ANY(%s)", (*params, list(self.rhs))
+
+
+def batches(items: Iterable[Item], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+@contextmanager
+def short_transaction(rows: int) -> Iterator[None]:
+    global _last_commit
+    if connection.vendor == "sqlite":
+        pause = PAUSE_SECONDS * rows / ROWS_PER_TRANSACTION
+        time.sleep(max(0.0, _last_commit + pause - time.monotonic()))
+    with transaction.atomic():
+        yield
+    _last_commit = time.monotonic()
+
+
+def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    for batch in batches(rows):
+        with short_transaction(len(batch)), connection.cursor() as cursor, connection.wrap_database_errors:
+            if connection.vendor == "postgresql":
+                with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                    for row in batch:
+                        copy.write_row(row)
+            else:
+                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", batch)
+
+
+def refresh_statistics(tables: Iterable[type[models.Model]]) -> None:
+    """After a large write, PostgreSQL would plan for small tables until autovacuum came round."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            for model in tables:
+                cursor.execute(f"ANALYZE {connection.ops.quote_name(model._meta.db_table)}")

@@ -1,0 +1,19 @@
+"""Turns a document's own line numbers into places in the files that were imported."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from catalog.models import DocumentVersion
+
+
+class Evidence:
+    def __init__(self, documents: Iterable[int], revision: int) -> None:
+        versions = DocumentVersion.objects.at(revision).filter(document_id__among=set(documents))
+        self._places = {
+            document: (file, first_line)
+            for document, file, first_line in versions.values_list("document_id", "file", "first_line")
+        }
+
+    def of(self, document: int, line: int) -> dict[str, Any]:
+        file, first_line = self._places[document]
+        return {"document": document, "file": file, "line": first_line + line - 1}

@@ -1,0 +1,215 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Content",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("compressed", models.BinaryField()),
+                ("meta", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Revision",
+            fields=[
+                ("id", models.IntegerField(primary_key=True, serialize=False)),
+                ("published", models.DateTimeField(null=True)),
+                ("readers", models.JSONField(default=dict)),
+                ("asset_counts", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Source",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField(unique=True)),
+                ("name", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Asset",
+            fields=[
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("key", models.CharField(max_length=24)),
+                ("part", models.CharField(max_length=10)),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Document",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=24, unique=True)),
+                ("reader", models.TextField()),
+                ("kind", models.TextField()),
+                ("name", models.JSONField()),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="catalog.source"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Claim",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("standing", models.SmallIntegerField()),
+                ("type", models.TextField()),
+                ("name", models.TextField()),
+                ("attributes", models.TextField()),
+                ("line", models.IntegerField()),
+                (
+                    "asset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+                (
+                    "holder",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="DocumentVersion",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("file", models.TextField()),
+                ("first_line", models.IntegerField()),
+                ("modified", models.TextField()),
+                (
+                    "content",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="catalog.content"),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="catalog.document"),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Entry",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("type", models.TextField()),
+                ("name", models.TextField()),
+                ("virtual", models.BooleanField()),
+                ("position", models.IntegerField()),
+                ("attributes", models.TextField()),
+                ("search_name", models.TextField()),
+                ("search_rank", models.SmallIntegerField()),
+                (
+                    "asset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+                (
+                    "holder",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SearchWord",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("word", models.TextField(db_index=True)),
+                ("name", models.TextField()),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("name", "word"), name="search_word")],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="asset",
+            constraint=models.UniqueConstraint(fields=("key",), name="asset_key"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["search_name", "search_rank"], name="entry_search"),
+        ),
+    ]

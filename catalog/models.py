@@ -1,0 +1,119 @@
+from __future__ import annotations
+
+import zlib
+
+from django.db import models
+
+from catalog.versioning import Versioned, unchecked
+
+
+class Revision(models.Model):
+    """One state of the catalog. Readers see nothing of it until `published` is set."""
+
+    id = models.IntegerField(primary_key=True)
+    published = models.DateTimeField(null=True)
+    # The version of each reader that analysed its documents.
+    readers = models.JSONField(default=dict)
+    asset_counts = models.JSONField(default=dict)
+
+    @classmethod
+    def current(cls) -> Revision:
+        return cls.objects.filter(published__isnull=False).order_by("-id").first() or cls(id=0)
+
+
+class Source(models.Model):
+    """A group of documents, such as a DataStage project."""
+
+    key = models.TextField(unique=True)
+    name = models.TextField()
+
+
+class Document(models.Model):
+    """The lasting identity of a job, script or parameter set, whatever its text."""
+
+    key = models.CharField(max_length=24, unique=True)
+    source = models.ForeignKey(Source, models.PROTECT)
+    reader = models.TextField()
+    kind = models.TextField()
+    name = models.JSONField()
+    # The asset that it is about, such as its job.
+    subject = models.ForeignKey("Asset", null=True, **unchecked())
+
+
+class Content(models.Model):
+    """A document's text, with its secrets masked."""
+
+    # Keyed, since it is made from the text before masking.
+    digest = models.CharField(max_length=64, primary_key=True)
+    compressed = models.BinaryField()
+    meta = models.JSONField(default=dict)
+
+    @staticmethod
+    def compress(text: str) -> bytes:
+        return zlib.compress(text.encode(errors="replace"), level=1)
+
+    @property
+    def text(self) -> str:
+        return zlib.decompress(self.compressed).decode()
+
+
+class DocumentVersion(Versioned):
+    document = models.ForeignKey(Document, models.PROTECT)
+    content = models.ForeignKey(Content, models.PROTECT)
+    file = models.TextField()
+    first_line = models.IntegerField()
+    modified = models.TextField()
+
+
+class Asset(models.Model):
+    """A lasting id for a `Ref`. It is never rewritten; what is known of it stands in claims."""
+
+    id = models.BigIntegerField(primary_key=True)
+    key = models.CharField(max_length=24)
+    parent = models.ForeignKey("self", null=True, **unchecked())
+    # The part that it plays follows from its key, so walks need not look at claims.
+    part = models.CharField(max_length=10)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key"], name="asset_key")]
+
+
+class Claim(Versioned):
+    """What one document says of one asset."""
+
+    document = models.ForeignKey(Document, **unchecked(indexed=True))
+    asset = models.ForeignKey(Asset, **unchecked(indexed=True))
+    standing = models.SmallIntegerField()
+    type = models.TextField()
+    name = models.TextField()
+    holder = models.ForeignKey(Asset, null=True, **unchecked())
+    attributes = models.TextField()
+    line = models.IntegerField()
+
+
+class Entry(Versioned):
+    """What the claims on an asset come to. An asset is in the catalog while it has an entry."""
+
+    asset = models.ForeignKey(Asset, **unchecked(indexed=True))
+    type = models.TextField()
+    name = models.TextField()
+    # What it stands under in the tree: its folder, else its parent.
+    holder = models.ForeignKey(Asset, null=True, **unchecked(indexed=True))
+    virtual = models.BooleanField()
+    position = models.IntegerField()
+    attributes = models.TextField()
+    search_name = models.TextField()
+    search_rank = models.SmallIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["search_name", "search_rank"], name="entry_search")]
+
+
+class SearchWord(models.Model):
+    """A word of a distinct name. Thousands of assets share a name, so names are indexed, not assets."""
+
+    word = models.TextField(db_index=True)
+    name = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "word"], name="search_word")]

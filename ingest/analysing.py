@@ -1,0 +1,200 @@
+"""Analyses stored documents into plain rows, which name assets by key. It writes nothing."""
+
+from __future__ import annotations
+
+import json
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any
+
+from catalog.models import DocumentVersion
+from catalog.refs import Ref
+from ingest.analysis import Analysis, Flow, Gap
+from ingest.data_level import HOLD_ROWS, data_level, holder_of
+from ingest.documents import Document, Refused
+from ingest.gap_marks import GapSpreader
+from ingest.models import Fact
+from ingest.sources import READERS
+from lineage.vocabulary import Cause, Kind, Level
+
+log = logging.getLogger(__name__)
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+to_json = json.JSONEncoder(sort_keys=True).encode
+Rows = list[tuple[Any, ...]]
+
+
+@dataclass
+class Result:
+    """The order of each row's values is that of `writing.OWNED`."""
+
+    document: int
+    # Key, parent's key and type; parents come first.
+    assets: list[tuple[str, str | None, str]]
+    claims: Rows
+    edges: Rows
+    gaps: Rows
+    marks: Rows
+    facts: Rows
+    look_ups: Rows
+    subject: str | None
+    failure: str = ""
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def storable(text: str) -> str:
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+def answers(topics: Iterable[str], revision: int) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    facts = Fact.objects.at(revision).filter(topic__among=topics)
+    for topic, value in sorted(facts.values_list("topic", "value").distinct()):
+        found[topic].append(value)
+    return found
+
+
+def answer_digest(values: list[str]) -> str:
+    return digest("\n".join(values))
+
+
+class RecordingContext:
+    def __init__(self, revision: int, known: dict[str, list[str]]) -> None:
+        self._revision, self._known = revision, known
+        self.asked: dict[str, list[Any]] = {}
+
+    def ask(self, topic: str) -> list[Any]:
+        key = digest(topic)
+        if key not in self.asked:
+            if key not in self._known:
+                self._known[key] = answers([key], self._revision)[key]
+            self.asked[key] = [json.loads(value) for value in self._known[key]]
+        return self.asked[key]
+
+    def look_ups(self) -> Rows:
+        return [(topic, answer_digest(self._known[topic])) for topic in self.asked]
+
+
+def analyse_documents(ids: list[int], revision: int) -> list[Result]:
+    """A document with no version at the revision is retired, and says nothing."""
+    versions = DocumentVersion.objects.at(revision).filter(document_id__among=ids)
+    live = {
+        version.document_id: version for version in versions.select_related("document__source", "content")
+    }
+    known: dict[str, list[str]] = {}
+    return [_analyse(id, live.pop(id, None), RecordingContext(revision, known)) for id in ids]
+
+
+def _analyse(id: int, version: DocumentVersion | None, context: RecordingContext) -> Result:
+    if version is None:
+        return _result(id, Analysis(), context)
+    stored, content = version.document, version.content
+    document = Document(stored.kind, tuple(stored.name), stored.source.name, content.text, content.meta)
+    try:
+        return _result(id, READERS[stored.reader].analyse(document, context), context)
+    except Refused as refusal:
+        failure = refusal.message
+    except (ValueError, LookupError, TypeError, AttributeError, AssertionError, RuntimeError) as error:
+        # One bad document must not stop the others. Faults of the database or the disk do stop the import.
+        log.exception("Could not analyse %s", "/".join(document.name))
+        failure = f"Headwater failed while analysing it ({type(error).__name__})."
+    result = _result(id, _unread(document, failure), context)
+    result.failure = failure
+    return result
+
+
+def _unread(document: Document, failure: str) -> Analysis:
+    analysis = Analysis()
+    name = "/".join(document.name)
+    analysis.subject = analysis.define(Ref("unread", name, identity=f"{document.source}/{name}"), 1)
+    message, fix = f"{name} could not be analysed. {failure}", "Export it again, or report the fault."
+    analysis.gap(Cause.UNREAD_DOCUMENT, name, message, fix, analysis.subject, 1)
+    return analysis
+
+
+def _result(id: int, analysis: Analysis, context: RecordingContext) -> Result:
+    claims = analysis.claims.values()
+    spreader = GapSpreader(analysis.flows)
+    gaps, marks = _gap_rows(analysis, spreader)
+    return Result(
+        document=id,
+        assets=[(claim.ref.key, _key(claim.ref.parent), claim.ref.type) for claim in claims],
+        claims=[
+            (
+                claim.ref.key,
+                int(claim.standing),
+                claim.ref.type,
+                storable(claim.ref.name),
+                _key(claim.folder or claim.ref.parent),
+                to_json(claim.attributes),
+                claim.line,
+            )
+            for claim in claims
+        ],
+        edges=list(_edge_rows(analysis.flows)),
+        gaps=gaps,
+        marks=marks,
+        facts=[(digest(fact.topic), fact.value, fact.derived) for fact in sorted(analysis.facts)],
+        look_ups=context.look_ups(),
+        subject=_key(analysis.subject),
+    )
+
+
+def _key(ref: Ref | None) -> str | None:
+    return ref.key if ref else None
+
+
+def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
+    levels = dict.fromkeys(flows, int(Level.STAGE))
+    for flow in data_level(flows):
+        levels[flow] = levels.get(flow, 0) | Level.DATA
+    writers = {
+        (flow.scope.via, flow.scope.instance, holder_of(flow.target))
+        for flow in flows
+        if flow.kind in (Kind.DIRECT, Kind.ORIGIN) and flow.target.type not in HOLD_ROWS
+    }
+    for flow, its_levels in levels.items():
+        via, step, instance = flow.scope
+        target = flow.target
+        yield (
+            flow.source.key,
+            target.key,
+            its_levels,
+            int(flow.kind),
+            int(flow.certainty),
+            via.key,
+            _key(step),
+            storable(instance),
+            target.type in HOLD_ROWS and (target.is_internal or (via, instance, target) not in writers),
+            flow.role,
+            storable(flow.expression),
+            flow.line,
+        )
+
+
+def _gap_rows(analysis: Analysis, spreader: GapSpreader) -> tuple[Rows, Rows]:
+    # A gap that is met again, say at each use of a table, is one gap.
+    merged: dict[tuple[Cause, str, str, Ref], Gap] = {}
+    for gap in analysis.gaps:
+        same = (gap.cause, gap.subject, gap.message, gap.via)
+        first = merged.setdefault(same, gap)
+        if first is not gap:
+            merged[same] = first._replace(
+                unknown_sources=first.unknown_sources + gap.unknown_sources,
+                unknown_targets=first.unknown_targets + gap.unknown_targets,
+            )
+    gaps: Rows = []
+    marks: Rows = []
+    for number, gap in enumerate(merged.values()):
+        texts = map(storable, (gap.cause.value, gap.subject, gap.message, gap.fix))
+        gaps.append((number, *texts, gap.via.key, spreader.blocks(gap), gap.line))
+        marks += [
+            (number, mark.asset.key, mark.direction.value, mark.indirect) for mark in spreader.marks(gap)
+        ]
+    return gaps, marks

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from ingest.api import views
+
+urlpatterns = [
+    path("imports/", views.ImportsView.as_view()),
+    path("imports/<int:id>/", views.ImportView.as_view()),
+    path("imports/<int:id>/items/", views.ItemsView.as_view()),
+]

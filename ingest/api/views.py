@@ -1,0 +1,62 @@
+from __future__ import annotations
+
+from django.db.models import Case, When
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from catalog.api.base import CatalogView, PagedView
+from ingest.api import serializers as shapes
+from ingest.files import is_clutter
+from ingest.models import Import, Outcome
+from ingest.reports import HAS_GAPS, NOT_UNDERSTOOD, describe_imports, describe_items
+from ingest.uploads import queue_upload
+
+
+class ImportsView(PagedView):
+    role = "admin"
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(responses=shapes.ImportSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Imports, newest first."""
+        return self.page(Import.objects.order_by("-id"), describe_imports)
+
+    @extend_schema(request=shapes.UploadSerializer, responses={202: shapes.ImportSerializer})
+    def post(self, request: Request) -> Response:
+        """Queues files for import, as one revision. Poll the import to see how it ends."""
+        from ingest.tasks import wake_worker  # Celery is slow to import, and commands do without it.
+
+        form = shapes.UploadSerializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        files = form.validated_data["files"]
+        names = form.validated_data.get("paths") or [file.name for file in files]
+        queued = queue_upload(
+            Import(author=request.user.get_username(), source=form.validated_data.get("source", "")),
+            ((name, file) for name, file in zip(names, files, strict=True) if not is_clutter(name)),
+        )
+        wake_worker()
+        return Response(describe_imports([queued])[0], status=202)
+
+
+class ImportView(CatalogView):
+    role = "admin"
+
+    @extend_schema(responses=shapes.ImportSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        return Response(describe_imports([get_object_or_404(Import, id=id)])[0])
+
+
+class ItemsView(PagedView):
+    role = "admin"
+
+    @extend_schema(parameters=[shapes.ItemQuerySerializer], responses=shapes.ItemSerializer(many=True))
+    def get(self, request: Request, id: int) -> Response:
+        """An import's report, refusals first."""
+        items = get_object_or_404(Import, id=id).items.exclude(outcome="").select_related("document")
+        if outcome := self.query(shapes.ItemQuerySerializer).get("outcome"):
+            items = items.filter(HAS_GAPS) if outcome == NOT_UNDERSTOOD else items.filter(outcome=outcome)
+        items = items.order_by(Case(When(outcome=Outcome.REFUSED, then=0), default=1), "id")
+        return self.page(items, lambda page: describe_items(page, self.revision))

@@ -1,0 +1,140 @@
+"""Derives the edges between stored columns from the edges inside a process."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from catalog.asset_types import ASSET_TYPES, Part
+from catalog.refs import Ref
+from ingest.analysis import Flow
+from lineage.vocabulary import Certainty, Kind
+
+HOLD_ROWS = {name for name, its in ASSET_TYPES.items() if its.part in (Part.STORE, Part.STREAM)}
+
+
+class Trail(NamedTuple):
+    """How a value got here: the weakest certainty on the way, and the last expression that changed it."""
+
+    certainty: Certainty
+    expression: str = ""
+    line: int = 0
+
+    def after(self, flow: Flow) -> Trail:
+        certainty = max(self.certainty, flow.certainty)
+        if flow.expression or not self.expression:
+            return Trail(certainty, flow.expression, flow.line)
+        return Trail(certainty, self.expression, self.line)
+
+    def beats(self, other: Trail) -> bool:
+        return (self.certainty, not self.expression) < (other.certainty, not other.expression)
+
+
+def holder_of(ref: Ref) -> Ref:
+    """The table, file or link that a column is in; anything else is its own holder."""
+    return ref.parent if ref.parent and ref.parent.type in HOLD_ROWS else ref
+
+
+class FlowGraph:
+    def __init__(self, flows: Iterable[Flow]) -> None:
+        self.leaving: dict[Ref, list[Flow]] = defaultdict(list)
+        self.members: dict[Ref, dict[Ref, None]] = defaultdict(dict)
+        self._stores_fed: dict[Ref, list[Flow]] = {}
+        for flow in flows:
+            self.leaving[flow.source].append(flow)
+            for end in (flow.source, flow.target):
+                if (holder := holder_of(end)) is not end:
+                    self.members[holder][end] = None
+
+    def onward(self, node: Ref) -> list[Flow]:
+        """Where the value of something inside the process goes next."""
+        flows = self.leaving.get(node, [])
+        if node.type in HOLD_ROWS:
+            # It was reached as a whole, so any of its columns may carry the value.
+            own = [flow for flow in flows if flow.kind == Kind.DIRECT]
+            return own + [flow for member in self.members[node] for flow in self.leaving.get(member, ())]
+        as_whole = [flow for flow in self.leaving.get(holder_of(node), ()) if flow.kind == Kind.DIRECT]
+        return flows + as_whole if holder_of(node) is not node else flows
+
+    def exits(self, first: Iterable[Flow]) -> dict[Flow, Trail]:
+        """Follows a value to the flows that store it or choose rows by it, each with the best way there."""
+        exits: dict[Flow, Trail] = {}
+        best: dict[Ref, Trail] = {}
+        todo = deque((flow, Trail(Certainty.EXACT)) for flow in first)
+        while todo:
+            flow, before = todo.popleft()
+            trail = before.after(flow)
+            if flow.kind == Kind.INDIRECT or not flow.target.is_internal:
+                if flow not in exits or trail.beats(exits[flow]):
+                    exits[flow] = trail
+            elif flow.target not in best or trail.beats(best[flow.target]):
+                best[flow.target] = trail
+                todo.extend((onward, trail) for onward in self.onward(flow.target))
+        return exits
+
+    def stores_fed(self, flow: Flow) -> list[Flow]:
+        """The flows by which the rows that this one bears on arrive in stores."""
+        start = flow.target
+        if not start.is_internal:
+            return [flow]
+        if start not in self._stores_fed:
+            seen, todo, arrivals = {start}, [start], []
+            while todo:
+                for onward in self.leaving.get(todo.pop(), ()):
+                    if not onward.target.is_internal:
+                        arrivals.append(onward)
+                    elif onward.target not in seen:
+                        seen.add(onward.target)
+                        todo.append(onward.target)
+            self._stores_fed[start] = arrivals
+        return self._stores_fed[start]
+
+
+def data_level(flows: Iterable[Flow]) -> list[Flow]:
+    by_instance: dict[tuple[Ref, str], list[Flow]] = defaultdict(list)
+    for flow in flows:
+        by_instance[flow.scope.via, flow.scope.instance].append(flow)
+    return [
+        edge for own in by_instance.values() for edge in _never_only_rows(list(_shortcuts(FlowGraph(own))))
+    ]
+
+
+def _shortcuts(graph: FlowGraph) -> Iterator[Flow]:
+    for source, leaving in graph.leaving.items():
+        if source.is_internal:
+            continue
+        for flow in leaving:
+            if flow.kind == Kind.ORIGIN:
+                for last, trail in graph.exits([flow]).items():
+                    if last.kind != Kind.INDIRECT:
+                        yield _along(trail, last, flow.scope.via)._replace(kind=Kind.ORIGIN, role=flow.role)
+            elif flow.kind == Kind.ROWS:
+                for last in graph.stores_fed(flow):
+                    yield _arriving(flow, last, source, flow.certainty)._replace(line=last.line)
+        values = (flow for flow in leaving if flow.kind not in (Kind.ORIGIN, Kind.ROWS))
+        for last, trail in graph.exits(values).items():
+            if last.kind == Kind.INDIRECT:
+                for arrival in graph.stores_fed(last):
+                    yield _arriving(last, arrival, source, trail.certainty)
+            else:
+                yield _along(trail, last, source)
+
+
+def _along(trail: Trail, last: Flow, source: Ref) -> Flow:
+    return last._replace(
+        source=source, certainty=trail.certainty, expression=trail.expression, line=trail.line
+    )
+
+
+def _arriving(flow: Flow, arrival: Flow, source: Ref, certainty: Certainty) -> Flow:
+    certainty = max(certainty, arrival.certainty)
+    return flow._replace(source=source, target=holder_of(arrival.target), certainty=certainty)
+
+
+def _never_only_rows(edges: list[Flow]) -> Iterator[Flow]:
+    """A table whose rows are only counted still has a dependant, so that edge must be one that shows."""
+    joined = {(holder_of(edge.source), holder_of(edge.target)) for edge in edges if edge.kind != Kind.ROWS}
+    for edge in edges:
+        alone = edge.kind == Kind.ROWS and (edge.source, edge.target) not in joined
+        yield edge._replace(kind=Kind.INDIRECT, role="rows") if alone else edge

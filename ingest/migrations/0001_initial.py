@@ -1,0 +1,169 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("catalog", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "status",
+                    models.TextField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                    ),
+                ),
+                ("author", models.TextField(blank=True)),
+                ("source", models.TextField(blank=True)),
+                ("full", models.BooleanField(default=False)),
+                ("dry_run", models.BooleanField(default=False)),
+                ("by_command", models.BooleanField(default=False)),
+                ("attempts", models.IntegerField(default=0)),
+                ("file_names", models.JSONField(default=list)),
+                ("phase", models.TextField(blank=True)),
+                ("progress", models.FloatField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("revision", models.IntegerField(null=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("finished", models.DateTimeField(null=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["status"], name="import_status")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Item",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.TextField(
+                        blank=True,
+                        choices=[
+                            ("added", "Added"),
+                            ("changed", "Changed"),
+                            ("unchanged", "Unchanged"),
+                            ("superseded", "Superseded"),
+                            ("retired", "Retired"),
+                            ("refused", "Refused"),
+                        ],
+                    ),
+                ),
+                ("file", models.TextField()),
+                ("line", models.IntegerField(null=True)),
+                ("name", models.TextField(blank=True)),
+                ("message", models.TextField(blank=True)),
+                ("modified", models.TextField(blank=True)),
+                ("gaps", models.JSONField(default=list)),
+                (
+                    "content",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, to="catalog.content"
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, to="catalog.document"
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="items", to="ingest.import"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("size", models.BigIntegerField()),
+                ("file", models.TextField()),
+                ("is_split", models.BooleanField(default=False)),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="uploads",
+                        to="ingest.import",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Fact",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("topic", models.CharField(max_length=24)),
+                ("value", models.TextField()),
+                ("derived", models.BooleanField()),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["topic"], name="fact_topic")],
+            },
+        ),
+        migrations.CreateModel(
+            name="LookUp",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("topic", models.CharField(max_length=24)),
+                ("answer", models.CharField(max_length=24)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["topic"], name="lookup_topic")],
+            },
+        ),
+    ]

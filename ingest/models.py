@@ -1,0 +1,93 @@
+from django.db import models
+
+from catalog.models import Content, Document
+from catalog.versioning import Versioned, unchecked
+
+
+class Fact(Versioned):
+    """What a document tells others on a topic."""
+
+    document = models.ForeignKey(Document, **unchecked(indexed=True))
+    topic = models.CharField(max_length=24)
+    value = models.TextField()
+    derived = models.BooleanField()
+
+    class Meta:
+        indexes = [models.Index(fields=["topic"], name="fact_topic")]
+
+
+class LookUp(Versioned):
+    """A question that a document's analysis asked, and a digest of the answer, empty or not."""
+
+    document = models.ForeignKey(Document, **unchecked(indexed=True))
+    topic = models.CharField(max_length=24)
+    answer = models.CharField(max_length=24)
+
+    class Meta:
+        indexes = [models.Index(fields=["topic"], name="lookup_topic")]
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Import(models.Model):
+    """One request to change the catalog. This row, not a Celery message, is the truth about it."""
+
+    status = models.TextField(choices=Status, default=Status.QUEUED)
+    author = models.TextField(blank=True)
+    source = models.TextField(blank=True)
+    full = models.BooleanField(default=False)
+    dry_run = models.BooleanField(default=False)
+    # A command reads its files where they are, so nobody else can take its import over.
+    by_command = models.BooleanField(default=False)
+    attempts = models.IntegerField(default=0)
+    file_names = models.JSONField(default=list)
+    phase = models.TextField(blank=True)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    revision = models.IntegerField(null=True)
+    created = models.DateTimeField(auto_now_add=True)
+    finished = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["status"], name="import_status")]
+
+
+class Upload(models.Model):
+    """A file that waits, passwords and all, until it is split."""
+
+    parent = models.ForeignKey(Import, models.CASCADE, related_name="uploads")
+    name = models.TextField()
+    size = models.BigIntegerField()
+    # Its name in the file storage.
+    file = models.TextField()
+    is_split = models.BooleanField(default=False)
+
+
+class Outcome(models.TextChoices):
+    ADDED = "added"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    SUPERSEDED = "superseded"
+    RETIRED = "retired"
+    REFUSED = "refused"
+
+
+class Item(models.Model):
+    """A line of an import's report: a document that it met, or something that it refused."""
+
+    parent = models.ForeignKey(Import, models.CASCADE, related_name="items")
+    # Empty between the splitting of its file and the choice among versions.
+    outcome = models.TextField(choices=Outcome, blank=True)
+    file = models.TextField()
+    line = models.IntegerField(null=True)
+    name = models.TextField(blank=True)
+    message = models.TextField(blank=True)
+    document = models.ForeignKey(Document, models.PROTECT, null=True)
+    content = models.ForeignKey(Content, models.SET_NULL, null=True)
+    modified = models.TextField(blank=True)
+    gaps = models.JSONField(default=list)

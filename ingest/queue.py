@@ -1,0 +1,57 @@
+"""Runs imports one at a time, oldest first."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from ingest.analysing import storable
+from ingest.files import InputFile
+from ingest.lock import writer_lock
+from ingest.models import Import, Status
+from ingest.pipeline import fail, run_import
+from ingest.progress import Watcher
+from ingest.revisions import outdated_readers
+from ingest.uploads import waiting_files
+
+MOST_ATTEMPTS = 3
+
+
+def unfinished() -> QuerySet[Import]:
+    return Import.objects.filter(status__in=[Status.QUEUED, Status.RUNNING]).order_by("id")
+
+
+def has_work() -> bool:
+    return unfinished().exists() or bool(outdated_readers())
+
+
+def work_off_queue() -> None:
+    with writer_lock():
+        _work_off()
+        if outdated_readers() and not _upgrade_failed_last():
+            run_import(Import.objects.create(author="upgrade"), [])
+
+
+def import_now(request: Import, files: Sequence[InputFile], watcher: Watcher | None = None) -> Import:
+    """Imports in this process, after the uploads that came first."""
+    with writer_lock():
+        _work_off()
+        request.by_command, request.file_names = True, [storable(file.name) for file in files]
+        run_import(request, files, watcher)
+    return request
+
+
+def _work_off() -> None:
+    # We hold the lock, so whoever left an import running is dead.
+    while request := unfinished().first():
+        if request.by_command:
+            fail(request, "The command was stopped.")
+        elif request.attempts >= MOST_ATTEMPTS:
+            fail(request, f"The worker stopped {MOST_ATTEMPTS} times during this import; it may lack memory.")
+        else:
+            run_import(request, waiting_files(request))
+
+
+def _upgrade_failed_last() -> bool:
+    """Then the next import tries again, not every sweep."""
+    last = Import.objects.order_by("id").last()
+    return last is not None and last.status == Status.FAILED and not last.file_names

@@ -1,0 +1,126 @@
+"""Stores a file's documents, masked, as items of an import. Nothing here is visible in the catalog yet."""
+
+from __future__ import annotations
+
+import hmac
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+from django.conf import settings
+
+from catalog import bulk
+from catalog.models import Content, Document, Source
+from ingest.analysing import digest, storable, to_json
+from ingest.documents import Piece, Reader, Refused
+from ingest.files import Found, InputFile, read_file
+from ingest.models import Import, Item, Outcome
+
+log = logging.getLogger(__name__)
+BATCH_BYTES = 4 * 2**20
+BATCH_PIECES = 500
+
+
+class Splitter:
+    def __init__(self, request: Import) -> None:
+        self._request = request
+        self._sources: dict[str, Source] = {}
+
+    def split(self, file: InputFile, on_progress: Callable[[int], None]) -> None:
+        try:
+            stream = file.open()
+        except OSError as error:
+            self._store([Found(file.name, None, Refused(f"The file cannot be opened: {error.strerror}."))])
+            return
+        with stream:
+            batch, size = [], 0
+            for found in read_file(file, stream):
+                batch.append(found)
+                size += len(found.piece.raw) if isinstance(found.piece, Piece) else 0
+                if size >= BATCH_BYTES or len(batch) >= BATCH_PIECES:
+                    self._store(batch)
+                    batch, size = [], 0
+                    on_progress(stream.tell())
+            self._store(batch)
+
+    def _store(self, batch: list[Found]) -> None:
+        items = [Item(parent=self._request, file=storable(found.file)) for found in batch]
+        pieces = []
+        for item, found in zip(items, batch, strict=True):
+            if isinstance(found.piece, Refused):
+                _refuse(item, found.piece)
+            elif found.reader:
+                piece = replace(found.piece, source=self._request.source or found.piece.source)
+                item.name, item.line, item.modified = (
+                    storable(piece.name[-1]),
+                    piece.first_line,
+                    piece.modified,
+                )
+                item.content_id = _content_digest(found.reader, piece)
+                pieces.append((item, found.reader, piece))
+
+        # Masking is the costly part, and a nightly export is mostly yesterday's.
+        digests = [item.content_id for item, _, _ in pieces]
+        stored = set(Content.objects.filter(digest__among=digests).values_list("digest", flat=True))
+        contents = {}
+        for item, reader, piece in pieces:
+            if item.content_id not in stored and (content := _masked(item, reader, piece)):
+                contents[content.digest] = content
+
+        with bulk.short_transaction(len(items)):
+            Content.objects.bulk_create(contents.values())
+            self._identify([each for each in pieces if each[0].content_id])
+            Item.objects.bulk_create(items)
+
+    def _identify(self, pieces: list[tuple[Item, Reader, Piece]]) -> None:
+        documents = [
+            Document(
+                key=digest(to_json([piece.source, reader.name, piece.kind, *piece.name]).casefold()),
+                source=self._source(storable(piece.source)),
+                reader=reader.name,
+                kind=piece.kind,
+                name=[storable(part) for part in piece.name],
+            )
+            for _, reader, piece in pieces
+        ]
+        Document.objects.bulk_create(documents, ignore_conflicts=True)
+        keys = [document.key for document in documents]
+        ids = dict(Document.objects.filter(key__among=keys).values_list("key", "id"))
+        for (item, _, _), key in zip(pieces, keys, strict=True):
+            item.document_id = ids[key]
+
+    def _source(self, name: str) -> Source:
+        key = source_key(name)
+        if key not in self._sources:
+            self._sources[key], _ = Source.objects.get_or_create(key=key, defaults={"name": name})
+        return self._sources[key]
+
+
+def source_key(name: str) -> str:
+    return digest(name.casefold())
+
+
+def _content_digest(reader: Reader, piece: Piece) -> str:
+    about = to_json([reader.name, reader.version, piece.kind, dict(piece.meta)])
+    signature = hmac.new(settings.SECRET_KEY.encode(), about.encode(), "sha256")
+    signature.update(piece.raw)
+    return signature.hexdigest()
+
+
+def _masked(item: Item, reader: Reader, piece: Piece) -> Content | None:
+    try:
+        text = reader.mask(piece)
+    except Refused as refusal:
+        _refuse(item, refusal)
+        return None
+    except Exception as error:
+        # The error's own words might quote a password.
+        log.error("Could not read %s in %s: %s", item.name, item.file, type(error).__name__)
+        _refuse(item, Refused(f"Headwater failed while reading it ({type(error).__name__})."))
+        return None
+    return Content(digest=str(item.content_id), compressed=Content.compress(text), meta=dict(piece.meta))
+
+
+def _refuse(item: Item, refusal: Refused) -> None:
+    item.outcome, item.message, item.content_id = Outcome.REFUSED, storable(refusal.message), None
+    item.line, item.name = refusal.line or item.line, storable(refusal.name) or item.name

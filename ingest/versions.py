@@ -1,0 +1,77 @@
+"""Chooses which version of each document stands, and gives every item of an import its outcome."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from catalog.models import DocumentVersion
+from ingest.models import Import, Item, Outcome
+from ingest.splitting import source_key
+
+
+@dataclass
+class Choice:
+    items: list[Item]
+    winners: list[Item] = field(default_factory=list)
+    replaced: list[DocumentVersion] = field(default_factory=list)
+
+    @property
+    def documents(self) -> set[int]:
+        changed = {item.document_id for item in self.winners if item.document_id}
+        return changed | {version.document_id for version in self.replaced}
+
+
+def choose_versions(request: Import, revision: int) -> Choice:
+    choice = Choice(list(request.items.exclude(outcome=Outcome.REFUSED).order_by("id")))
+    by_document = defaultdict(list)
+    for item in choice.items:
+        by_document[item.document_id].append(item)
+    live = DocumentVersion.objects.at(revision)
+    stored = {version.document_id: version for version in live.filter(document_id__among=by_document)}
+
+    for document, items in by_document.items():
+        # On a tie the file's name decides, so that the order in which files are given does not.
+        winner = max(items, key=lambda item: (item.modified, item.file, item.line or 0))
+        standing: Item | DocumentVersion = winner
+        version = stored.get(document or 0)
+        if version and (version.content_id == winner.content_id or _is_newer(version, winner, request)):
+            standing = version
+        else:
+            winner.outcome = Outcome.CHANGED if version else Outcome.ADDED
+            choice.winners.append(winner)
+            choice.replaced += [version] if version else []
+        for item in items:
+            if item is not standing:
+                _pass_over(item, standing)
+
+    # A file that could not be read may hold any of the missing documents.
+    if request.full and not request.items.filter(outcome=Outcome.REFUSED).exists():
+        of_source = live.filter(document__source__key=source_key(request.source)).select_related("document")
+        for version in of_source:
+            if version.document_id not in by_document:
+                choice.replaced.append(version)
+                choice.items.append(_retired(request, version))
+    return choice
+
+
+def _is_newer(version: DocumentVersion, item: Item, request: Import) -> bool:
+    return not request.full and bool(item.modified) and version.modified > item.modified
+
+
+def _pass_over(item: Item, standing: Item | DocumentVersion) -> None:
+    if item.content_id == standing.content_id:
+        item.outcome = Outcome.UNCHANGED
+        item.message = f"The same as in {standing.file}." if isinstance(standing, Item) else ""
+    else:
+        item.outcome = Outcome.SUPERSEDED
+        later = standing.modified > item.modified
+        reason = f"was modified later ({standing.modified})" if later else "comes later in this import"
+        item.message = f"The version in {standing.file} stands: it {reason}."
+
+
+def _retired(request: Import, version: DocumentVersion) -> Item:
+    document = version.document
+    return Item(
+        parent=request, outcome=Outcome.RETIRED, file=version.file, name=document.name[-1], document=document
+    )

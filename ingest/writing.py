@@ -1,0 +1,134 @@
+"""Writes what documents say under an unpublished revision, touching only the rows that differ."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import Max
+
+from catalog import bulk
+from catalog.asset_types import ASSET_TYPES
+from catalog.assets import ids_by_key
+from catalog.claims import ClaimRow, EntryRow, settle
+from catalog.models import Asset, Claim, Document, Entry
+from catalog.search import index_names
+from catalog.versioning import Versioned
+from catalog.words import name_words
+from ingest.analysing import Result, Rows
+from ingest.models import Fact, LookUp
+from lineage.models import Edge, Gap, GapMark
+
+EDGE_COLUMNS = (
+    "source_id target_id levels kind certainty via_id step_id instance all_columns role expression line"
+)
+# For each list in a `Result`: its table, and its columns after `document_id`.
+OWNED: dict[str, tuple[type[Versioned], Sequence[str]]] = {
+    "claims": (Claim, ClaimRow._fields[1:]),
+    "edges": (Edge, EDGE_COLUMNS.split()),
+    "gaps": (Gap, ("number", "cause", "subject", "message", "fix", "via_id", "blocks", "line")),
+    "marks": (GapMark, ("number", "asset_id", "direction", "indirect")),
+    "facts": (Fact, ("topic", "value", "derived")),
+    "look_ups": (LookUp, ("topic", "answer")),
+}
+FIRST_STATISTICS_AFTER = 20_000
+
+
+class Change(NamedTuple):
+    added: Rows
+    removed: Rows
+
+
+def remove(model: type[Versioned], ids: Iterable[int], revision: int) -> None:
+    for batch in bulk.batches(ids):
+        with bulk.short_transaction(len(batch)):
+            rows = model.objects.filter(id__among=batch)
+            rows.filter(added=revision).delete()
+            rows.update(removed=revision)
+
+
+def replace(
+    model: type[Versioned], columns: Sequence[str], owners: Iterable[int], rows: Rows, revision: int
+) -> Change:
+    """Makes `rows` the only ones whose first column is among `owners`."""
+    live = model.objects.at(revision).filter(**{f"{columns[0]}__among": owners})
+    stale = {row[1:]: row[0] for row in live.values_list("id", *columns)}
+    added = [row for row in dict.fromkeys(rows) if stale.pop(row, None) is None]
+    remove(model, stale.values(), revision)
+    bulk.insert(model, (*columns, "added"), ((*row, revision) for row in added))
+    return Change(added, list(stale))
+
+
+class RevisionWriter:
+    def __init__(self, revision: int, asset_counts: dict[str, int]) -> None:
+        self.revision = revision
+        self.asset_counts = Counter(asset_counts)
+        self._last_asset = Asset.objects.aggregate(last=Max("id"))["last"] or 0
+        # Thousands of documents may claim one asset, so its claims are read once, at the end.
+        self._unsettled: set[int] = set()
+        self._indexed: set[tuple[str, ...]] = set()
+        self._written, self._statistics_due = 0, FIRST_STATISTICS_AFTER
+
+    def write(self, results: list[Result]) -> Change:
+        """Returns the change in facts."""
+        last_known = self._last_asset
+        ids = self._asset_ids(results)
+        documents = [result.document for result in results]
+        changes = {}
+        for name, (model, columns) in OWNED.items():
+            keys = [place + 1 for place, column in enumerate(columns) if column.endswith("_id")]
+            rows = [
+                _with_ids([result.document, *row], keys, ids)
+                for result in results
+                for row in getattr(result, name)
+            ]
+            changes[name] = replace(model, ("document_id", *columns), documents, rows, self.revision)
+        subjects = [Document(id=it.document, subject_id=ids[it.subject]) for it in results if it.subject]
+        Document.objects.bulk_update(subjects, ["subject"])
+
+        claims = changes["claims"]
+        self._unsettled.update(row[1] for row in (*claims.added, *claims.removed) if row[1] <= last_known)
+        self._settle([], (row for row in claims.added if row[1] > last_known))
+        self._count_written(sum(len(change.added) for change in changes.values()))
+        return changes["facts"]
+
+    def finish(self) -> None:
+        for assets in bulk.batches(sorted(self._unsettled)):
+            claims = Claim.objects.at(self.revision).filter(asset_id__among=assets)
+            self._settle(assets, claims.values_list(*ClaimRow._fields))
+        self._unsettled.clear()
+
+    def _asset_ids(self, results: list[Result]) -> dict[str, int]:
+        wanted = {key: (parent, type) for result in results for key, parent, type in result.assets}
+        ids, rows = ids_by_key(wanted), []
+        for key, (parent, type) in wanted.items():
+            if key not in ids:
+                ids[key] = self._last_asset = self._last_asset + 1
+                rows.append((ids[key], key, ids[parent] if parent else None, ASSET_TYPES[type].part.value))
+        bulk.insert(Asset, ("id", "key", "parent_id", "part"), rows)
+        return ids
+
+    def _settle(self, replacing: list[int], claims: Iterable[tuple[Any, ...]]) -> None:
+        by_asset = defaultdict(list)
+        for row in claims:
+            by_asset[row[1]].append(ClaimRow._make(row))
+        entries = [settle(its_claims) for its_claims in by_asset.values()]
+        names = {name_words(entry.type, entry.name): entry.search_name for entry in entries}
+        index_names((name, words) for words, name in names.items() if words not in self._indexed)
+        self._indexed.update(names)
+        change = replace(Entry, EntryRow._fields, replacing, list(entries), self.revision)
+        self.asset_counts.update(row[1] for row in change.added)
+        self.asset_counts.subtract(row[1] for row in change.removed)
+
+    def _count_written(self, rows: int) -> None:
+        self._written += rows
+        if self._written >= self._statistics_due:
+            self._statistics_due = self._written * 4
+            bulk.refresh_statistics([Asset, Entry, *(model for model, _ in OWNED.values())])
+
+
+def _with_ids(row: list[Any], places: list[int], ids: dict[str, int]) -> tuple[Any, ...]:
+    for place in places:
+        row[place] = row[place] and ids[row[place]]
+    return tuple(row)

@@ -1,0 +1,16 @@
+from django.urls import path
+
+from lineage.api import views
+from lineage.tabular import FILE_FORMATS
+
+urlpatterns = [
+    path("assets/<int:id>/lineage/", views.LineageView.as_view()),
+    *(
+        path(f"assets/<int:id>/lineage/{extension}/", views.LineageFileView.as_view(extension=extension))
+        for extension in FILE_FORMATS
+    ),
+    path("assets/<int:id>/usage/", views.UsageView.as_view()),
+    path("assets/<int:id>/canvas/", views.CanvasView.as_view()),
+    path("assets/<int:id>/design/", views.StageDesignView.as_view()),
+    path("gaps/", views.GapsView.as_view()),
+]

@@ -1,0 +1,84 @@
+"""A job's canvas and a stage's links, as their tool's designer shows them."""
+
+from typing import Any
+
+from catalog.asset_types import Part
+from catalog.assets import AssetView, children_of, ids_by_key, load_assets, load_in_order
+
+Json = dict[str, Any]
+
+
+class Layout:
+    """The stages of one job, and the links between them."""
+
+    def __init__(self, job: int, revision: int) -> None:
+        self.stages = [child for child in children_of([job], revision) if child.part == Part.STEP]
+        self.inside = children_of((stage.id for stage in self.stages), revision)
+        self.links = [child for child in self.inside if child.part == Part.STREAM]
+        ids = ids_by_key(link.attributes.get("to", "") for link in self.links)
+        self.reader = {link.id: ids.get(link.attributes.get("to", "")) for link in self.links}
+        self.writer = {child.id: child.parent.id for child in self.inside if child.parent}
+
+
+def canvas(job: AssetView, revision: int) -> Json:
+    layout = Layout(job.id, revision)
+    return {
+        "stages": [
+            {"id": stage.id, "name": stage.name, **_picked(stage, kind="", stage_type="", x=None, y=None)}
+            for stage in layout.stages
+        ],
+        "links": [
+            {
+                "id": link.id,
+                "name": link.name,
+                "source": layout.writer[link.id],
+                "target": layout.reader[link.id],
+                **_picked(link, kind=""),
+            }
+            for link in layout.links
+        ],
+        "annotations": job.attributes.get("annotations", []),
+    }
+
+
+def stage_design(stage: AssetView, revision: int) -> Json:
+    layout = Layout(stage.parent.id if stage.parent else 0, revision)
+    inputs = {link: layout.writer[link.id] for link in layout.links if layout.reader[link.id] == stage.id}
+    outputs = {link: layout.reader[link.id] for link in layout.links if layout.writer[link.id] == stage.id}
+    columns = children_of((link.id for link in (*inputs, *outputs)), revision)
+    partners = load_assets([*inputs.values(), *outputs.values()], revision)
+
+    def describe(link: AssetView, partner: int | None) -> Json:
+        return {
+            "id": link.id,
+            "name": link.name,
+            **_picked(link, kind="", constraint=""),
+            "partner": partners[partner].as_json() if partner in partners else None,
+            "columns": [
+                _value(column) for column in columns if column.parent and column.parent.id == link.id
+            ],
+        }
+
+    definitions = load_in_order(
+        sorted(ids_by_key(stage.attributes.get("definitions", [])).values()), revision
+    )
+    return {
+        "inputs": [describe(*pair) for pair in inputs.items()],
+        "outputs": [describe(*pair) for pair in outputs.items()],
+        "variables": [
+            _value(it) for it in layout.inside if it.part == Part.VALUE and layout.writer[it.id] == stage.id
+        ],
+        "definitions": [definition.as_json() for definition in definitions],
+    }
+
+
+def _value(asset: AssetView) -> Json:
+    return {
+        "id": asset.id,
+        "name": asset.name,
+        **_picked(asset, data_type="", key=False, derivation="", description=""),
+    }
+
+
+def _picked(asset: AssetView, **defaults: Any) -> Json:
+    return {name: asset.attributes.get(name, default) for name, default in defaults.items()}

@@ -1,0 +1,86 @@
+"""Gaps as readers see them: on one asset, on a walk, or ranked over the whole catalog."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from catalog.asset_types import Part
+from catalog.assets import AssetView, load_assets
+from catalog.evidence import Evidence
+from catalog.models import Claim
+from lineage.models import Edge, Gap, GapMark
+
+Json = dict[str, Any]
+
+
+def describe_gaps(gaps: Iterable[Gap], revision: int) -> list[Json]:
+    ranked = sorted(gaps, key=lambda gap: (-gap.blocks, gap.message, gap.id))
+    assets = load_assets((gap.via_id for gap in ranked), revision)
+    evidence = Evidence((gap.document_id for gap in ranked), revision)
+    return [
+        {
+            **{name: getattr(gap, name) for name in ("id", "cause", "subject", "message", "fix", "blocks")},
+            "via": assets[gap.via_id].as_json(),
+            "evidence": evidence.of(gap.document_id, gap.line),
+        }
+        for gap in ranked
+    ]
+
+
+def gaps_marked_on(assets: Iterable[int], revision: int, **conditions: Any) -> dict[Gap, list[int]]:
+    """Each gap, with those of the assets that it is marked on."""
+    marks = GapMark.objects.at(revision).filter(asset_id__among=assets, **conditions)
+    marked = defaultdict(set)
+    for document, number, asset in marks.values_list("document_id", "number", "asset_id"):
+        marked[document, number].add(asset)
+    gaps = Gap.objects.at(revision).filter(document_id__among={document for document, _ in marked})
+    return {gap: sorted(its) for gap in gaps if (its := marked.get((gap.document_id, gap.number)))}
+
+
+def gaps_of_processes(processes: list[int], revision: int) -> list[Gap]:
+    documents = Claim.objects.at(revision).filter(asset_id__among=processes).values("document_id")
+    return list(Gap.objects.at(revision).filter(document_id__in=documents, via_id__among=processes))
+
+
+def gaps_of_step(step: AssetView, revision: int) -> list[Gap]:
+    """Its process's gaps that are marked on what it reads or writes, and those that are marked nowhere."""
+    gaps = gaps_of_processes(
+        [ancestor.id for ancestor in step.ancestors if ancestor.part == Part.PROCESS], revision
+    )
+    documents = {gap.document_id for gap in gaps}
+    edges = Edge.objects.at(revision).filter(document_id__among=documents, step_id=step.id)
+    touched = {step.id, *(end for ends in edges.values_list("source_id", "target_id") for end in ends)}
+    marks = GapMark.objects.at(revision).filter(document_id__among=documents)
+    is_near: dict[tuple[int, int], bool] = defaultdict(bool)
+    for document, number, *place in marks.values_list(
+        "document_id", "number", "asset_id", "asset__parent_id", "asset__parent__parent_id"
+    ):
+        is_near[document, number] |= place[0] in touched or step.id in place
+    return [gap for gap in gaps if is_near.get((gap.document_id, gap.number), True)]
+
+
+def ranked_causes(revision: int) -> list[tuple[str, list[Gap]]]:
+    """Gaps that one fix would close, with their source's name; those that block most come first."""
+    groups = defaultdict(list)
+    for gap in Gap.objects.at(revision).select_related("document__source"):
+        groups[gap.document.source.name, gap.cause, gap.subject].append(gap)
+    ranked = sorted(groups, key=lambda key: (-sum(gap.blocks for gap in groups[key]), -len(groups[key]), key))
+    return [(key[0], groups[key]) for key in ranked]
+
+
+def describe_causes(causes: list[tuple[str, list[Gap]]], revision: int) -> list[Json]:
+    source_of = {gap.id: (number, source) for number, (source, gaps) in enumerate(causes) for gap in gaps}
+    places = defaultdict(list)
+    for place in describe_gaps((gap for _, gaps in causes for gap in gaps), revision):
+        places[source_of[place["id"]]].append(place)
+    return [
+        {
+            "source": source,
+            **{name: its[0][name] for name in ("cause", "subject", "message", "fix")},
+            "blocks": sum(place["blocks"] for place in its),
+            "places": its,
+        }
+        for (_, source), its in sorted(places.items())
+    ]

@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+from catalog.commands import CatalogCommand
+from catalog.models import Revision
+from lineage.gaps import describe_causes, ranked_causes
+from lineage.text import gap_line
+from lineage.verdicts import counted
+
+
+class Command(CatalogCommand):
+    help = "List what was not understood; the gap that blocks most comes first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--format", choices=["json", "text"], default="json")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        revision = Revision.current().id
+        causes = describe_causes(ranked_causes(revision), revision)
+        if options["format"] == "json":
+            self.print_json(causes)
+        else:
+            self.print_lines(line for cause in causes for line in _lines(cause))
+
+
+def _lines(cause: dict[str, Any]) -> Iterator[str]:
+    title = cause["cause"].replace("_", " ").capitalize()
+    yield f"{title}: {cause['subject']} ({cause['source']}; blocks {counted(cause['blocks'], 'column')})"
+    yield from (f"  {gap_line(gap)}" for gap in cause["places"])
+    yield f"  Fix: {cause['fix']}"

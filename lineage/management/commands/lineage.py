@@ -1,0 +1,78 @@
+import json
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from catalog.assets import AssetView
+from catalog.commands import CatalogCommand, printable, revision_as_of, wrong_call
+from catalog.search import named, search
+from lineage.report import Question, lineage_report
+from lineage.tabular import FILE_FORMATS
+from lineage.text import as_text
+from lineage.vocabulary import Direction, Level
+
+MOST_CANDIDATES = 30
+WRITERS = {
+    "text": lambda report: "".join(f"{printable(line)}\n" for line in as_text(report)).encode(),
+    "json": lambda report: f"{json.dumps(report, indent=2)}\n".encode(),
+    **{name: write for name, (write, _) in FILE_FORMATS.items()},
+}
+
+
+class Command(CatalogCommand):
+    help = "Report where an asset comes from, or where it goes."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "name", help="any unambiguous tail of a path, such as FIN.INVOICE.NET, or id:NUMBER"
+        )
+        way = parser.add_mutually_exclusive_group(required=True)
+        for direction in Direction:
+            way.add_argument(f"--{direction}", dest="direction", action="store_const", const=direction)
+        parser.add_argument(
+            "--indirect", action="store_true", help="follow filters, joins and group keys too"
+        )
+        parser.add_argument("--final", action="store_true", help="only the ultimate sources or targets")
+        parser.add_argument("--level", choices=[level.word for level in Level], default="data")
+        parser.add_argument("--as-of", metavar="REV", help="a revision's id, or a date")
+        parser.add_argument("--format", choices=list(WRITERS), default="text")
+        parser.add_argument("--output", type=Path, metavar="FILE")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        format, output = options["format"], options["output"]
+        if format == "xlsx" and not output and sys.stdout.isatty():
+            raise wrong_call("A workbook needs --output FILE.")
+        revision = revision_as_of(options["as_of"])
+        start = _only_asset(options["name"], revision)
+        level = Level[options["level"].upper()]
+        report = lineage_report(
+            Question(start, options["direction"], revision, level, options["indirect"], options["final"])
+        )
+        content = WRITERS[format](report)
+        if output:
+            try:
+                output.write_bytes(content)
+            except OSError as error:
+                raise wrong_call(f"Cannot write {output}: {error.strerror}.") from None
+        else:
+            self.stdout.buffer.write(content)
+        # Rows alone cannot say why there are none.
+        if format == "csv" and (report["gaps"] or not report["reached"]):
+            self.stderr.write(printable(report["summary"]), style_func=str)
+
+
+def _only_asset(name: str, revision: int) -> AssetView:
+    matches = named(name, revision)
+    if len(matches) == 1:
+        return matches[0]
+    candidates = matches or search(name, revision, limit=5)
+    lines = [f"  {it.dotted}  ({it.type}, id:{it.id})" for it in candidates[:MOST_CANDIDATES]]
+    if len(candidates) > MOST_CANDIDATES:
+        lines.append(f"  … and {len(candidates) - MOST_CANDIDATES} more")
+    problem = (
+        f"{name} is ambiguous. It may be:"
+        if matches
+        else f"No asset is named {name}." + " Near it:" * bool(lines)
+    )
+    raise wrong_call("\n".join([problem, *lines]))

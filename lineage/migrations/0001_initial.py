@@ -1,0 +1,149 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("catalog", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Edge",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("levels", models.SmallIntegerField()),
+                ("kind", models.SmallIntegerField()),
+                ("certainty", models.SmallIntegerField()),
+                ("instance", models.TextField()),
+                ("all_columns", models.BooleanField()),
+                ("role", models.TextField()),
+                ("expression", models.TextField()),
+                ("line", models.IntegerField()),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+                (
+                    "step",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+                (
+                    "via",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Gap",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("number", models.IntegerField()),
+                ("cause", models.TextField()),
+                ("subject", models.TextField()),
+                ("message", models.TextField()),
+                ("fix", models.TextField()),
+                ("blocks", models.IntegerField()),
+                ("line", models.IntegerField()),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
+                (
+                    "via",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="GapMark",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("number", models.IntegerField()),
+                ("direction", models.TextField()),
+                ("indirect", models.BooleanField()),
+                (
+                    "asset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+    ]

@@ -1,0 +1,47 @@
+from django.db import models
+
+from catalog.models import Asset, Document
+from catalog.versioning import Versioned, unchecked
+
+
+class Edge(Versioned):
+    document = models.ForeignKey(Document, **unchecked(indexed=True))
+    source = models.ForeignKey(Asset, **unchecked(indexed=True))
+    target = models.ForeignKey(Asset, **unchecked(indexed=True))
+    # The sum of its `Level`s: an edge that passes through nothing is at both.
+    levels = models.SmallIntegerField()
+    kind = models.SmallIntegerField()
+    certainty = models.SmallIntegerField()
+    via = models.ForeignKey(Asset, **unchecked())
+    step = models.ForeignKey(Asset, null=True, **unchecked())
+    instance = models.TextField()
+    # An edge into a table or link bears on the columns that its `via` writes there or, if set, on all.
+    all_columns = models.BooleanField()
+    role = models.TextField()
+    expression = models.TextField()
+    line = models.IntegerField()
+
+
+class Gap(Versioned):
+    """Something in a document that was not understood."""
+
+    document = models.ForeignKey(Document, **unchecked(indexed=True))
+    number = models.IntegerField()
+    cause = models.TextField()
+    subject = models.TextField()
+    message = models.TextField()
+    fix = models.TextField()
+    via = models.ForeignKey(Asset, **unchecked())
+    blocks = models.IntegerField()
+    line = models.IntegerField()
+
+
+class GapMark(Versioned):
+    """A walk that goes this way from this asset, or from a column of it, has passed the gap."""
+
+    document = models.ForeignKey(Document, **unchecked(indexed=True))
+    number = models.IntegerField()
+    asset = models.ForeignKey(Asset, **unchecked(indexed=True))
+    direction = models.TextField()
+    # Only a filter or join is in doubt, not a value.
+    indirect = models.BooleanField()

@@ -1,0 +1,52 @@
+"""A report as text for a terminal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lineage.tabular import dotted
+from lineage.verdicts import counted
+
+Json = dict[str, Any]
+
+
+def place(evidence: Json) -> str:
+    return f"{evidence['file']}:{evidence['line']}"
+
+
+def gap_line(gap: Json) -> str:
+    return f"{gap['via']['name']} ({place(gap['evidence'])}): {gap['message']}"
+
+
+def as_text(report: Json) -> Iterator[str]:
+    assets = {asset["id"]: asset for asset in report["assets"]}
+    edges = {edge["id"]: edge for edge in report["edges"]}
+    upstream = report["direction"] == "upstream"
+    near = "target" if upstream else "source"
+
+    def how(edge: Json) -> Iterator[str]:
+        makers = " / ".join(assets[edge[part]]["name"] for part in ("via", "step") if edge[part])
+        yield f"     in {makers}  ({place(edge['evidence'])})"
+        if edge["expression"]:
+            yield f"     {edge['role'] or 'as'} {' '.join(edge['expression'].split())}"
+
+    yield f"{dotted(assets[report['start']])}, {report['direction']}, at revision {report['revision']}"
+    yield report["summary"]
+    for row in report["reached"]:
+        edge = edges[row["edge"]]
+        notes = [row["kind"], row["certainty"], *["final"] * row["final"]]
+        yield ""
+        yield f"{row['distance']:>3}  {dotted(assets[row['asset']])}  [{', '.join(notes)}]"
+        yield f"     {'into' if upstream else 'from'} {dotted(assets[edge[near]])}"
+        yield from how(edge)
+    for edge in report["edges"]:
+        if upstream and edge["kind"] == "origin":
+            yield ""
+            yield f"Made from no column: {dotted(assets[edge['target']])}"
+            yield from how(edge)
+    for gap in report["gaps"]:
+        yield ""
+        yield f"Gap in {gap_line(gap)}"
+        yield f"     {gap['fix']}"
+    if hidden := report["hidden_indirect"]:
+        yield ""
+        yield f"Not shown: {counted(hidden, 'indirect use')} (filters, joins). Add --indirect to follow them."

@@ -1,0 +1,52 @@
+"""Says in a sentence what a report found. An empty report must say why it is empty."""
+
+from typing import Any
+
+from catalog.asset_types import Part
+from catalog.assets import AssetView
+from lineage.vocabulary import Direction, Verdict
+
+SENTENCES = {
+    Verdict.FOUND: ("{name} comes from {assets}.", "{name} goes to {assets}."),
+    Verdict.GAP: ("Where {name} comes from is not known.", "Where {name} goes is not known."),
+    Verdict.KNOWN_ORIGIN: ("{name} comes from no column: it is made by {origins}.",) * 2,
+    Verdict.ONLY_INDIRECT: (
+        "No value flows into {name}, but other data decides its rows.",
+        "The values of {name} go no further, but it decides which rows arrive elsewhere.",
+    ),
+    Verdict.ORIGINAL_SOURCE: ("{name} is an original source: nothing in the catalog writes it.",) * 2,
+    Verdict.FINAL_TARGET: ("{name} is a final target: nothing in the catalog takes it further.",) * 2,
+    Verdict.CARRIES_NO_DATA: ("{name} describes data, and carries none itself.",) * 2,
+}
+MOST_ORIGINS = 3
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def judge(
+    start: AssetView,
+    direction: Direction,
+    reached: int,
+    origins: list[dict[str, Any]],
+    gaps: int,
+    hidden: int,
+) -> tuple[Verdict, str]:
+    upstream = direction == Direction.UPSTREAM
+    reasons = (
+        (reached, Verdict.FOUND),
+        (gaps, Verdict.GAP),
+        (origins, Verdict.KNOWN_ORIGIN),
+        (hidden, Verdict.ONLY_INDIRECT),
+        (start.part == Part.DESIGN, Verdict.CARRIES_NO_DATA),
+        (True, Verdict.ORIGINAL_SOURCE if upstream else Verdict.FINAL_TARGET),
+    )
+    verdict = next(verdict for holds, verdict in reasons if holds)
+    makers = list(dict.fromkeys(origin["expression"] or origin["role"] for origin in origins))
+    made_by = ", ".join(makers[:MOST_ORIGINS]) + " and others" * (len(makers) > MOST_ORIGINS)
+    sentence = SENTENCES[verdict][0 if upstream else 1]
+    summary = sentence.format(name=start.name, assets=counted(reached, "asset"), origins=made_by)
+    if gaps:
+        summary += f" The way passes {counted(gaps, 'gap')}, so there may be more." if reached else ""
+    return verdict, summary

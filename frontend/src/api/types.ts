@@ -1,0 +1,26 @@
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Asset = Schemas["Asset"];
+export type AssetDetail = Schemas["AssetDetail"];
+export type AssetType = Schemas["AssetType"];
+export type Canvas = Schemas["Canvas"];
+export type Crumb = Schemas["Crumb"];
+export type DerivedValue = Schemas["DerivedValue"];
+export type Edge = Schemas["Edge"];
+export type Evidence = Schemas["Evidence"];
+export type Gap = Schemas["Gap"];
+export type Import = Schemas["Import"];
+export type ImportItem = Schemas["Item"];
+export type Lineage = Schemas["Lineage"];
+export type ListedAsset = Schemas["ListedAsset"];
+export type StageLink = Schemas["StageLink"];
+export type Use = Schemas["Use"];
+export type User = Schemas["User"];
+
+export type Certainty = Edge["certainty"];
+export type Direction = Lineage["direction"];
+export type Level = Lineage["level"];
+export type Part = AssetType["part"];
+export type Role = NonNullable<User["role"]>;

@@ -1,0 +1,96 @@
+import "./shell.css";
+import { ActionIcon, Menu, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import { IconLogout, IconMoon, IconSun, IconUser } from "@tabler/icons-react";
+import { Suspense } from "react";
+import { Link, Navigate, NavLink, Outlet, useLocation } from "react-router";
+import type { User } from "@/api/types";
+import { useSession, useSignOut } from "@/features/account/session";
+import { SearchBox } from "@/features/search/SearchBox";
+import { Brand } from "@/ui/Brand";
+import { Loaded, Loading } from "@/ui/states";
+
+const SECTIONS = [
+  { to: "/browse", label: "Browse", admin: false },
+  { to: "/gaps", label: "Gaps", admin: false },
+  { to: "/imports", label: "Imports", admin: true },
+  { to: "/users", label: "Users", admin: true },
+];
+
+/** The frame around every page that needs sign-in. */
+export function Shell() {
+  const { pathname, search } = useLocation();
+  return (
+    <Loaded query={useSession()}>
+      {({ user }) =>
+        user ? (
+          <div className="shell">
+            <header className="topbar">
+              <Link to="/" className="brand">
+                <Brand />
+              </Link>
+              <nav aria-label="Sections">
+                {SECTIONS.filter(({ admin }) => !admin || user.role === "admin").map(({ to, label }) => (
+                  <NavLink key={to} to={to}>
+                    {label}
+                  </NavLink>
+                ))}
+              </nav>
+              <Suspense>{pathname !== "/" && <SearchBox />}</Suspense>
+              <div className="row">
+                <SchemeSwitch />
+                <UserMenu user={user} />
+              </div>
+            </header>
+            <main>
+              <Suspense fallback={<Loading />}>
+                <Outlet />
+              </Suspense>
+            </main>
+          </div>
+        ) : (
+          <Navigate to={`/sign-in?${new URLSearchParams({ next: pathname + search })}`} replace />
+        )
+      }
+    </Loaded>
+  );
+}
+
+function SchemeSwitch() {
+  const { setColorScheme } = useMantineColorScheme();
+  const other = useComputedColorScheme() === "dark" ? "light" : "dark";
+  return (
+    <ActionIcon
+      variant="subtle"
+      color="gray"
+      aria-label={`Use the ${other} theme`}
+      onClick={() => setColorScheme(other)}
+    >
+      {other === "dark" ? <IconMoon size={17} /> : <IconSun size={17} />}
+    </ActionIcon>
+  );
+}
+
+function UserMenu({ user }: { user: User }) {
+  const signOut = useSignOut();
+  const name = user.name || user.username;
+  return (
+    <Menu position="bottom-end" width={200} shadow="md">
+      <Menu.Target>
+        <button type="button" className="bare avatar" aria-label="Your account">
+          {[...name][0]}
+        </button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        <Menu.Label>
+          {name} · {user.role}
+        </Menu.Label>
+        <Menu.Item component={Link} to="/account" leftSection={<IconUser size={15} />}>
+          Account
+        </Menu.Item>
+        <Menu.Item onClick={() => signOut.mutate()} leftSection={<IconLogout size={15} />}>
+          Sign out
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

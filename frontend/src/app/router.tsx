@@ -1,0 +1,74 @@
+import { IconLock } from "@tabler/icons-react";
+import { lazy } from "react";
+import { createBrowserRouter, Outlet, useRouteError } from "react-router";
+import { AccountPage } from "@/features/account/AccountPage";
+import { SignInPage } from "@/features/account/SignInPage";
+import { useIsAdmin } from "@/features/account/session";
+import { WelcomePage } from "@/features/account/WelcomePage";
+import { AssetPage } from "@/features/assets/AssetPage";
+import { BrowseLayout, BrowsePage } from "@/features/browse/BrowsePage";
+import { DocumentPage } from "@/features/documents/DocumentPage";
+import { GapsPage } from "@/features/gaps/GapsPage";
+import { ImportPage } from "@/features/imports/ImportPage";
+import { HomePage } from "@/features/search/HomePage";
+import { UsersPage } from "@/features/users/UsersPage";
+import { DeadEnd, Failure, NotFound } from "@/ui/states";
+import { Shell } from "./Shell";
+
+const LineagePage = lazy(() => import("@/features/lineage/LineagePage"));
+const ImportsPage = lazy(() => import("@/features/imports/ImportsPage"));
+
+function AdminOnly() {
+  if (useIsAdmin()) return <Outlet />;
+  return (
+    <DeadEnd icon={IconLock} title="Only admins can open this page">
+      Ask an admin if you need to import files or manage users.
+    </DeadEnd>
+  );
+}
+
+function Crash() {
+  const error = useRouteError();
+  return (
+    <Failure
+      error={error instanceof Error ? error : new Error(String(error))}
+      retry={() => location.reload()}
+    />
+  );
+}
+
+export const router = createBrowserRouter([
+  {
+    ErrorBoundary: Crash,
+    children: [
+      { path: "sign-in", Component: SignInPage },
+      { path: "welcome", Component: WelcomePage },
+      {
+        Component: Shell,
+        children: [
+          { index: true, Component: HomePage },
+          {
+            Component: BrowseLayout,
+            children: [
+              { path: "browse", Component: BrowsePage },
+              { path: "assets/:id", Component: AssetPage },
+            ],
+          },
+          { path: "assets/:id/lineage", Component: LineagePage },
+          { path: "documents/:id", Component: DocumentPage },
+          { path: "gaps", Component: GapsPage },
+          { path: "account", Component: AccountPage },
+          {
+            Component: AdminOnly,
+            children: [
+              { path: "imports", Component: ImportsPage },
+              { path: "imports/:id", Component: ImportPage },
+              { path: "users", Component: UsersPage },
+            ],
+          },
+          { path: "*", Component: NotFound },
+        ],
+      },
+    ],
+  },
+]);

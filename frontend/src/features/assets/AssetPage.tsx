@@ -1,0 +1,124 @@
+import { Button } from "@mantine/core";
+import { IconArrowLeft, IconArrowRight } from "@tabler/icons-react";
+import { lazy, Suspense } from "react";
+import { Link } from "react-router";
+import { useAsset, useTypeOf } from "@/api/queries";
+import type { AssetDetail, Part } from "@/api/types";
+import { EvidenceLink } from "@/features/documents/SourceLines";
+import { Parameters } from "@/features/jobs/Parameters";
+import { StageDesign } from "@/features/jobs/StageDesign";
+import { counted, humanise } from "@/ui/format";
+import { useIdParam, useTitle } from "@/ui/hooks";
+import { Facts, Notice, Section, Table } from "@/ui/parts";
+import { Loaded, Loading, NotFound } from "@/ui/states";
+import { Children } from "./AssetTable";
+import { factsOf, structured } from "./attributes";
+import { AssetTile } from "./icons";
+import { Breadcrumbs, lineageUrl, QUESTIONS, VIRTUAL, VirtualTag } from "./links";
+import { Usage } from "./Usage";
+
+const JobCanvas = lazy(() => import("@/features/jobs/JobCanvas"));
+
+const WITHOUT_LINEAGE: Part[] = ["group", "design"];
+const WITH_USAGE: Part[] = ["store", "member", "process", "step"];
+
+export function AssetPage() {
+  const id = useIdParam();
+  const query = useAsset(id);
+  if (!id) return <NotFound />;
+  return <Loaded query={query}>{(asset) => <Detail key={asset.id} asset={asset} />}</Loaded>;
+}
+
+function Detail({ asset }: { asset: AssetDetail }) {
+  const { part } = useTypeOf()(asset.type);
+  const { parameters, sql = [], derivation, constraint } = structured(asset);
+  const code = [{ label: "Derivation", text: derivation }, { label: "Constraint", text: constraint }, ...sql];
+  return (
+    <div className="page">
+      <Heading asset={asset} />
+      {asset.virtual && !WITHOUT_LINEAGE.includes(part) && <Notice tone="plain">{VIRTUAL}</Notice>}
+      {asset.type === "job" && (
+        <Suspense fallback={<Loading />}>
+          <JobCanvas job={asset.id} />
+        </Suspense>
+      )}
+      <Facts facts={factsOf(asset)} />
+      {code.map(
+        ({ label, text }) =>
+          text && (
+            <Section key={label + text} title={label}>
+              <pre className="card padded code">{text}</pre>
+            </Section>
+          ),
+      )}
+      {WITH_USAGE.includes(part) && <Usage asset={asset} part={part} />}
+      {asset.type === "stage" && <StageDesign stage={asset.id} />}
+      {asset.children > 0 && (asset.type !== "stage" || asset.kind === "container") && (
+        <Children asset={asset} />
+      )}
+      {parameters && <Parameters parameters={parameters} />}
+      {asset.document_count > 0 && <Documents asset={asset} />}
+    </div>
+  );
+}
+
+function Heading({ asset }: { asset: AssetDetail }) {
+  const { label, part } = useTypeOf()(asset.type);
+  const finer = structured(asset).stage_type ?? humanise(asset.kind);
+  useTitle(`${asset.name} · ${label}`);
+  return (
+    <div className="stack">
+      <Breadcrumbs asset={asset} />
+      <div className="page-head">
+        <AssetTile asset={asset} size={44} />
+        <div className="grow">
+          <h1>{asset.name}</h1>
+          <div className="row muted">
+            {finer && finer !== label ? `${label} · ${finer}` : label}
+            {asset.virtual && <VirtualTag />}
+          </div>
+        </div>
+        {!WITHOUT_LINEAGE.includes(part) && (
+          <div className="row wrap">
+            <Button
+              component={Link}
+              to={lineageUrl(asset.id, "upstream")}
+              leftSection={<IconArrowLeft size={16} />}
+            >
+              {QUESTIONS.upstream}
+            </Button>
+            <Button
+              component={Link}
+              to={lineageUrl(asset.id, "downstream")}
+              rightSection={<IconArrowRight size={16} />}
+            >
+              {QUESTIONS.downstream}
+            </Button>
+          </div>
+        )}
+      </div>
+      {asset.description && <p className="prose">{asset.description}</p>}
+    </div>
+  );
+}
+
+function Documents({ asset }: { asset: AssetDetail }) {
+  const unlisted = asset.document_count - asset.documents.length;
+  return (
+    <Section title="Source documents" count={asset.document_count}>
+      <Table head={["Document", "Source", "Role", "File and line"]}>
+        {asset.documents.map((mention) => (
+          <tr key={`${mention.document}:${mention.line}`}>
+            <td>{mention.name}</td>
+            <td className="muted">{mention.source}</td>
+            <td className="muted nowrap">{mention.defines ? "Defines it" : "Uses it"}</td>
+            <td>
+              <EvidenceLink evidence={mention} />
+            </td>
+          </tr>
+        ))}
+      </Table>
+      {unlisted > 0 && <p className="muted">And {counted(unlisted, "more document")}.</p>}
+    </Section>
+  );
+}

@@ -1,0 +1,48 @@
+import type { AssetDetail } from "@/api/types";
+import { humanise } from "@/ui/format";
+
+export type Parameter = {
+  name: string;
+  type?: string;
+  value?: string | null;
+  origin?: string;
+  prompt?: string;
+};
+
+/** The attributes that have a section of their own. */
+type Structured = {
+  parameters?: Parameter[];
+  properties?: { name: string; value: string }[];
+  sql?: { label: string; text: string }[];
+  derivation?: string;
+  constraint?: string;
+  stage_type?: string;
+};
+
+const SHOWN_ELSEWHERE = new Set([
+  "description",
+  "position",
+  "kind",
+  "x",
+  "y",
+  "to",
+  "derivation",
+  "constraint",
+  "stage_type",
+]);
+
+export const structured = (asset: AssetDetail) => asset.attributes as Structured;
+
+export function factsOf(asset: AssetDetail) {
+  const scalars = Object.entries(asset.attributes)
+    .filter(([name, value]) => !SHOWN_ELSEWHERE.has(name) && typeof value !== "object")
+    .map(([name, value]) => ({
+      name: humanise(name),
+      value: typeof value === "boolean" ? (value ? "Yes" : "No") : String(value),
+    }));
+  const properties = (structured(asset).properties ?? []).map(({ name, value }) => ({
+    name: humanise(name),
+    value,
+  }));
+  return [...scalars, ...properties];
+}

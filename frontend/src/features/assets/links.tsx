@@ -1,0 +1,50 @@
+import { IconChevronRight, IconCircleDashed } from "@tabler/icons-react";
+import { Fragment } from "react";
+import { Link } from "react-router";
+import type { Asset, Crumb, Direction } from "@/api/types";
+import { Tag } from "@/ui/parts";
+import { AssetIcon, type Sort } from "./icons";
+
+export const QUESTIONS: Record<Direction, string> = {
+  upstream: "Where did this come from?",
+  downstream: "Where does this go?",
+};
+
+export const VIRTUAL =
+  "Jobs use this, but no imported file defines it. Its name and columns are as the jobs spell them, so it may have more.";
+
+export const assetUrl = (id: number) => `/assets/${id}`;
+export const lineageUrl = (id: number, direction: Direction) =>
+  `/assets/${id}/lineage?direction=${direction}`;
+export const placeOf = (asset: Asset) => asset.ancestors.map((crumb) => crumb.name).join(" › ");
+
+export function AssetLink({ asset, label }: { asset: Crumb & Sort; label?: string }) {
+  return (
+    <Link to={assetUrl(asset.id)} className="asset-link">
+      <AssetIcon asset={asset} />
+      {label ?? asset.name}
+    </Link>
+  );
+}
+
+export function Breadcrumbs({ asset }: { asset: Asset }) {
+  return (
+    <nav className="crumbs" aria-label="Breadcrumbs">
+      <Link to="/browse">Catalog</Link>
+      {asset.ancestors.map((crumb) => (
+        <Fragment key={crumb.id}>
+          <IconChevronRight size={12} aria-hidden />
+          <Link to={assetUrl(crumb.id)}>{crumb.name}</Link>
+        </Fragment>
+      ))}
+    </nav>
+  );
+}
+
+export function VirtualTag() {
+  return (
+    <Tag icon={IconCircleDashed} hint={VIRTUAL}>
+      Virtual
+    </Tag>
+  );
+}

@@ -1,0 +1,39 @@
+import { ApiError, csrfToken } from "@/api/client";
+import type { Import } from "@/api/types";
+
+export type Chosen = File & { path?: string };
+
+/** A file's path below the folder that was dropped or chosen; a lone file's name. */
+function pathOf(file: Chosen): string {
+  const parts = (file.webkitRelativePath || file.path || file.name)
+    .split("/")
+    .filter((part) => part && part !== ".");
+  return parts.slice(parts.length > 1 ? 1 : 0).join("/");
+}
+
+/** Uses XMLHttpRequest because `fetch` cannot report the progress of an upload. */
+export function upload(
+  files: Chosen[],
+  source: string,
+  onProgress: (share: number) => void,
+): Promise<Import> {
+  const form = new FormData();
+  for (const file of files) {
+    form.append("files", file);
+    form.append("paths", pathOf(file));
+  }
+  form.append("source", source);
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", "/api/v1/imports/");
+    request.setRequestHeader("X-CSRFToken", csrfToken());
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onload = () =>
+      request.status < 300
+        ? resolve(request.response)
+        : reject(new ApiError(request.status, request.response));
+    request.onerror = () => reject(new Error("The connection broke before the upload ended."));
+    request.send(form);
+  });
+}

@@ -1,0 +1,155 @@
+import type { Asset, Certainty, Edge, Lineage } from "@/api/types";
+import { humanise } from "@/ui/format";
+import { groupBy, type Lookup, shortName } from "./lookup";
+
+/** What happens at a row or a box: an expression, the role that it plays, or both. */
+export type Note = { label: string; text: string };
+export type Spot = { id: string; notes: Note[]; edges: Edge[]; gap: boolean };
+export type Row = Spot & { asset: Asset; start: boolean };
+export type Box = Spot & {
+  /** The table, file, stage or job that it is named after. */
+  asset: Asset;
+  /** What a click on its header stands for: for a stage's box, the link. */
+  subject: Asset;
+  title: string;
+  subtitle: string;
+  /** The job whose frame it stands in. */
+  frame: Asset | null;
+  start: boolean;
+  rows: Row[];
+};
+export type Wire = {
+  id: string;
+  from: End;
+  to: End;
+  kind: Edge["kind"];
+  certainty: Certainty;
+  edges: Edge[];
+};
+export type End = { box: Box; spot: Spot };
+export type Graph = { boxes: Box[]; wires: Wire[] };
+
+const CERTAINTIES: Certainty[] = ["exact", "declared", "inferred", "assumed"];
+
+/**
+ * Turns a report into boxes, rows and wires. An edge into stored data passes through a box for
+ * whatever wrote it (the job, or at stage level the stage), and that is where its expression is shown.
+ */
+export function buildGraph(report: Lineage, names: Lookup): Graph {
+  const boxes = new Map<string, Box>();
+  const rows = new Map<string, Row>();
+  const wires = new Map<string, Wire>();
+  const gaps = new Set(report.gaps.flatMap((gap) => gap.assets));
+  const spot = (id: string, gap: boolean): Spot => ({ id, notes: [], edges: [], gap });
+
+  function boxOf(id: string, asset: Asset, subject: Asset, subtitle: string, frame: Asset | null) {
+    const start = asset.id === report.start || subject.id === report.start;
+    return remember(boxes, id, () => ({
+      ...spot(id, gaps.has(subject.id)),
+      asset,
+      subject,
+      title: shortName(asset),
+      subtitle,
+      frame,
+      start,
+      rows: [],
+    }));
+  }
+
+  function endIn(box: Box, asset: Asset, own: boolean): End {
+    if (!names.isColumn(asset)) return { box, spot: box };
+    const id = own ? `c${asset.id}` : `${box.id}c${asset.id}`;
+    const row = remember(rows, id, () => {
+      const made = { ...spot(id, own && gaps.has(asset.id)), asset, start: own && asset.id === report.start };
+      box.rows.push(made);
+      return made;
+    });
+    return { box, spot: row };
+  }
+
+  function place(asset: Asset, job: Asset | null): End {
+    const holder = names.holder(asset);
+    const id = `a${holder.id}`;
+    const part = names.part(holder);
+    if (part === "stream")
+      return endIn(boxOf(id, names.parent(holder), holder, `→ ${holder.name}`, job), asset, true);
+    if (part === "step") return endIn(boxOf(id, holder, holder, "Variables", job), asset, true);
+    const subtitle = holder.type === "file" ? holder.name.slice(0, -shortName(holder).length) : "";
+    return endIn(
+      boxOf(id, holder, holder, subtitle || holder.ancestors.map(({ name }) => name).join(" › "), null),
+      asset,
+      true,
+    );
+  }
+
+  function writerOf(edge: Edge, target: End): End {
+    if (target.box.frame) return target;
+    const job = names.asset(edge.via);
+    const stage = report.level === "stage" && edge.step !== null ? names.asset(edge.step) : null;
+    const writer = stage ?? job;
+    const box = boxOf(
+      `w${writer.id}${target.box.id}`,
+      writer,
+      writer,
+      stage ? "Writes" : "Job",
+      stage && job,
+    );
+    return endIn(box, names.asset(edge.target), false);
+  }
+
+  function connect(from: End, to: End, edge: Edge) {
+    const kind = edge.kind === "origin" ? "direct" : edge.kind;
+    const id = `${from.spot.id}-${to.spot.id}-${kind}`;
+    const wire = remember(wires, id, () => ({ id, from, to, kind, certainty: edge.certainty, edges: [] }));
+    wire.edges.push(edge);
+    if (CERTAINTIES.indexOf(edge.certainty) > CERTAINTIES.indexOf(wire.certainty))
+      wire.certainty = edge.certainty;
+  }
+
+  for (const edge of report.edges) {
+    const job = names.asset(edge.via);
+    const target = place(names.asset(edge.target), job);
+    const writer = edge.kind === "control" ? target : writerOf(edge, target);
+    if (edge.kind !== "origin") connect(place(names.asset(edge.source), job), writer, edge);
+    if (writer !== target) {
+      connect(writer, target, edge);
+      target.spot.edges.push(edge);
+    }
+    writer.spot.edges.push(edge);
+    annotate(writer.spot, edge);
+  }
+
+  const graph = { boxes: [...boxes.values()], wires: [...wires.values()] };
+  alignRows(graph, report);
+  return graph;
+}
+
+function remember<T>(known: Map<string, T>, id: string, make: () => T): T {
+  const value = known.get(id) ?? make();
+  known.set(id, value);
+  return value;
+}
+
+function annotate({ notes }: Spot, { kind, role, expression: text }: Edge) {
+  const label = kind === "origin" || kind === "indirect" ? humanise(role || kind) : "";
+  if ((label || text) && !notes.some((note) => note.label === label && note.text === text))
+    notes.push({ label, text });
+}
+
+/** Orders each box's rows as they are met from the start, so that wires run side by side. */
+function alignRows({ boxes, wires }: Graph, report: Lineage) {
+  const [near, far] = report.direction === "upstream" ? (["to", "from"] as const) : (["from", "to"] as const);
+  const onward = groupBy(wires, (wire) => wire[near].spot);
+  const reached = new Set(wires.map((wire) => wire[far].spot));
+  const all = boxes.flatMap((box) => box.rows).sort((one, other) => one.asset.id - other.asset.id);
+  const ranks = new Map<Spot, number>();
+  for (const first of [...all.filter((row) => !reached.has(row)), ...all]) {
+    const pending: Spot[] = [first];
+    for (const spot of pending) {
+      if (ranks.has(spot)) continue;
+      ranks.set(spot, ranks.size);
+      pending.push(...(onward.get(spot) ?? []).map((wire) => wire[far].spot));
+    }
+  }
+  for (const box of boxes) box.rows.sort((one, other) => (ranks.get(one) ?? 0) - (ranks.get(other) ?? 0));
+}

@@ -1,0 +1,46 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, unwrap } from "@/api/client";
+import type { Direction, Level, Part } from "@/api/types";
+import { useUrlState } from "@/ui/hooks";
+
+/** How many assets a picture starts with. */
+const PICTURE_LIMIT = 150;
+/** A column opens stage by stage when that reaches no more assets than this. */
+const READABLE_STAGES = 14;
+
+type Query = { direction: Direction; level: Level; indirect: boolean; limit?: number };
+
+function useReport(id: number, query: Query, enabled: boolean) {
+  return useQuery({
+    queryKey: ["lineage", id, query],
+    queryFn: ({ signal }) =>
+      unwrap(api.GET("/api/v1/assets/{id}/lineage/", { params: { path: { id }, query }, signal })),
+    enabled,
+  });
+}
+
+/** The question that the address asks, and its answer. */
+export function useQuestion(id: number, part: Part) {
+  const [params, change] = useUrlState();
+  const direction: Direction = params.get("direction") === "downstream" ? "downstream" : "upstream";
+  const view = params.get("view") === "text" ? "text" : "picture";
+  const indirect = params.get("indirect") === "true";
+  const limit = Math.max(0, Math.trunc(Number(params.get("limit")))) || PICTURE_LIMIT;
+  const insideJob = part === "step" || part === "stream" || part === "value";
+  const chosen = insideJob
+    ? "stage"
+    : (["data", "stage"] as const).find((level) => level === params.get("level"));
+
+  const undecided = !chosen && part === "member";
+  const probe = useReport(id, { direction, level: "stage", indirect: false, limit: 1 }, undecided);
+  const readable = undecided && probe.data !== undefined && probe.data.total <= READABLE_STAGES;
+  const level = chosen ?? (readable ? "stage" : "data");
+  const query = { direction, level, indirect };
+  const answer = useReport(id, view === "text" ? query : { ...query, limit }, !undecided || !probe.isPending);
+
+  const download = (format: "csv" | "xlsx") =>
+    `/api/v1/assets/${id}/lineage/${format}/?${new URLSearchParams({ ...query, indirect: String(indirect) })}`;
+  const ask = (changes: Record<string, string | null>) => change({ select: null, ...changes });
+  return { ...query, view, limit, insideJob, answer, download, ask };
+}
+export type Question = ReturnType<typeof useQuestion>;

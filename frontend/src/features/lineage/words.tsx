@@ -1,0 +1,58 @@
+import { type Icon, IconCheck, IconHelp, IconTilde, IconUser } from "@tabler/icons-react";
+import type { Certainty, Edge } from "@/api/types";
+import { humanise } from "@/ui/format";
+import { Tag, type Tone } from "@/ui/parts";
+
+/** `mark` stands on a wire, so that certainty is never told by colour alone. */
+export const CERTAINTY: Record<Certainty, { mark: string; icon: Icon; tone: Tone; hint: string }> = {
+  exact: { mark: "", icon: IconCheck, tone: "good", hint: "Read from an expression or from SQL." },
+  declared: { mark: "D", icon: IconUser, tone: "accent", hint: "A person said so." },
+  inferred: { mark: "≈", icon: IconTilde, tone: "warn", hint: "Matched by name, or passed on at run time." },
+  assumed: {
+    mark: "?",
+    icon: IconHelp,
+    tone: "bad",
+    hint: "The step is not understood, so every input may feed every output.",
+  },
+};
+
+export const KIND: Record<Edge["kind"], { label: string; dashes?: string; hint: string }> = {
+  direct: { label: "Value", hint: "The value goes into the target." },
+  indirect: {
+    label: "Indirect",
+    dashes: "6 4",
+    hint: "It decides which rows arrive, as a filter or a join does.",
+  },
+  rows: { label: "Rows", dashes: "2 4", hint: "Rows pass on, and carry earlier filters with them." },
+  control: { label: "Runs", dashes: "10 3 2 3", hint: "The source runs the target." },
+  origin: { label: "Made here", hint: "The value is made from no column." },
+};
+
+export function CertaintyTag({ certainty }: { certainty: Certainty }) {
+  const { icon, tone, hint } = CERTAINTY[certainty];
+  return (
+    <Tag icon={icon} tone={tone} hint={hint}>
+      {humanise(certainty)}
+    </Tag>
+  );
+}
+
+export function KindTag({ edge: { kind, role } }: { edge: Edge }) {
+  if (kind === "direct") return null;
+  const { label, hint } = KIND[kind];
+  return (
+    <Tag tone="process" hint={hint}>
+      {role ? `${label}: ${role.replaceAll("_", " ")}` : label}
+    </Tag>
+  );
+}
+
+export function Expression({ edge }: { edge: Edge }) {
+  if (edge.expression) return <code className="code">{edge.expression}</code>;
+  const plain = edge.kind === "direct" && edge.certainty !== "assumed";
+  return (
+    <span className="muted">
+      {plain ? "Copied unchanged" : edge.kind === "direct" ? CERTAINTY.assumed.hint : KIND[edge.kind].hint}
+    </span>
+  );
+}

@@ -1,0 +1,65 @@
+import { Button } from "@mantine/core";
+import { IconCloudUpload } from "@tabler/icons-react";
+import { Link } from "react-router";
+import { useOverview } from "@/api/queries";
+import { useIsAdmin } from "@/features/account/session";
+import { counted, moment } from "@/ui/format";
+import { useTitle, useUrlState } from "@/ui/hooks";
+import { Empty, Loaded } from "@/ui/states";
+import { CatalogCounts } from "./CatalogCounts";
+import { SearchBox } from "./SearchBox";
+
+export function HomePage() {
+  const [params, change] = useUrlState();
+  const text = params.get("q") ?? "";
+  const overview = useOverview();
+  useTitle(text ? `${text} · Search` : "Search");
+  return (
+    <div className="home">
+      <div className="page">
+        <div className="hero">
+          <h1>Follow any value to its source</h1>
+          <p className="muted">
+            Find a column, table, file or job. Then ask where it came from, or where it goes.
+          </p>
+        </div>
+        <SearchBox page={{ text, onChange: (next) => change({ q: next || null }, { replace: true }) }} />
+        {!text.trim() && (
+          <Loaded query={overview}>
+            {({ counts, sources, updated }) =>
+              counts.some(({ count }) => count > 0) ? (
+                <>
+                  <CatalogCounts />
+                  <div className="hero muted small">
+                    From {counted(sources.length, "source")}
+                    {updated && `, last changed ${moment(updated)}`}
+                  </div>
+                </>
+              ) : (
+                <EmptyCatalog />
+              )
+            }
+          </Loaded>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function EmptyCatalog() {
+  const admin = useIsAdmin();
+  const upload = (
+    <Button component={Link} to="/imports" mt={6}>
+      Import files
+    </Button>
+  );
+  return (
+    <div className="card">
+      <Empty icon={IconCloudUpload} tone="accent" title="The catalog is empty" action={admin && upload}>
+        {admin
+          ? "Export your jobs from DataStage as .dsx files and import them, in any order. Jobs join up through the tables and files that they share."
+          : "Once an admin has imported some exports, you can search and trace them here."}
+      </Empty>
+    </div>
+  );
+}

@@ -1,0 +1,146 @@
+import { Button, Modal, NativeSelect, Switch, TextInput } from "@mantine/core";
+import { useClipboard } from "@mantine/hooks";
+import { IconLink, IconPlus } from "@tabler/icons-react";
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, queryClient, unwrap } from "@/api/client";
+import { byId, usePaged } from "@/api/queries";
+import type { Role, User } from "@/api/types";
+import { Form } from "@/ui/Form";
+import { humanise, moment } from "@/ui/format";
+import { Notice, PageHead, Table } from "@/ui/parts";
+import { PagedList } from "@/ui/states";
+
+const ROLES = (["viewer", "steward", "admin"] satisfies Role[]).map((value) => ({
+  value,
+  label: humanise(value),
+}));
+
+// The session too: admins can change their own role.
+const refresh = () =>
+  Promise.all(["users", "session"].map((key) => queryClient.invalidateQueries({ queryKey: [key] })));
+
+export function UsersPage() {
+  const [adding, setAdding] = useState(false);
+  const query = usePaged(["users"], (window) =>
+    unwrap(api.GET("/api/v1/users/", { params: { query: window } })),
+  );
+  const update = useMutation({
+    mutationFn: ({ id, ...body }: { id: number; role?: Role; active?: boolean }) =>
+      unwrap(api.PATCH("/api/v1/users/{id}/", { ...byId(id), body })),
+    onSettled: refresh,
+  });
+  const link = useMutation({
+    mutationFn: (user: User) => unwrap(api.POST("/api/v1/users/{id}/link/", byId(user.id))),
+  });
+  const error = update.error ?? link.error;
+
+  async function add(field: (name: string) => string) {
+    const body = {
+      username: field("username"),
+      name: field("name"),
+      email: field("email"),
+      role: field("role") as Role,
+    };
+    const user = await unwrap(api.POST("/api/v1/users/", { body: body as User }));
+    await refresh();
+    setAdding(false);
+    link.mutate(user);
+  }
+
+  return (
+    <div className="page">
+      <PageHead
+        title="Users"
+        lead="Everyone can search and trace. Only admins import files and manage users."
+      >
+        <Button leftSection={<IconPlus size={16} />} onClick={() => setAdding(true)}>
+          Add user
+        </Button>
+      </PageHead>
+      {error && <Notice tone="bad">{error.message}</Notice>}
+      <PagedList query={query} empty={null}>
+        {(users) => (
+          <Table head={["User", "Email", "Role", "Active", "Last sign-in", "Access"]}>
+            {users.map((user) => (
+              <tr key={user.id} className="centred">
+                <td>
+                  <strong>{user.username}</strong> <span className="muted">{user.name}</span>
+                </td>
+                <td className="muted">{user.email}</td>
+                <td>
+                  <NativeSelect
+                    size="xs"
+                    w={110}
+                    aria-label={`Role of ${user.username}`}
+                    data={ROLES}
+                    value={user.role}
+                    onChange={(event) =>
+                      update.mutate({ id: user.id, role: event.currentTarget.value as Role })
+                    }
+                  />
+                </td>
+                <td>
+                  <Switch
+                    aria-label={`${user.username} is active`}
+                    checked={user.active}
+                    onChange={(event) => update.mutate({ id: user.id, active: event.currentTarget.checked })}
+                  />
+                </td>
+                <td className="muted">{user.last_login ? moment(user.last_login) : "Never"}</td>
+                <td>
+                  <Button
+                    variant="default"
+                    size="xs"
+                    leftSection={<IconLink size={14} />}
+                    disabled={!user.active}
+                    onClick={() => link.mutate(user)}
+                  >
+                    New sign-in link
+                  </Button>
+                </td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </PagedList>
+      <Modal opened={adding} onClose={() => setAdding(false)} title="Add a user">
+        <Form action="Add and make a link" send={add}>
+          <TextInput name="username" label="Username" required autoComplete="off" data-autofocus />
+          <TextInput name="name" label="Full name" autoComplete="off" />
+          <TextInput name="email" type="email" label="Email" autoComplete="off" />
+          <NativeSelect name="role" label="Role" data={ROLES} />
+        </Form>
+      </Modal>
+      {link.isSuccess && (
+        <Modal opened onClose={link.reset} title={`Sign-in link for ${link.variables.username}`} size="lg">
+          <SignInLink {...link.data} />
+        </Modal>
+      )}
+    </div>
+  );
+}
+
+function SignInLink({ url, expires }: { url: string; expires: string }) {
+  const { copy, copied, error } = useClipboard();
+  return (
+    <div className="stack">
+      <p className="muted">
+        It works once, until {moment(expires)}. Whoever opens it is signed in, so send it privately.
+      </p>
+      <div className="row">
+        <TextInput
+          className="grow"
+          aria-label="One-time link"
+          readOnly
+          value={url}
+          onFocus={(event) => event.currentTarget.select()}
+        />
+        <Button onClick={() => copy(url)}>{copied ? "Copied" : "Copy"}</Button>
+      </div>
+      {error && (
+        <Notice tone="warn">The browser would not copy it. Select the link and copy it yourself.</Notice>
+      )}
+    </div>
+  );
+}

@@ -64,7 +64,7 @@ class DialectFacts:
     name_characters: str = "$"
     """What an unquoted name may hold besides letters, digits and underscores."""
     mends: frozenset[str] = frozenset()
-    """The vendor syntax that sqlglot's parser lacks; see `mending.MENDS`."""
+    """The vendor syntax that sqlglot's parser lacks; see `mends.table.MENDS`."""
     other_parsers: tuple[str, ...] = ()
     """The sqlglot dialects to try, in turn, on what `parser` refuses."""
 
@@ -90,6 +90,7 @@ _POSTGRES = DialectFacts(
 _TSQL = DialectFacts(
     "tsql",
     default_schema="dbo",
+    mends=_words("tsql"),
     groups_by_output=False,
     pseudo_columns=_STANDARD_VALUES | {"USER"},
     implicit_recursion=True,
@@ -110,7 +111,7 @@ DIALECTS: dict[str, DialectFacts] = {
         dummy_tables=_DB2_DUMMIES | {"SYS.DUAL"},
         implicit_recursion=True,
         name_characters="$#",
-        mends=_words("db2 oracle word_arguments"),
+        mends=_words("db2 oracle links word_arguments"),
         other_parsers=("tsql", "oracle", "postgres", "mysql"),
     ),
     "oracle": DialectFacts(
@@ -122,7 +123,7 @@ DIALECTS: dict[str, DialectFacts] = {
         dummy_tables=_words("DUAL SYS.DUAL"),
         implicit_recursion=True,
         name_characters="$#",
-        mends=_words("oracle"),
+        mends=_words("oracle links"),
     ),
     "db2": DialectFacts(
         "",
@@ -132,7 +133,7 @@ DIALECTS: dict[str, DialectFacts] = {
         pseudo_columns=_STANDARD_VALUES | _words("USER SYSDATE ROWNUM CURRENT_SERVER CURRENT_TIMEZONE"),
         dummy_tables=_DB2_DUMMIES,
         implicit_recursion=True,
-        name_characters="$#",
+        name_characters="$#@",
         mends=_words("db2 oracle word_arguments"),
         other_parsers=("oracle",),
     ),
@@ -160,6 +161,7 @@ DIALECTS: dict[str, DialectFacts] = {
     "redshift": replace(
         _POSTGRES,
         parser="redshift",
+        mends=frozenset(),
         alias_reuse=AliasReuse.AFTER_COLUMNS,
         pseudo_columns=_STANDARD_VALUES | _words("USER SYSDATE"),
         has_structs=True,

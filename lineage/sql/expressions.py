@@ -8,7 +8,7 @@ from sqlglot import exp
 from lineage.sql.names import Name
 from lineage.sql.references import name_of, resolve, whole_row
 from lineage.sql.results import Role
-from lineage.sql.scope import Scope
+from lineage.sql.scope import Scope, known_columns
 from lineage.sql.values import CONSTANT, Value, merge
 
 if TYPE_CHECKING:
@@ -49,9 +49,15 @@ def dotted_parts(node: exp.Expr) -> list[exp.Expr]:
 def method_receiver(tracer: "Tracer", parts: Sequence[exp.Expr], scope: Scope) -> Value | None:
     """The column before the call in `t.doc.value(…)`; None if that is a schema or package."""
     *prefix, call = parts
-    if prefix and (call.name in _XML_METHODS or (len(prefix) > 1 and any(scope.named([name_of(prefix[0])])))):
-        return resolve(tracer, prefix, scope).value
-    return None
+    if not prefix:
+        return None
+    first = name_of(prefix[0])
+    is_column = (
+        call.name in _XML_METHODS
+        or (len(prefix) > 1 and any(scope.named([first])))
+        or (tracer.facts.has_structs and known_columns(scope.relations, first, tracer.facts))
+    )
+    return resolve(tracer, prefix, scope).value if is_column else None
 
 
 def _column(tracer: "Tracer", node: exp.Column, scope: Scope) -> Parts:
@@ -71,15 +77,15 @@ def _star(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Parts:
 def _dot(tracer: "Tracer", node: exp.Dot, scope: Scope) -> Parts:
     parts = dotted_parts(node)
     calls = [at for at, part in enumerate(parts) if isinstance(part, exp.Func)]
-    if not isinstance(parts[0], exp.Identifier):  # (address).city, f(a).g(b)
-        return [parts[0], *(parts[at] for at in calls if at)]
+    if not isinstance(parts[0], exp.Identifier):  # (address).city
+        return [parts[0]]
     if not calls:
         names = [part for part in parts if not isinstance(part, exp.Star)]
         return [resolve(tracer, names, scope).value]
-    first, *later = calls
+    first = calls[0]
     if receiver := method_receiver(tracer, parts[: first + 1], scope):
-        return [receiver, *(parts[at] for at in calls)]
-    return [*_call(tracer, parts[first], scope, parts[:first]), *(parts[at] for at in later)]
+        return [receiver, parts[first]]
+    return _call(tracer, parts[first], scope, parts[:first])
 
 
 def _call(tracer: "Tracer", node: exp.Expr, scope: Scope, path: Sequence[exp.Expr] = ()) -> Parts:
@@ -89,6 +95,8 @@ def _call(tracer: "Tracer", node: exp.Expr, scope: Scope, path: Sequence[exp.Exp
 
 
 def _parameter(tracer: "Tracer", node: exp.Parameter, scope: Scope) -> Parts:
+    if tracer.facts.parser == "snowflake" and node.this.is_int:  # $1 is the first column
+        return _computed_name(tracer, node, scope)
     return [tracer.environment.variable([name_of(node)]) or CONSTANT]
 
 

@@ -9,10 +9,10 @@ from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import TokenType
 
 from lineage.sql.dialects import DIALECTS
-from lineage.sql.mending import mend_tokens
+from lineage.sql.mends.table import mend_tokens
 from lineage.sql.results import Problem
-from lineage.sql.spans import OPENERS, mark_selects
-from lineage.sql.tokens import SqlText
+from lineage.sql.spans import mark_selects
+from lineage.sql.tokens import CLOSERS, OPENERS, SqlText
 
 MAX_CHARACTERS = 2_000_000
 MAX_DEPTH = 200
@@ -24,7 +24,6 @@ _MAX_SKIPPED_PARAMETERS = 10
 _QUERY_STARTS = frozenset(
     TokenType[name] for name in ("SELECT", "WITH", "VALUES", "L_PAREN", "FROM", "TABLE")
 )
-_CLOSERS = frozenset(OPENERS.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +66,7 @@ def _check_nesting(text: SqlText) -> None:
         kind = token.token_type
         if kind in OPENERS:
             opened.append(token)
-        elif kind in _CLOSERS:
+        elif kind in CLOSERS:
             if not opened or OPENERS[opened.pop().token_type] is not kind:
                 raise _UnreadableError(f'A "{token.text}" closes nothing.', token.start)
         elif kind is TokenType.CASE:

@@ -29,7 +29,8 @@ def trace_query(
     """Trace a query's columns to stored ones. Bad SQL gives problems, never an exception.
 
     `dialect` is a key of `DIALECTS`. `placeholder` matches the tool's unresolved parameters,
-    which stay in names as spelled.
+    which stay in names as spelled. The limits are `parsing.MAX_CHARACTERS`, `parsing.MAX_DEPTH`
+    and `tracer.MAX_STEPS`.
 
     >>> lineage = trace_query("SELECT gross - tax AS net FROM orders", "oracle", lambda _: None)
     >>> [source.column.text for source in lineage.outputs[0].sources]
@@ -43,6 +44,8 @@ def trace_query(
             return lineage_of(tracer, tracer.query(parsed.tree, Scope()))
         except (TooComplexError, RecursionError):
             text.problems.append(Problem("The query is too complex to trace.", 1))
+        except (AttributeError, KeyError):  # sqlglot accepts some invalid SQL, leaving parts out
+            text.problems.append(Problem("The query is not valid SQL.", 1))
     return QueryLineage(
         tables=tables_in_tokens(text),
         bound=tuple(text.bound.values()),

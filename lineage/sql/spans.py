@@ -9,14 +9,8 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
-from lineage.sql.tokens import SqlText
+from lineage.sql.tokens import CLOSERS, OPENERS, SqlText
 
-OPENERS = {
-    TokenType.L_PAREN: TokenType.R_PAREN,
-    TokenType.L_BRACKET: TokenType.R_BRACKET,
-    TokenType.L_BRACE: TokenType.R_BRACE,
-}
-_CLOSERS = frozenset(OPENERS.values())
 _CONDITIONS = frozenset(TokenType[name] for name in ("WHERE", "HAVING", "QUALIFY", "ON"))
 _JOIN_WORDS = frozenset(
     TokenType[name] for name in ("LEFT", "RIGHT", "FULL", "INNER", "CROSS", "NATURAL", "OUTER")
@@ -63,7 +57,7 @@ class Spans:
         levels = [_Level()]
         for index, token in enumerate(text.tokens):
             kind = token.token_type
-            if kind in _CLOSERS:
+            if kind in CLOSERS:
                 self._close(levels.pop(), levels[-1].members[-1])
             levels[-1].members.append(index)
             if kind in OPENERS:

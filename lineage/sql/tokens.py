@@ -13,6 +13,12 @@ from lineage.sql.dialects import DIALECTS, GENERIC
 from lineage.sql.names import Name
 from lineage.sql.results import BoundValue, Problem
 
+OPENERS = {
+    TokenType.L_PAREN: TokenType.R_PAREN,
+    TokenType.L_BRACKET: TokenType.R_BRACKET,
+    TokenType.L_BRACE: TokenType.R_BRACE,
+}
+CLOSERS = frozenset(OPENERS.values())
 NAMES = frozenset({TokenType.VAR, TokenType.IDENTIFIER})
 OPERAND_ENDS = NAMES | {
     TokenType.NUMBER,
@@ -36,6 +42,10 @@ def _tokenizer_class(dialect: str, parser: str) -> type[Tokenizer]:
     if "oracle" in facts.mends:
         settings["VAR_SINGLE_TOKENS"] = set(facts.name_characters)  # "@" starts a database link
         settings["KEYWORDS"] = base.KEYWORDS | _EXTRA_KEYWORDS
+    if "db2" in facts.mends:
+        singles = base.SINGLE_TOKENS.items()  # a name may even start with one of its characters
+        settings["SINGLE_TOKENS"] = {c: kind for c, kind in singles if c not in facts.name_characters}
+        settings["HEX_STRINGS"] = [("x'", "'"), ("X'", "'")]
     if dialect == GENERIC:
         settings["IDENTIFIERS"] = ['"', "`", ("[", "]")]
         settings["QUOTES"] = ["'"]

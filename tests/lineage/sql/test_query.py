@@ -155,6 +155,11 @@ def test_sql_beyond_a_limit_is_refused(kind):
     assert (lineage.parsed, len(lineage.problems), tables(lineage)) == (False, 1, ["t"])
 
 
+def test_invalid_sql_that_sqlglot_accepts_is_a_problem():
+    lineage = trace("SELECT * REPLACE (a) FROM t", "snowflake")
+    assert (lineage.problems, tables(lineage)) == ((Problem("The query is not valid SQL.", 1),), ["t"])
+
+
 def test_long_chains_are_traced():
     ctes = ", ".join(f"c{n + 1} AS (SELECT a + 1 a FROM c{n} WHERE a > {n})" for n in range(1500))
     chain = trace(f"WITH c0 AS (SELECT a FROM t), {ctes} SELECT a FROM c1500")
@@ -167,10 +172,11 @@ def test_long_chains_are_traced():
 
 
 def test_damaged_queries_never_raise():
-    words = """WITH c ( x ) AS ( SELECT a FROM t UNION ALL SELECT * FROM c ) SELECT t . * , SUM ( b )
+    sql = """WITH c ( x ) AS ( SELECT a FROM t UNION ALL SELECT * FROM c ) SELECT t . * , SUM ( b )
         OVER ( ORDER BY 1 ) AS n , ? , :k , #P# , { fn f ( d + 1 DAYS ) } FROM s . t @ hq
         PIVOT ( MAX ( v ) FOR k IN ( 'a' ) ) JOIN TABLE ( f ( a ) ) u USING ( k ) , LATERAL
-        ( VALUES ( 1 ) ) v WHERE a IN ( SELECT 1 ) GROUP BY 1 ORDER BY 2""".split()
+        ( VALUES ( 1 ) ) v WHERE a IN ( SELECT 1 ) GROUP BY 1 ORDER BY 2"""
+    words = sql.split()
     chance = random.Random(7)
     for _ in range(1000):
         damaged = list(words)

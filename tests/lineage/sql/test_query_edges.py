@@ -299,6 +299,25 @@ generic: SELECT [a b], `c`, "d", {fn UCASE(e)} f FROM {oj t LEFT JOIN shop ON k 
 generic: SELECT DATEDIFF(day, a, b) x, DATEDIFF(d, e) y, CONVERT(varchar(8), f, 112) z,
   {fn CONVERT(g, SQL_DATE)} w FROM t
 = x<t.a t.b; y<t.d t.e; z<t.f; w<t.g
+oracle: SELECT XMLAGG(XMLELEMENT(e, a).extract('//text()') ORDER BY t.b).getClobVal() x FROM t
+= x<t.a t.b
+oracle: SELECT max, join FROM (SELECT a | | b AS MAX, c AS JOIN FROM t WHERE d < = 1)
+= max<t.a t.b; join<t.c
+~ filter:t.d
+db2: SELECT a@b/c n, #d, STRIP(e, L, '0') e, CAST(f AS CHAR(3) CCSID 37) f
+  FROM lib/t x, lib/shop WHERE city > X'00'
+= n<lib.t.a@b lib.t.c; #d<lib.t.#d; e<lib.t.e; f<lib.t.f
+~ filter:lib.shop.city
+tsql: SELECT 'Net total' = a - b FROM t
+= Net total<t.a t.b
+snowflake: SELECT $1 AS a FROM t
+= a!
+postgres: SELECT date_trunc(a, b) d, c::oid[] o, (SELECT max(city)
+  FROM (unnest(e) k (k) JOIN shop ON shop_id = k)) m FROM t
+= d<t.a t.b; o<t.c; m<shop.city
+~ join:shop.shop_id t.e
+postgres: SELECT y FROM t, LATERAL (SELECT y FROM ((VALUES (a, b)) v (x, y) CROSS JOIN shop)) l
+= y<t.b
 generic: SELECT TOP 5 a FROM t WITH (NOLOCK)
 = a<t.a
 oracle: SELECT #Set.day# AS d, c_#No# AS c, '#x#' s FROM #$DB#.SGM_#No# WHERE SGM_#No#.k = #Key#

@@ -1,0 +1,212 @@
+"""The small mends, and which mends each kind of syntax needs."""
+
+from collections import defaultdict
+from functools import cache
+
+from sqlglot.parser import Parser
+from sqlglot.tokenizer_core import Token, TokenType
+
+from lineage.sql.mends.db2 import DB2_MENDS
+from lineage.sql.mends.teradata import TERADATA_MENDS
+from lineage.sql.mends.tools import (
+    QUOTED,
+    Change,
+    Mend,
+    absorb,
+    each,
+    partner,
+    phrase,
+    plain_function,
+    retyped,
+)
+from lineage.sql.tokens import CLOSERS, NAMES, OPENERS, SqlText, joined
+
+_BEFORE_NAME = frozenset({TokenType.SELECT, TokenType.COMMA, TokenType.L_PAREN})
+_AFTER_NAME = frozenset(TokenType[name] for name in ("COMMA", "FROM", "R_PAREN", "ALIAS", "DOT"))
+_SPACED_OPERATORS = {
+    "<=": TokenType.LTE,
+    ">=": TokenType.GTE,
+    "<>": TokenType.NEQ,
+    "!=": TokenType.NEQ,
+    "||": TokenType.DPIPE,
+}
+
+
+def _keyword_as_name(text: SqlText, index: int) -> Change:
+    """`t.order` and `1 AS JOIN`."""
+    if text.kind(index + 1) in NAMES or not text.word(index + 1):
+        return None
+    ends_alias = text.kind(index + 2) in (TokenType.COMMA, TokenType.FROM, None)
+    if text.kind(index) is TokenType.DOT or ends_alias:
+        text.tokens[index + 1] = retyped(text.tokens[index + 1], TokenType.VAR)
+    return None
+
+
+def _soft_keyword(text: SqlText, index: int) -> Change:
+    """`SELECT max, join FROM …`: where no keyword can stand, the word is a column."""
+    if text.kind(index - 1) in _BEFORE_NAME and text.kind(index + 1) in _AFTER_NAME:
+        return 1, [retyped(text.tokens[index], TokenType.VAR)]
+    return None
+
+
+def _chained_call(text: SqlText, index: int) -> Change:
+    """`XMLAGG(…).getClobVal()`. sqlglot would take the columns before the dot for a schema."""
+    follows_value = text.kind(index - 1) in (TokenType.R_PAREN, TokenType.R_BRACKET)
+    if follows_value and text.word(index + 1) and text.kind(index + 2) is TokenType.L_PAREN:
+        return 2, [retyped(text.tokens[index], TokenType.DPIPE, "||"), plain_function(text, index + 1)]
+    return None
+
+
+def _computed_unit(text: SqlText, index: int) -> Change:
+    """PostgreSQL's `date_trunc(period, due)`, in which the unit is a column."""
+    return (1, [plain_function(text, index)]) if text.kind(index + 1) is TokenType.L_PAREN else None
+
+
+def _spaced_operator(text: SqlText, index: int) -> Change:
+    """`a < = b` and `a | | b`."""
+    pair = text.tokens[index : index + 2]
+    spelled = "".join(token.text for token in pair if token.token_type not in QUOTED)
+    kind = _SPACED_OPERATORS.get(spelled)
+    return (2, [joined(pair[0], pair[1], kind, spelled)]) if kind else None
+
+
+def _string_alias(text: SqlText, index: int) -> Change:
+    """T-SQL's `'Net total' = gross - tax`."""
+    starts_output = text.kind(index - 2) in (TokenType.SELECT, TokenType.DISTINCT, TokenType.COMMA)
+    if starts_output and text.kind(index - 1) is TokenType.STRING:
+        text.tokens[index - 1].token_type = TokenType.IDENTIFIER
+    return None
+
+
+def _odbc_escape(text: SqlText, index: int) -> Change:
+    """`{fn UCASE(a)}`, `{d '2020-01-31'}` and `{oj a LEFT JOIN b ON …}`."""
+    is_escape = text.word(index + 1) in ("FN", "D", "T", "TS", "OJ", "GUID")
+    if not is_escape or text.kind(index + 2) is TokenType.COLON:
+        return None
+    close = partner(text, index)
+    text.tokens[close] = retyped(text.tokens[close], TokenType.R_PAREN, ")")
+    return 2, [retyped(text.tokens[index], TokenType.L_PAREN, "(")]
+
+
+def _database_link(text: SqlText, index: int) -> Change:
+    """`orders@hq.example`."""
+    follows_name = text.kind(index - 1) in NAMES or (text.touches(index) and text.word(index - 1))
+    if not follows_name or not text.name(index + 1):
+        return None
+    last = index + 1
+    while text.kind(last + 1) in (TokenType.DOT, TokenType.PARAMETER) and text.name(last + 2):
+        last += 2
+    link = "".join(token.text for token in text.tokens[index + 1 : last + 1])
+    text.links[text.tokens[index - 1].start] = link
+    return absorb(text, index, last - index + 1)
+
+
+def _table_of_query(text: SqlText, index: int) -> Change:
+    """`TABLE (SELECT …)` is a lateral subquery."""
+    if text.kind(index + 1) is TokenType.L_PAREN and text.word(index + 2) in ("SELECT", "VALUES"):
+        is_first = text.kind(index - 1) is TokenType.FROM
+        return 1, [] if is_first else [retyped(text.tokens[index], TokenType.LATERAL)]
+    return None
+
+
+def _array_of_object_ids(text: SqlText, index: int) -> Change:
+    """`roles::oid[]`."""
+    if text.kind(index + 1) is TokenType.OBJECT_IDENTIFIER and text.kind(index + 2) is TokenType.L_BRACKET:
+        text.tokens[index + 1] = retyped(text.tokens[index + 1], TokenType.TEXT, "TEXT")
+    return None
+
+
+def _unnest_opening_a_join(text: SqlText, index: int) -> Change:
+    """`FROM (unnest(keys) k JOIN …)`, which sqlglot accepts only of other functions."""
+    before = index - 1
+    while text.kind(before) is TokenType.L_PAREN:
+        before -= 1
+    if before < index - 1 and text.kind(before) in (TokenType.FROM, TokenType.JOIN):
+        return 1, [plain_function(text, index)]
+    return None
+
+
+# (function, number of arguments) -> the argument that is a keyword, though it looks like a column
+_WORD_ARGUMENTS = {
+    **dict.fromkeys([("DATEADD", 3), ("DATEDIFF", 3), ("DATEPART", 2), ("DATENAME", 2)], 0),
+    **dict.fromkeys([("TIMESTAMPADD", 3), ("TIMESTAMPDIFF", 3), ("CONVERT", 3)], 0),
+    **dict.fromkeys([("CHAR", 2), ("CONVERT", 2), ("LENGTH", 2), ("STRIP", 2), ("STRIP", 3)], 1),
+}
+
+
+def _word_argument(text: SqlText, index: int) -> Change:
+    """`DATEADD(day, 1, due)`, where the parser's own idea of the function may be another's."""
+    if text.kind(index + 1) is not TokenType.L_PAREN or text.kind(index - 1) is TokenType.ALIAS:
+        return None
+    starts, at = [index + 2], index + 2
+    while text.kind(at) not in CLOSERS:
+        if text.kind(at) is TokenType.COMMA:
+            starts.append(at + 1)
+        at = (partner(text, at) if text.kind(at) in OPENERS else at) + 1
+    function = text.word(index)
+    if len(starts) == 1:
+        return None
+    position = _WORD_ARGUMENTS.get((function, len(starts)))
+    if function == "CONVERT" and text.kind(starts[0]) in Parser.TYPE_TOKENS:
+        position = 0
+    if position is not None and text.word(word := starts[position]):
+        is_sized = text.kind(word + 1) is TokenType.L_PAREN
+        text.tokens[word] = retyped(text.tokens[word], TokenType.VAR if is_sized else TokenType.STRING)
+        if is_sized and text.word(word + 2) == "MAX":
+            text.tokens[word + 2] = retyped(text.tokens[word + 2], TokenType.STRING)
+    return 1, [plain_function(text, index)]
+
+
+_EVERYWHERE = [
+    (".", _chained_call),
+    *each(". AS", _keyword_as_name),
+    *each("JOIN INNER OUTER CROSS USING QUALIFY RETURNING ROLLBACK", _soft_keyword),
+    *each("GLOB REGEXP RLIKE ILIKE XOR NOTNULL", _soft_keyword),
+    ("{", _odbc_escape),
+]
+
+MENDS: dict[str, list[tuple[str, Mend]]] = {
+    "links": [("@", _database_link)],
+    "tsql": [("=", _string_alias)],
+    "oracle": [
+        *each("< > ! |", _spaced_operator),
+        ("TABLE", _table_of_query),
+        phrase("WITH READ ONLY"),
+        phrase("WITH CHECK OPTION"),
+    ],
+    "db2": DB2_MENDS,
+    "postgres": [
+        ("::", _array_of_object_ids),
+        ("UNNEST", _unnest_opening_a_join),
+        ("DATE_TRUNC", _computed_unit),
+    ],
+    "teradata": TERADATA_MENDS,
+    "word_arguments": [(name, _word_argument) for name in {name for name, _ in _WORD_ARGUMENTS}],
+}
+"""The mends of each kind of syntax, each under the token that sets it off."""
+
+
+@cache
+def _by_trigger(kinds: frozenset[str]) -> dict[str, list[Mend]]:
+    mends = defaultdict(list)
+    for trigger, mend in _EVERYWHERE + [pair for kind in sorted(kinds) for pair in MENDS[kind]]:
+        mends[trigger].append(mend)
+    return dict(mends)
+
+
+def mend_tokens(text: SqlText) -> None:
+    """Apply the dialect's mends to a text whose brackets balance."""
+    mends = _by_trigger(text.facts.mends)
+    kept: list[Token] = []
+    resume = 0
+    for index, token in enumerate(text.tokens):
+        if index < resume:
+            continue
+        for mend in mends.get(token.text.upper(), ()):
+            if token.token_type not in QUOTED and (change := mend(text, index)):
+                resume = index + change[0]
+                kept += change[1]
+                break
+        else:
+            kept.append(token)
+    text.tokens = kept

@@ -8,12 +8,12 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from django.conf import settings
 
 from headwater.home import CODE
 
-GRACE_SECONDS = 5
 RESTART_SECONDS = 2
 
 # A shell waits beside the child on a pipe that only we hold open. However we end, even by SIGKILL,
@@ -23,13 +23,17 @@ LIFELINE = '{ (read _ <&9; kill -KILL 0) >/dev/null 2>&1 & } 9<&0; exec "$@" </d
 logger = logging.getLogger(__name__)
 
 
+@dataclass
 class Child:
     """`python -m ARGUMENTS`, on the same catalog."""
 
-    def __init__(
-        self, name: str, arguments: Sequence[str], env: Mapping[str, str], files: Sequence[int] = ()
-    ) -> None:
-        self.name, self.arguments, self.env, self.files = name, arguments, env, files
+    name: str
+    arguments: Sequence[str]
+    env: Mapping[str, str] = field(default_factory=dict)
+    files: Sequence[int] = ()
+    seconds_to_finish: float = 0
+
+    def __post_init__(self) -> None:
         self.start()
 
     def start(self) -> None:
@@ -51,8 +55,9 @@ class Child:
             self.start()
 
     def end(self) -> None:
+        self.process.terminate()
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(GRACE_SECONDS)
+            self.process.wait(self.seconds_to_finish)
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
@@ -66,7 +71,5 @@ def supervise(children: Sequence[Child]) -> None:
             time.sleep(0.2)
             for child in children:
                 child.revive()
-    for child in children:
-        child.process.terminate()
     for child in children:
         child.end()

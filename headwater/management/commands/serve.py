@@ -33,7 +33,8 @@ class Command(BaseCommand):
         self.prepare()
         children = [self._web_server(address)]
         if not settings.REDIS_URL:
-            children.append(Child("worker", ["headwater", "worker"], {}))
+            # It needs no time to finish: the next worker starts an interrupted import again.
+            children.append(Child("worker", ["headwater", "worker"]))
         self._announce(address)
         connection.close()
         supervise(children)
@@ -48,7 +49,9 @@ class Command(BaseCommand):
         socket = address.listener.fileno()
         arguments = ["gunicorn", "--config", "python:headwater.gunicorn", "--bind", f"fd://{socket}"]
         hosts = " ".join([*settings.ALLOWED_HOSTS, address.allowed_host])
-        return Child("web server", arguments, {"HEADWATER_ALLOWED_HOSTS": hosts}, [socket])
+        return Child(
+            "web server", arguments, {"HEADWATER_ALLOWED_HOSTS": hosts}, [socket], seconds_to_finish=5
+        )
 
     def _announce(self, address: Address) -> None:
         lines = [f"Data folder: {settings.HOME}"]

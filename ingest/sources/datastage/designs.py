@@ -1,0 +1,74 @@
+"""A project's place in the tree, and what it holds besides jobs: parameter sets and table definitions."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+from catalog.refs import Ref
+from ingest.analysis import Analysis
+from ingest.documents import Context, Document
+from ingest.sources.datastage.model import data_type, is_key
+from ingest.sources.datastage.parameters import publish_set
+from ingest.sources.datastage.records import Record
+from ingest.sources.datastage.tracing import present
+
+
+def define_project(document: Document, analysis: Analysis) -> Ref:
+    engine, project, _ = document.name
+    # Test and production copies of a project, imported as two sources, stay apart.
+    identity = f"{project}\0{document.source}".casefold()
+    return analysis.define(analysis.define(Ref("engine", engine), 1).child("project", project, identity), 1)
+
+
+def define_folder(project: Ref, category: str, analysis: Analysis) -> Ref | None:
+    folder = None
+    for name in filter(str.strip, category.split("\\")):
+        folder = analysis.define((folder or project).child("folder", name), 1)
+    return folder
+
+
+def table_definition(project: Ref, identifier: str) -> Ref:
+    return project.child("table_definition", identifier.rpartition("\\")[2], identifier.casefold())
+
+
+def description(record: Record) -> str:
+    texts = (record.get(key).strip() for key in ("ShortDesc", "Description", "FullDescription"))
+    return "\n\n".join(dict.fromkeys(filter(None, texts)))
+
+
+def column_attributes(column: Record, position: int, column_type: str) -> dict[str, Any]:
+    attributes = {"position": position, "nullable": column.get("Nullable") == "1", "key": is_key(column)}
+    texts = {
+        "data_type": column_type,
+        "description": column.get("Description").strip(),
+        "derivation": column.get("Derivation").strip(),
+    }
+    return attributes | {name: text for name, text in texts.items() if text}
+
+
+def analyse_parameter_set(record: Record, document: Document, context: Context) -> Analysis:
+    analysis = Analysis()
+    project = define_project(document, analysis)
+    members = [asdict(member) for member in publish_set(record, document, context, analysis)]
+    analysis.subject = analysis.define(
+        project.child("parameter_set", document.name[-1]),
+        1,
+        define_folder(project, record.get("Category"), analysis),
+        **present(description=description(record), parameters=members),
+    )
+    return analysis
+
+
+def analyse_table_definition(record: Record, document: Document, context: Context) -> Analysis:
+    analysis = Analysis()
+    project, identifier = define_project(document, analysis), document.name[-1]
+    # Version 7.5 has no Category: the identifier is the path.
+    category = record.get("Category") or "Table Definitions\\" + identifier.rpartition("\\")[0]
+    folder = define_folder(project, category, analysis)
+    ref = table_definition(project, identifier)
+    analysis.subject = analysis.define(ref, 1, folder, **present(description=description(record)))
+    for position, column in enumerate(record.collection("Columns"), 1):
+        attributes = column_attributes(column, position, data_type(column))
+        analysis.define(ref.child("definition_column", column.get("Name")), column.line, **attributes)
+    return analysis

@@ -1,0 +1,281 @@
+"""Replaces the secrets in a DSX document, in place and line for line.
+
+Telltale words are found by substring search; patterns only run where one stands. All patterns see
+the text as it is in the file, where a quote may be `\\"` or `\\\\'`, and `\\(A)` is a line break.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ingest.sources.datastage.dsx import Block, Span
+from ingest.sources.datastage.parameters import ENCRYPTED, NO_VALUES, PARAMETER_SET
+from ingest.sources.datastage.records import MASK
+from ingest.sources.datastage.secrets import STEMS, is_secret_name
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+_GAP = r"(?:\s|\\\([9AD]\))"
+_QUOTED = r"""\\*'(?P<single>(?:[^'\n]|'')*?)\\*'(?!')|\\?"(?P<double>[^"\n]*?)\\?\""""
+_BARE = r"""(?:(?!\\\(|\\+["']|\]\]>)[^\s"'])"""
+_VALUE = rf"(?:{_QUOTED}|(?P<bare>{_BARE}+))"
+_CONTENT = r"[^<>]*(?<!/)>(?:<!\[CDATA\[(?P<data>(?s:.*?))\]\]>|(?P<text>[^<]*)<)"
+
+# What may follow a secret's name, by what stands before that name.
+_AFTER_NAME = [
+    (_pattern(before + r"\Z"), _pattern(after))
+    for before, after in (
+        (r"<", _CONTENT),
+        (r"\\\(0?3\)", r" ?\\\(0?2\)(?P<entry>.*?)\\\(0?2\)"),
+        (r"""(?:\s|["')\[])(?:--?|/)""", rf"(?:[ \t]+(?!-)|[=:]){_VALUE}"),
+        (r"""DSSetParam\([^,\n]*,\s*\\?["']""", rf"""\\?["']\s*,[\s(]*(?:{_QUOTED})"""),
+        (r"""["']""", rf"""\\*["']\s*:\s*(?:{_QUOTED})"""),
+    )
+]
+_ASSIGNED = _pattern(
+    rf"[ \t]*(?:=>|:?=|:)[ \t(]*(?:{_QUOTED}|\{{(?!iisenc)(?P<braced>[^}}\n]*)\}}"
+    # A separator ends the value only where another setting follows, since passwords hold them too.
+    rf"|(?P<bare>(?:(?![;,&](?:[\w .]+=|[\s\"'\]]|\\)|[}})][\s\"'\\]){_BARE})+))"
+)
+_LOGIN = rf"[\w$#.\[\]]+/(?:{_QUOTED}|(?P<bare>(?:(?!@){_BARE})+))"
+# Secrets that no name announces: a telltale, and the pattern that starts at it.
+_AT_TELLTALE = {
+    telltale.encode(): _pattern(pattern)
+    for telltale, pattern in {
+        "{iisenc}": r"(?P<cipher>\{iisenc\}[\w+/=]*)",
+        "protectedstring": _CONTENT,
+        "identified": rf"identified{_GAP}+by{_GAP}+(?:values{_GAP}+)?(?:{_QUOTED}|(?P<bare>(?:(?!;){_BARE})+))",
+        "://": rf"://[^\s/:@\"]+:(?P<bare>(?:(?!/){_BARE})+)@",
+        "jdbc:": rf"jdbc:oracle:\w+:{_LOGIN}@",
+        "bearer ": r"bearer (?P<bare>[\w.~+/=#-]{8,})",
+    }.items()
+}
+_ARGUMENTS = r"\b[^\n|;]{0,300}?"
+_IN_COMMANDS = [
+    _pattern(pattern)
+    for pattern in (
+        rf"(?<![\w/.:#@-]){_LOGIN}@[\w#$/(]",
+        rf"\b(?:sqlplus|sqlldr|expdp|impdp|exp|imp|rman|connect)(?:\.exe)?(?:\s+-\w+)*\s+(?:userid=)?\\?[\"']?{_LOGIN}",
+        rf"\buserid={_LOGIN}",
+        rf"\buser\s+\S+\s+using\s+{_VALUE}",
+        rf"\.logon\s+[^\s,]+\s*,\s*{_VALUE}",
+        rf"\b(?:mysql\w*|7za?){_ARGUMENTS}\s(?-i:-p){_VALUE}",
+        rf"\b(?:sqlcmd|isql|osql|bcp|zip|unzip){_ARGUMENTS}\s(?-i:-P)\s*{_VALUE}",
+        rf"\bsshpass\s+-p\s*{_VALUE}",
+        rf"\s(?:-u|--user)[\s=]*\\?[\"']?[^\s:]+:{_VALUE}",
+        rf"\s-u\s*\S+\s+-p\s*{_VALUE}",
+        rf"\blftp{_ARGUMENTS}\s-u\s*[^\s,]+,{_VALUE}",
+        rf"\bAuthorization:\s*Basic\s+{_VALUE}",
+    )
+]
+_COMMAND_TELLTALE = _pattern(r"@|\s--?[pu]|user|logon|sql|connect|exp|imp|rman|basic")
+_SQL_PASSWORD = _pattern(rf"[ \t]+(?:{_QUOTED})")
+
+_EXPRESSIONS = {"Derivation", "Expression", "Constraint", "KeyExpression", "Condition", "TriggerExpression"}
+_PROSE = {"Description", "FullDescription", "AnnotationText", "DisplayValue", "HelpTxt"}
+_COMMANDS = {"BeforeSubr", "AfterSubr", "Path", "Parameters", "Command", "FilterCommand", "JobControlCode"}
+_COMMAND_PROPERTIES = {"filter", "source", "destination", "command"}
+_GENERATED = {"OrchestrateCode", "JobControlCode", "TrxGenCode", "TrxGenCache"}
+_CODE_PROPERTIES = {"modifyspec", "where", "TrxGenCode", "TrxGenCache"}
+_SQL = _pattern(r"\b(?:select|where|update\b[^;]*\bset)(?:\s|\\\()")
+_LITERAL = re.compile(_QUOTED)
+_WORD_START = re.compile(r"[\w$]*\Z")
+_WORD_END = re.compile(r"\w*")
+_REFERENCE = re.compile(r"#([\w$.]+)#|\[&\\*\"?([\w$.]+)\\*\"?\]")
+_NOT_SECRET = _pattern(r"\s*(?:/Connection/\w+|/Usage/[\w/]+|\**|\\\(0?2\)\\\(0?2\)0)\s*")
+
+
+def mask(text: str, document: Block) -> str:
+    return _Masker(text, document).masked()
+
+
+class _Masker:
+    def __init__(self, text: str, document: Block) -> None:
+        self._text, self._document = text, document
+        # One byte for each character, so that offsets agree.
+        self._lowered = text.encode("latin-1", "replace").lower()
+        self._records = [document, *document.children]
+        self._parameters = {
+            parameter.get("Name").lower(): parameter
+            for record in self._records[:2]
+            for parameter in record.collection("Parameters")
+        }
+        self._variables = {
+            f"{record.get('Name')}.{variable.get('Name')}".lower(): variable
+            for record in self._records
+            for variable in record.collection("Variables")
+        }
+        self._secret_names: set[str] = set()
+        self._spans: set[tuple[int, int]] = set()
+
+    def masked(self) -> str:
+        for name, parameter in self._parameters.items():
+            if parameter.get("ParamType") == ENCRYPTED or is_secret_name(parameter.get("Prompt")):
+                self._hide_parameter(name)
+        for start, end in {self._word_at(at) for stem in STEMS for at in self._find(stem.encode())}:
+            if is_secret_name(self._text[start:end]):
+                self._hide_after_name(start, end)
+        for telltale, pattern in _AT_TELLTALE.items():
+            for at in self._find(telltale):
+                self._hide_match(pattern.match(self._text, at))
+        for span in self._commands():
+            if _COMMAND_TELLTALE.search(self._text, span.start, span.end):
+                for pattern in _IN_COMMANDS:
+                    for match in pattern.finditer(self._text, span.start, span.end):
+                        self._hide_match(match)
+        for name in [name for name in self._secret_names if not is_secret_name(name)]:
+            for start, end in self._whole_words(name.encode("latin-1", "replace")):
+                self._hide_after_name(start, end)
+        self._hide_copies()
+        return self._replaced()
+
+    def _find(self, needle: bytes) -> Iterator[int]:
+        at = self._lowered.find(needle)
+        while at >= 0:
+            yield at
+            at = self._lowered.find(needle, at + len(needle))
+
+    def _word_at(self, at: int) -> tuple[int, int]:
+        start, end = _WORD_START.search(self._text, max(at - 60, 0), at), _WORD_END.match(self._text, at)
+        assert start and end
+        return start.start(), end.end()
+
+    def _whole_words(self, needle: bytes) -> Iterator[tuple[int, int]]:
+        for at in self._find(needle) if needle else ():
+            end = at + len(needle)
+            if not (self._text[at - 1].isalnum() or self._text[end : end + 1].isalnum()):
+                yield at, end
+
+    def _commands(self) -> Iterator[Span]:
+        """The fields that may hold a command line."""
+        for record in self._records:
+            holders = [(record, (*_COMMANDS, *_PROSE))]
+            for child in record.children:
+                if child.member_of in ("Parameters", "Variables", "ParameterValues"):
+                    holders.append((child, ("Default", "Description", "DisplayValue")))
+                elif child.member_of == "Properties" and child.get("Name") in _COMMAND_PROPERTIES:
+                    holders.append((child, ("Value",)))
+            for block, keys in holders:
+                yield from (span for key in keys if block.get(key) and (span := block.span(key)))
+
+    def _hide_after_name(self, start: int, end: int) -> None:
+        found = self._document.field_at(start)
+        if found is None:
+            # The name of a long value.
+            after = self._document.field_at(self._text.find("\n", end) + 1)
+            if after and after[1].key == self._text[start:end]:
+                self._hide(after[1].start, after[1].end)
+            return
+        block, field = found
+        if start < field.start:
+            self._hide(field.start, field.end)
+        elif field.key == "Name":
+            if is_secret_name(name := block.get("Name")) or name.lower() in self._secret_names:
+                self._hide_named_record(block)
+        else:
+            self._hide_in_text(block, field, start, end)
+
+    def _hide_in_text(self, block: Block, field: Span, start: int, end: int) -> None:
+        for before, after in _AFTER_NAME:
+            if before.search(self._text, max(start - 60, 0), start) and (
+                match := after.match(self._text, end, field.end)
+            ):
+                self._hide_match(match)
+                return
+        if match := _ASSIGNED.match(self._text, end, field.end):
+            # In code, PASSWORD = x compares columns, and PASSWORD : 'x' joins strings.
+            plain = match["bare"] is None and "=" in match[0]
+            if plain or not self._is_code(block, field, start):
+                self._hide_match(match)
+        elif self._text[start - 1 : end].lower() == " password":
+            match = _SQL_PASSWORD.match(self._text, end, field.end)
+            if match and not self._is_code(block, field, start):
+                self._hide_match(match)
+
+    def _is_code(self, block: Block, field: Span, at: int) -> bool:
+        """Whether a position is in an expression or in SQL, and outside its string literals."""
+        before = self._text[max(field.start, at - 20_000) : at].rpartition("CDATA[")[2]
+        is_code = (
+            field.key.removeprefix("Parsed") in _EXPRESSIONS
+            or block.get("Name") in _CODE_PROPERTIES
+            or (field.key not in _COMMANDS | _PROSE and _SQL.search(before))
+        )
+        outside = _LITERAL.sub("", re.sub(r"--.*\n|/\*.*?\*/", "", before))
+        return bool(is_code) and not re.search(r"""["'][^\n]*\Z""", outside)
+
+    def _hide_named_record(self, block: Block) -> None:
+        if block.member_of == "Parameters":
+            self._hide_parameter(block.get("Name").lower())
+        elif block.member_of in ("ParameterValues", "Variables"):
+            self._hide_expression(block)
+        elif value := block.span("Value"):
+            if not block.get("Value").startswith("\x02"):
+                self._hide(value.start, value.end)
+        else:
+            # A column or stage variable keeps its lineage, and loses only a value typed into it.
+            for key in ("Derivation", "ParsedDerivation", "Expression", "ParsedExpression", "InitialValue"):
+                if span := block.span(key):
+                    self._hide_match(_LITERAL.fullmatch(self._text, span.start, span.end))
+
+    def _hide_expression(self, block: Block) -> None:
+        """What a sequence passes on or keeps in a variable: literals, and the defaults that it names."""
+        for span in filter(None, map(block.span, ("Description", "DisplayValue"))):
+            for literal in _LITERAL.finditer(self._text, span.start, span.end):
+                self._hide_match(literal)
+            code = _LITERAL.sub(" ", self._text[span.start : span.end]).strip().lower()
+            names = re.findall(r"[\w$.]+", code)
+            for name in names:
+                self._hide_parameter(name)
+            known = any(name.partition(".")[0] in self._parameters or name in self._variables for name in names)
+            if names and not known and not re.search(r"\w\(|\.\$|\s:\s", code):
+                self._hide(span.start, span.end)
+
+    def _hide_parameter(self, name: str) -> None:
+        if name in self._secret_names:
+            return
+        if variable := self._variables.get(name):
+            self._secret_names.add(name)
+            self._hide_expression(variable)
+        elif (parameter := self._parameters.get(name)) and parameter.get("ParamType") != PARAMETER_SET:
+            self._secret_names.add(name)
+            for span in filter(None, map(parameter.span, ("Default", "ListValues"))):
+                self._hide(span.start, span.end)
+
+    def _hide_match(self, match: re.Match[str] | None) -> None:
+        if match and match.lastgroup:
+            self._hide(*match.span(match.lastgroup))
+
+    def _hide(self, start: int, end: int) -> None:
+        """References stay, and make the parameters that they name secret."""
+        value = self._text[start:end]
+        for reference in _REFERENCE.finditer(value):
+            self._hide_parameter((reference[1] or reference[2]).lower())
+        if value.strip() not in NO_VALUES and not _NOT_SECRET.fullmatch(_REFERENCE.sub("", value)):
+            self._spans.add((start, end))
+
+    def _hide_copies(self) -> None:
+        """Only where no name can be hit: a password may well equal a user's or a schema's name."""
+        for secret in {self._text[start:end].strip() for start, end in self._spans}:
+            for start, end in self._whole_words(secret.encode("latin-1", "replace").lower()):
+                found = self._document.field_at(start)
+                if found is None or self._text[start:end] != secret or start < found[1].start:
+                    continue
+                block, field = found
+                generated = field.key in _GENERATED or block.get("Name") in _GENERATED
+                if generated and not self._text.endswith("CDATA[", 0, start):
+                    self._spans.add((start, end))
+                elif len(secret) > 3 and field.key in _PROSE | _COMMANDS:
+                    self._hide(start, end)
+
+    def _replaced(self) -> str:
+        parts, done = [], 0
+        for start, end in sorted(self._spans, key=lambda span: (span[0], -span[1])):
+            if end > done:
+                breaks = "\n" * self._text.count("\n", max(start, done), end)
+                parts += [self._text[done:start], MASK if start >= done else "", breaks]
+                done = end
+        return "".join([*parts, self._text[done:]])

@@ -1,0 +1,154 @@
+"""A job as a graph of stages and links, built from the records of any export format."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+
+from catalog.refs import Ref
+from ingest.sources.datastage.records import Properties, Record
+
+_LINK_KINDS = {"2": "reference", "3": "reject"}
+_SQL_TYPES = {
+    str(code): name
+    for code, name in enumerate(
+        "LongNVarChar NVarChar NChar Bit TinyInt BigInt LongVarBinary VarBinary Binary LongVarChar Unknown "
+        "Char Numeric Decimal Integer SmallInt Float Real Double Date Time Timestamp VarChar".split(),
+        -10,
+    )
+}
+_SIZED_TYPES = ("Char", "Binary", "Numeric", "Decimal")
+
+
+def data_type(column: Record) -> str:
+    name, precision = _SQL_TYPES.get(column.get("SqlType"), ""), column.get("Precision")
+    if precision in ("", "0") or not name.endswith(_SIZED_TYPES):
+        return name
+    scale = column.get("Scale") or column.get("ColScale")
+    has_scale = name in ("Numeric", "Decimal") and scale not in ("", "0")
+    return f"{name}({precision},{scale})" if has_scale else f"{name}({precision})"
+
+
+def is_key(column: Record) -> bool:
+    return column.get("KeyPosition") not in ("", "0")
+
+
+@dataclass(eq=False, slots=True)
+class Column:
+    name: str
+    ref: Ref
+    record: Record
+    position: int
+    data_type: str
+
+
+@dataclass(eq=False)
+class Link:
+    name: str
+    ref: Ref
+    output_pin: Record
+    columns: list[Column]
+    input_pin: Record | None = None
+    reader: Stage | None = None
+    # What reaches this link without being declared on it: columns, or whole tables and files.
+    undeclared: list[Ref] = field(default_factory=list)
+
+    @property
+    def line(self) -> int:
+        return self.output_pin.line
+
+    @property
+    def kind(self) -> str:
+        return _LINK_KINDS.get(self.input_pin.get("LinkType") if self.input_pin else "", "stream")
+
+    @cached_property
+    def propagates(self) -> bool:
+        """Whether columns that it does not declare travel along it at run time."""
+        pins = [pin for pin in (self.input_pin, self.output_pin) if pin]
+        return not self.columns or any(Properties(pin, "MetaBag").get("RTColumnProp") == "1" for pin in pins)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        folded = {column.name.casefold(): column for column in self.columns}
+        return folded | {column.name: column for column in self.columns}
+
+    def column(self, name: str) -> Column | None:
+        return self._by_name.get(name) or self._by_name.get(name.casefold())
+
+
+@dataclass(eq=False)
+class Stage:
+    name: str
+    type: str
+    ref: Ref
+    record: Record
+    inputs: list[Link] = field(default_factory=list)
+    outputs: list[Link] = field(default_factory=list)
+    # Pins that it lists but that lead nowhere in the export.
+    loose_pins: list[str] = field(default_factory=list)
+
+    @cached_property
+    def properties(self) -> Properties:
+        return Properties(self.record)
+
+
+def build_stages(records: dict[str, Record], job: Ref) -> list[Stage]:
+    """The stages of all of a job's views, each after those that feed it."""
+    stages: dict[str, Stage] = {}
+    taken: set[str] = set()
+    for identifier, record in records.items():
+        # A container's view has pins too: its boundary, seen from inside.
+        if record.get("StageType") or record.get("InputPins") or record.get("OutputPins"):
+            name = record.get("Name") or identifier
+            # Names are unique only within one view.
+            ref = job.child("stage", name, f"{name}\0{identifier}" if name in taken else name)
+            taken.add(name)
+            stages[identifier] = Stage(name, record.get("StageType") or record.get("OLEType"), ref, record)
+    links: dict[str, Link] = {}
+    writers: dict[Link, Stage] = {}
+    for stage in stages.values():
+        for pin in _pins(stage, "OutputPins"):
+            if pin in records:
+                link = links[pin] = _link(records[pin], stage)
+                stage.outputs.append(link)
+                writers[link] = stage
+            else:
+                stage.loose_pins.append(pin)
+    for stage in stages.values():
+        for pin in _pins(stage, "InputPins"):
+            if pin in records and (found := _partner(records[pin], stages, links)):
+                found.input_pin, found.reader = records[pin], stage
+                stage.inputs.append(found)
+            else:
+                stage.loose_pins.append(pin)
+    feeders = {stage: [writers[link] for link in stage.inputs] for stage in stages.values()}
+    try:
+        return list(TopologicalSorter(feeders).static_order())
+    except CycleError:
+        # Sequences loop, and a server job may write the hashed file that it reads.
+        return list(stages.values())
+
+
+def _pins(stage: Stage, key: str) -> list[str]:
+    return [pin for pin in stage.record.get(key).split("|") if pin.strip()]
+
+
+def _link(pin: Record, writer: Stage) -> Link:
+    name = pin.get("Name") or pin.get("Identifier")
+    ref = writer.ref.child("link", name, name)
+    columns = [
+        Column(column, ref.child("stage_column", column, column), record, position, data_type(record))
+        for position, record in enumerate(pin.collection("Columns"), 1)
+        if (column := record.get("Name"))
+    ]
+    return Link(name, ref, pin, columns)
+
+
+def _partner(pin: Record, stages: dict[str, Stage], links: dict[str, Link]) -> Link | None:
+    stage, _, partner = pin.get("Partner").partition("|")
+    if partner:
+        return links.get(partner)
+    # Version 7.5 names only the stage.
+    outputs = stages[stage].outputs if stage in stages else []
+    return next((link for link in outputs if link.name == pin.get("Name")), None)

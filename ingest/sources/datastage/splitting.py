@@ -1,0 +1,229 @@
+"""Cuts a DSX export into documents, holding no more than one of them in memory."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterator
+from typing import IO, NamedTuple, cast
+
+from charset_normalizer import from_bytes
+
+from ingest.documents import DEFAULT_SOURCE, Piece, Refused
+from ingest.resolver import MISSING_SERVER
+from ingest.sources.datastage.dsx import FENCE, unescape
+
+DOCUMENT_LIMIT = 32 * 1024 * 1024
+CHUNK = 1024 * 1024
+
+# Sections that are one document, and sections in which each record is one.
+WHOLE_SECTIONS = {"DSJOB": "job", "DSSHAREDCONTAINER": "shared_container"}
+RECORD_SECTIONS = {"DSPARAMETERSETS": "parameter_set", "DSTABLEDEFS": "table_definition"}
+_NEVER_NESTED = {"HEADER", "DSEXECJOB", "DSROUTINES", "DSSTAGETYPES", *WHOLE_SECTIONS, *RECORD_SECTIONS}
+
+# Three searches for a literal are several times faster than one for an alternative.
+_SEARCHES = [
+    re.compile(rb"BEGIN (?!DSSUBRECORD)(\w+)[ \t\r]*\n"),
+    re.compile(rb"END (?!DSSUBRECORD)(\w+)[ \t\r]*\n"),
+    re.compile(re.escape(FENCE.encode()) + rb"()[ \t\r]*\n"),
+]
+_PADDING = b" \t" + codecs.BOM_UTF8
+_OPENER = re.compile(rb"\w+")
+_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:COMMENT.*\s+)*BEGIN HEADER\s")
+_FILLER = re.compile(rb"(?:\s|\x1a|\xef\xbb\xbf|COMMENT\b.*)*+")
+_NAMING_FIELD = re.compile(
+    rb'\n[ \t]*(Identifier|DateModified|TimeModified|CharacterSet|ServerName|ToolInstanceID)[ \t]+"(.*)"'
+)
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def is_dsx(head: bytes) -> bool:
+    if head.startswith(_UTF16_MARKS):
+        head = head.decode("utf-16", "replace").encode()
+    return _START.match(head) is not None
+
+
+def decode(raw: bytes, code_page: str) -> str:
+    """The header's code page is only a hint: exports that say CP1252 are often UTF-8."""
+    if raw.isascii():
+        return raw.decode()
+    text = from_bytes(
+        raw, cp_isolation=["utf_8", code_page], threshold=1.0, steps=1, preemptive_behaviour=False
+    ).best()
+    if text is None:
+        raise Refused(f"The text is neither UTF-8 nor {code_page.upper()}. Save the export as UTF-8.")
+    return str(text)
+
+
+class _Mark(NamedTuple):
+    """A BEGIN or END line, with its offsets in the file."""
+
+    begins: bool
+    name: str
+    start: int
+    end: int
+    line: int
+
+
+class _Scanner:
+    """Finds the BEGIN and END lines outside long values, and keeps the bytes since `keep_from`."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._buffer = bytearray()
+        self._offset = 0
+        self.keep_from = self.size = 0
+        self.line = 1
+
+    def slice(self, start: int, end: int) -> bytes | None:
+        """None if that is more than a document may hold."""
+        if start < self._offset or end - start > DOCUMENT_LIMIT:
+            return None
+        return bytes(memoryview(self._buffer)[start - self._offset : end - self._offset])
+
+    def marks(self) -> Iterator[_Mark]:
+        # Marks inside a long value are only text, unless that value turns out never to close.
+        held: list[_Mark] | None = None
+        for chunk in self._chunks():
+            base, counted = self.size - len(chunk), 0
+            matches = [match for search in _SEARCHES for match in search.finditer(chunk)]
+            for match in sorted(matches, key=re.Match.start):
+                start = chunk.rfind(b"\n", 0, match.start()) + 1
+                before = chunk[start : match.start()].strip(_PADDING)
+                if match[1] and not before:
+                    self.line += chunk.count(b"\n", counted, start)
+                    counted = start
+                    begins = match.re is _SEARCHES[0]
+                    mark = _Mark(begins, match[1].decode(), base + start, base + match.end(), self.line)
+                    if held is None:
+                        yield mark
+                    else:
+                        held.append(mark)
+                elif not match[1] and not before:
+                    held = None
+                elif not match[1] and _OPENER.fullmatch(before):
+                    yield from held or ()
+                    held = []
+            self.line += chunk.count(b"\n", counted)
+        yield from held or ()
+
+    def _chunks(self) -> Iterator[bytes]:
+        """Whole lines, about `CHUNK` bytes at a time."""
+        stream, rest = self._stream, self._stream.read(2)
+        if rest in _UTF16_MARKS:
+            encoding = "utf-16-le" if rest == codecs.BOM_UTF16_LE else "utf-16-be"
+            stream, rest = cast(IO[bytes], codecs.EncodedFile(stream, "utf-8", encoding, "replace")), b""
+        while (read := stream.read(CHUNK)) or rest:
+            data = rest + (read or b"\n")
+            cut = data.rfind(b"\n") + 1 or len(data) * (len(data) > CHUNK)
+            chunk, rest = data[:cut], data[cut:]
+            keep_from = max(self.keep_from, self.size - DOCUMENT_LIMIT, self._offset)
+            del self._buffer[: keep_from - self._offset]
+            self._buffer += chunk
+            self._offset, self.size = keep_from, self.size + cut
+            yield chunk
+
+
+class Splitter:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._scanner = _Scanner(stream)
+        self._engine, self._project, self._code_page = MISSING_SERVER, DEFAULT_SOURCE, "cp1252"
+        self._section: _Mark | None = None
+        self._record: _Mark | None = None
+        # The last line that closed something or opened a list of records. Only comments may follow it.
+        self._boundary = _Mark(False, "", 0, 0, 0)
+
+    def pieces(self) -> Iterator[Piece | Refused]:
+        scanner = self._scanner
+        for mark in scanner.marks():
+            yield from self._begin(mark) if mark.begins else self._end(mark)
+        if self._section:
+            yield self._unclosed(self._record or self._section, "The file ends", scanner.line - 1)
+        else:
+            yield from self._stray_text(scanner.size)
+
+    def _begin(self, mark: _Mark) -> Iterator[Refused]:
+        section = self._section
+        if section and mark.name in _NEVER_NESTED:
+            yield self._unclosed(self._record or section, f"{mark.name} begins", mark.line)
+        elif section:
+            if section.name in RECORD_SECTIONS and mark.name == "DSRECORD":
+                if self._record:
+                    yield self._unclosed(self._record, "The next record begins", mark.line)
+                else:
+                    yield from self._stray_text(mark.start)
+                self._record, self._scanner.keep_from = mark, mark.start
+            elif section.name not in (*WHOLE_SECTIONS, *RECORD_SECTIONS):
+                self._scanner.keep_from = mark.start
+            return
+        elif mark.name == "DSRECORD":
+            return
+        else:
+            yield from self._stray_text(mark.start)
+        self._section, self._record, self._boundary = mark, None, mark
+        self._scanner.keep_from = mark.start
+
+    def _end(self, mark: _Mark) -> Iterator[Piece | Refused]:
+        section, record = self._section, self._record
+        if section and record and mark.name == "DSRECORD":
+            yield self._piece(RECORD_SECTIONS[section.name], record, mark)
+        elif section and mark.name == section.name:
+            self._section = None
+            if record:
+                yield self._unclosed(record, "The section ends", mark.line)
+            elif mark.name in RECORD_SECTIONS:
+                yield from self._stray_text(mark.start)
+            elif mark.name in WHOLE_SECTIONS:
+                yield self._piece(WHOLE_SECTIONS[mark.name], section, mark)
+            elif mark.name == "HEADER":
+                self._read_header(section)
+        else:
+            return
+        self._record, self._boundary, self._scanner.keep_from = None, mark, mark.end
+
+    def _read_header(self, begin: _Mark) -> None:
+        raw = self._scanner.slice(begin.start, begin.start + 4096) or b""
+        number = re.search(rb'CharacterSet "(?:CP|MS)(874|93[26]|949|950|125[0-8])"', raw)
+        self._code_page = f"cp{number[1].decode()}" if number else "cp1252"
+        fields = self._naming_fields(begin)
+        self._engine = fields.get("ServerName") or MISSING_SERVER
+        self._project = fields.get("ToolInstanceID") or DEFAULT_SOURCE
+
+    def _naming_fields(self, begin: _Mark) -> dict[str, str]:
+        """The block's own fields, before those of the first block within it."""
+        head = (self._scanner.slice(begin.end - 1, begin.end + 4096) or b"").partition(b"BEGIN DS")[0]
+        try:
+            return {
+                key.decode(): unescape(decode(value, self._code_page)).strip()
+                for key, value in _NAMING_FIELD.findall(head)
+            }
+        except Refused:
+            return {}
+
+    def _piece(self, kind: str, begin: _Mark, end: _Mark) -> Piece | Refused:
+        raw, fields = self._scanner.slice(begin.start, end.end), self._naming_fields(begin)
+        name, label = fields.get("Identifier", ""), kind.replace("_", " ")
+        if raw is None:
+            message = f"This {label} is larger than {DOCUMENT_LIMIT >> 20} MB, the limit for one document."
+            return Refused(message, begin.line, name)
+        if not name:
+            return Refused(f"This {label} has no readable Identifier.", begin.line)
+        modified = f"{fields.get('DateModified', '')} {fields.get('TimeModified', '').replace('.', ':')}"
+        full_name = (self._engine, self._project, name)
+        meta = {"code_page": self._code_page}
+        return Piece(kind, full_name, raw.lstrip(_PADDING), begin.line, self._project, modified.strip(), meta)
+
+    def _unclosed(self, begin: _Mark, event: str, line: int) -> Refused:
+        message = (
+            f"{event} before the END {begin.name} of the block that starts on line {begin.line}. "
+            "The export is cut short or damaged; export it again."
+        )
+        return Refused(message, line, self._naming_fields(begin).get("Identifier", ""))
+
+    def _stray_text(self, until: int) -> Iterator[Refused]:
+        text = self._scanner.slice(self._boundary.end, until)
+        filler = _FILLER.match(text or b"")
+        assert filler
+        if text is None or filler.end() < len(text):
+            line = self._boundary.line + 1 + filler[0].count(b"\n")
+            yield Refused("Text stands outside any BEGIN … END block, and was not read.", line)

@@ -1,0 +1,116 @@
+"""Sequential files, data sets, file sets and hashed files."""
+
+from __future__ import annotations
+
+import re
+
+from catalog.refs import Ref
+from ingest.sources.datastage.model import Link
+from ingest.sources.datastage.records import Properties, Record
+from ingest.sources.datastage.stages import stores
+from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace
+from lineage.vocabulary import Cause, Certainty
+
+# The property that holds the path, and the kind of file that it names.
+_PATH_PROPERTIES = {"file": "file", "dataset": "dataset", "fileset": "dataset"}
+_NOWHERE = ("/dev/null", "nul")
+
+
+def trace_file(trace: StageTrace) -> None:
+    stage = trace.stage
+    for link in stage.inputs:
+        _write(trace, link, link.input_pin or link.output_pin)
+    # A server stage can write a file and read it back; a parallel one that writes has only rejects.
+    if stage.inputs and stage.type.startswith("Px"):
+        stores.trace_write_rejects(trace, stage.outputs)
+        return
+    streams = [link for link in stage.outputs if link.kind != "reject"]
+    read = [(file, link) for link in streams for file in _read(trace, link)]
+    for reject in (link for link in stage.outputs if link.kind == "reject"):
+        _trace_read_reject(trace, reject, read)
+
+
+def _write(trace: StageTrace, link: Link, pin: Record) -> None:
+    properties = Properties(pin)
+    trace.show("Write mode", properties.get("append\\overwrite").title())
+    files, line = _files(trace, link, pin, properties)
+    certainty = _report_unseen(trace, pin, properties, files, [link.ref])
+    for file in files:
+        if file.name.lower() not in _NOWHERE:
+            stores.write_rows(trace, link, file, line)
+            stores.write_columns(trace, link, file, link.columns, certainty)
+
+
+def _read(trace: StageTrace, link: Link) -> list[Ref]:
+    properties = Properties(link.output_pin)
+    files, line = _files(trace, link, link.output_pin, properties)
+    certainty = _report_unseen(trace, link.output_pin, properties, [link.ref], files)
+    added = {properties.get("sourceNameField"): "File name", properties.get("recordNumberField"): "Row number"}
+    for column in link.columns:
+        if column.name in added:
+            trace.analysis.origin(column.ref, trace.scope, column.record.line, "generated", added[column.name])
+    # A text file has just the columns that are declared for it; other files bring their own.
+    brings_columns = trace.stage.type != "PxSequentialFile" or properties.get("schemafile") or not link.columns
+    for file in files:
+        stores.read_rows(trace, file, link, line)
+        stores.read_columns(trace, file, link, [c for c in link.columns if c.name not in added], certainty)
+        if brings_columns and link.propagates:
+            link.undeclared.append(file)
+    return files
+
+
+def _files(trace: StageTrace, link: Link, pin: Record, properties: Properties) -> tuple[list[Ref], int]:
+    by_pattern = properties.get("selection") == "pattern"
+    names = {"filepattern": "file"} if by_pattern else _PATH_PROPERTIES
+    paths = [(path, kind, properties.text(n).line) for n, kind in names.items() for path in properties.values(n)]
+    if name := pin.get("FileName").strip():
+        directory = trace.stage.record.get("Directory").strip().rstrip("/\\")
+        kind = "hashed" if "Hashed" in trace.stage.type else "file"
+        paths.append((f"{directory}/{name}" if directory else name, kind, pin.text("FileName").line))
+    files, line = [], pin.line
+    for spelled, kind, line in paths:
+        path = trace.job.parameters.expand(spelled).strip()
+        trace.show("File", path)
+        file = trace.analysis.mention(trace.job.resolver.file(trace.job.engine, path, line), line, kind=kind)
+        files.append(file)
+        if by_pattern and re.search(r"[*?\[`]", path):
+            message = f"it reads every file that fits {path}, and those are not joined to it."
+            trace.gap(Cause.OPAQUE_STEP, "File pattern", message, REVIEW, line, [file])
+    if not files:
+        ends = ([link.ref], []) if link in trace.stage.outputs else ([], [link.ref])
+        trace.gap(Cause.MISSING_DEFINITION, "File name", f"{link.name} names no file.", CORRECT, line, *ends)
+    return files, line
+
+
+def _report_unseen(
+    trace: StageTrace, pin: Record, properties: Properties, targets: list[Ref], sources: list[Ref]
+) -> Certainty:
+    """Reports what stands between the file and the link's columns, and says how sure they then are."""
+    certainty = Certainty.EXACT
+    if schema := trace.job.parameters.expand(properties.get("schemafile")):
+        trace.show("Schema file", schema)
+        message = f"its columns are in the schema file {schema}, which is not part of the export."
+        line = properties.text("schemafile").line
+        trace.gap(Cause.UNDECLARED_COLUMNS, schema, message, stores.DECLARE, line, targets, sources)
+    if command := properties.get("filter") or pin.get("FilterCommand").strip():
+        trace.show("Filter command", command)
+        message = f"the data passes through the command {command}, which is not traced."
+        trace.gap(Cause.OPAQUE_STEP, "Filter command", message, REVIEW, pin.line, targets, sources)
+        certainty = Certainty.INFERRED
+    return certainty
+
+
+def _trace_read_reject(trace: StageTrace, reject: Link, read: list[tuple[Ref, Link]]) -> None:
+    """A record that does not fit the columns leaves whole, in one column."""
+    if not any(link.columns for _, link in read):
+        message = f"the columns of the records on {reject.name} are unknown."
+        trace.gap(Cause.UNDECLARED_COLUMNS, reject.name, message, stores.DECLARE, reject.line, [reject.ref])
+    for file, link in read:
+        stores.read_rows(trace, file, reject, reject.line)
+        fields = [file.child("field", column.name) for column in link.columns]
+        for field in (field for field in fields if field in trace.analysis.claims):
+            for column in reject.columns:
+                line = column.record.line
+                trace.analysis.direct(field, column.ref, trace.scope, line, "", Certainty.INFERRED)
+        if not reject.columns:
+            reject.undeclared.append(file)

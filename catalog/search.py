@@ -9,9 +9,9 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 
+from catalog import bulk
 from catalog.asset_types import ASSET_TYPES, Part, types_playing
 from catalog.assets import AssetView, load_in_order
-from catalog.bulk import batches, short_transaction
 from catalog.models import Entry, SearchWord
 from catalog.words import LONGEST_NAME, search_name, words
 
@@ -25,10 +25,8 @@ BACKSTAGE = types_playing(Part.STREAM, Part.VALUE, Part.DESIGN)
 def index_names(names: Iterable[tuple[str, Sequence[str]]]) -> None:
     """Makes each search name findable by its words."""
     pairs = {(name, word) for name, its_words in names for word in (name, *its_words) if word}
-    for batch in batches(pairs):
-        with short_transaction(len(batch)):
-            rows = (SearchWord(name=name, word=word) for name, word in batch)
-            SearchWord.objects.bulk_create(rows, ignore_conflicts=True)
+    indexed = SearchWord.objects.filter(name__among={name for name, _ in pairs})
+    bulk.insert(SearchWord, ("name", "word"), sorted(pairs.difference(indexed.values_list("name", "word"))))
 
 
 def search(text: str, revision: int, limit: int = 50, asset_type: str = "") -> list[AssetView]:

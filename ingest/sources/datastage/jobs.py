@@ -57,7 +57,9 @@ def analyse_job(record: Record, document: Document, context: Context) -> Analysi
     for position, stage in enumerate(build_stages(records, ref), 1):
         place = places.get(stage.record.get("Identifier"), {})
         canvas = {"position": position} | {axis: place[axis] for axis in "xy" if axis in place}
-        _analyse_stage(job, stage, _activity(stage) if kind == "sequence" else rule_for(stage.type), project, canvas)
+        _analyse_stage(
+            job, stage, _activity(stage) if kind == "sequence" else rule_for(stage.type), project, canvas
+        )
     _report_control(job, root, kind)
     return analysis
 
@@ -67,7 +69,9 @@ def _places(records: Iterable[Record]) -> dict[str, dict[str, int]]:
     places: dict[str, dict[str, int]] = {}
     for view in (record for record in records if record.get("StageList")):
         for name, key in _GEOMETRY.items():
-            for identifier, value in zip(view.get("StageList").split("|"), view.get(key).split("|"), strict=False):
+            for identifier, value in zip(
+                view.get("StageList").split("|"), view.get(key).split("|"), strict=False
+            ):
                 if re.fullmatch(r"-?\d{1,9}", value):
                     places.setdefault(identifier, {})[name] = int(value)
     return places
@@ -93,7 +97,9 @@ def _analyse_stage(job: JobTrace, stage: Stage, rule: Rule, project: Ref, canvas
         message = "some of its links lead nowhere in the export."
         sources_of = [link.ref for link in stage.outputs if stage.loose_pins]
         targets_of = [link.ref for link in (*unread, *(stage.inputs if stage.loose_pins else ()))]
-        trace.gap(Cause.MISSING_DEFINITION, "Link", message, CORRECT, stage.record.line, sources_of, targets_of)
+        trace.gap(
+            Cause.MISSING_DEFINITION, "Link", message, CORRECT, stage.record.line, sources_of, targets_of
+        )
     links = stage.outputs or stage.inputs
     loaded_from = dict.fromkeys(column.record.get("TableDef") for link in links for column in link.columns)
     attributes = present(
@@ -138,7 +144,9 @@ def _report_control(job: JobTrace, root: Record, kind: str) -> None:
             ends = (job.reads or [job.ref], []) if when == "before" else ([], job.writes or [job.ref])
             gap(f"{when.title()}-job step", message, call.line, *ends)
     if kind == "sequence":
-        message = "The jobs and commands that this sequence runs, and the values that it passes, are not traced."
+        message = (
+            "The jobs and commands that this sequence runs, and the values that it passes, are not traced."
+        )
         gap("Sequence", message, root.line, [job.ref], [job.ref])
     elif _CODE_LINE.search((code := root.text("JobControlCode")).value):
         message = "The job's control code may run other jobs or move data, and is not traced."

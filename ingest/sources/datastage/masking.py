@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 
 from ingest.sources.datastage.dsx import Block, Span
+from ingest.sources.datastage.functions import BUILT_IN_FUNCTIONS
 from ingest.sources.datastage.parameters import ENCRYPTED, NO_VALUES, PARAMETER_SET
 from ingest.sources.datastage.records import MASK
 from ingest.sources.datastage.secrets import STEMS, is_secret_name
@@ -23,6 +24,7 @@ _GAP = r"(?:\s|\\\([9AD]\))"
 _QUOTED = r"""\\*'(?P<single>(?:[^'\n]|'')*?)\\*'(?!')|\\?"(?P<double>[^"\n]*?)\\?\""""
 _BARE = r"""(?:(?!\\\(|\\+["']|\]\]>)[^\s"'])"""
 _VALUE = rf"(?:{_QUOTED}|(?P<bare>{_BARE}+))"
+_SQL_VALUE = rf"(?:{_QUOTED}|(?P<bare>(?:(?!;){_BARE})+))"
 _CONTENT = r"[^<>]*(?<!/)>(?:<!\[CDATA\[(?P<data>(?s:.*?))\]\]>|(?P<text>[^<]*)<)"
 
 # What may follow a secret's name, by what stands before that name.
@@ -39,7 +41,7 @@ _AFTER_NAME = [
 _ASSIGNED = _pattern(
     rf"[ \t]*(?:=>|:?=|:)[ \t(]*(?:{_QUOTED}|\{{(?!iisenc)(?P<braced>[^}}\n]*)\}}"
     # A separator ends the value only where another setting follows, since passwords hold them too.
-    rf"|(?P<bare>(?:(?![;,&](?:[\w .]+=|[\s\"'\]]|\\)|[}})][\s\"'\\]){_BARE})+))"
+    rf"|(?P<bare>(?:(?![;,&](?:[\w .]+=|[\s\"'\]]|\\)|[}})](?:[\s\"'\\]|\Z)){_BARE})+))"
 )
 _LOGIN = rf"[\w$#.\[\]]+/(?:{_QUOTED}|(?P<bare>(?:(?!@){_BARE})+))"
 # Secrets that no name announces: a telltale, and the pattern that starts at it.
@@ -48,7 +50,7 @@ _AT_TELLTALE = {
     for telltale, pattern in {
         "{iisenc}": r"(?P<cipher>\{iisenc\}[\w+/=]*)",
         "protectedstring": _CONTENT,
-        "identified": rf"identified{_GAP}+by{_GAP}+(?:values{_GAP}+)?(?:{_QUOTED}|(?P<bare>(?:(?!;){_BARE})+))",
+        "identified": rf"identified{_GAP}+by{_GAP}+(?:values{_GAP}+)?{_SQL_VALUE}",
         "://": rf"://[^\s/:@\"]+:(?P<bare>(?:(?!/){_BARE})+)@",
         "jdbc:": rf"jdbc:oracle:\w+:{_LOGIN}@",
         "bearer ": r"bearer (?P<bare>[\w.~+/=#-]{8,})",
@@ -202,6 +204,7 @@ class _Masker:
         is_code = (
             field.key.removeprefix("Parsed") in _EXPRESSIONS
             or block.get("Name") in _CODE_PROPERTIES
+            or (field.key == "JobControlCode" and not before.rpartition("\n")[2].lstrip().startswith("*"))
             or (field.key not in _COMMANDS | _PROSE and _SQL.search(before))
         )
         outside = _LITERAL.sub("", re.sub(r"--.*\n|/\*.*?\*/", "", before))
@@ -225,14 +228,24 @@ class _Masker:
         """What a sequence passes on or keeps in a variable: literals, and the defaults that it names."""
         for span in filter(None, map(block.span, ("Description", "DisplayValue"))):
             for literal in _LITERAL.finditer(self._text, span.start, span.end):
-                self._hide_match(literal)
+                if not self._is_name(literal["single"] or literal["double"] or ""):
+                    self._hide_match(literal)
             code = _LITERAL.sub(" ", self._text[span.start : span.end]).strip().lower()
+            # A routine's arguments say where it finds the password; they are not the password.
+            if set(re.findall(r"([\w.]+)\s*\(", code)) - BUILT_IN_FUNCTIONS:
+                continue
             names = re.findall(r"[\w$.]+", code)
             for name in names:
                 self._hide_parameter(name)
-            known = any(name.partition(".")[0] in self._parameters or name in self._variables for name in names)
+            known = any(
+                name.partition(".")[0] in self._parameters or name in self._variables for name in names
+            )
             if names and not known and not re.search(r"\w\(|\.\$|\s:\s", code):
                 self._hide(span.start, span.end)
+
+    def _is_name(self, text: str) -> bool:
+        name = text.lower()
+        return name in self._parameters or any(each.endswith(f".{name}") for each in self._variables)
 
     def _hide_parameter(self, name: str) -> None:
         if name in self._secret_names:
@@ -259,7 +272,8 @@ class _Masker:
 
     def _hide_copies(self) -> None:
         """Only where no name can be hit: a password may well equal a user's or a schema's name."""
-        for secret in {self._text[start:end].strip() for start, end in self._spans}:
+        secrets = {self._text[start:end].strip() for start, end in self._spans}
+        for secret in (secret for secret in secrets if len(secret) > 3 or secret.isalnum()):
             for start, end in self._whole_words(secret.encode("latin-1", "replace").lower()):
                 found = self._document.field_at(start)
                 if found is None or self._text[start:end] != secret or start < found[1].start:

@@ -10,14 +10,12 @@ from catalog.refs import Ref
 from ingest.sources.datastage.records import Properties, Record
 
 _LINK_KINDS = {"2": "reference", "3": "reject"}
-_SQL_TYPES = {
-    str(code): name
-    for code, name in enumerate(
-        "LongNVarChar NVarChar NChar Bit TinyInt BigInt LongVarBinary VarBinary Binary LongVarChar Unknown "
-        "Char Numeric Decimal Integer SmallInt Float Real Double Date Time Timestamp VarChar".split(),
-        -10,
-    )
-}
+# In the order of their ODBC codes, which start at -10.
+_TYPE_NAMES = """
+LongNVarChar NVarChar NChar Bit TinyInt BigInt LongVarBinary VarBinary Binary LongVarChar Unknown
+Char Numeric Decimal Integer SmallInt Float Real Double Date Time Timestamp VarChar
+"""
+_SQL_TYPES = {str(code): name for code, name in enumerate(_TYPE_NAMES.split(), -10)}
 _SIZED_TYPES = ("Char", "Binary", "Numeric", "Decimal")
 
 

@@ -76,7 +76,9 @@ class Parameters:
     def declares(self, name: str) -> bool:
         """Whether a name in an expression is a parameter or a macro."""
         folded = name.casefold()
-        return folded in self._values or folded.partition(".")[0] in self._sets or bool(_MACRO.fullmatch(name))
+        return (
+            folded in self._values or folded.partition(".")[0] in self._sets or bool(_MACRO.fullmatch(name))
+        )
 
     def expand(self, text: str) -> str:
         """Puts values in. Secrets and parameters with no value stay as `#name#`."""
@@ -109,7 +111,9 @@ def _members(use: Parameter, document: Document, context: Context) -> list[Param
     facts = [fact for fact in facts if fact["home"] == _home(document)] or facts
     if not facts or any(fact["members"] != facts[0]["members"] for fact in facts):
         return []
-    members = [Parameter(**{**member, "name": f"{use.name}.{member['name']}"}) for member in facts[0]["members"]]
+    members = [
+        Parameter(**{**member, "name": f"{use.name}.{member['name']}"}) for member in facts[0]["members"]
+    ]
     if use.value in (None, SET_DEFAULTS):
         return members
     # The job chooses a value file, whose values are not the set's defaults.

@@ -25,7 +25,7 @@ _CONSTANT_VARIABLES = {"@TRUE", "@FALSE", "@NULL", "@NULL.STR", "@FM", "@VM", "@
 
 
 def present(**attributes: Any) -> dict[str, Any]:
-    return {name: value for name, value in attributes.items() if value or value == 0 and value is not False}
+    return {name: value for name, value in attributes.items() if value or (value == 0 and value is not False)}
 
 
 @dataclass
@@ -183,7 +183,9 @@ class StageTrace:
     def copy_by_name(self, column: Column, links: Sequence[Link] | None = None) -> bool:
         sources = self.named(column.name, links)
         for source in sources:
-            self.analysis.direct(source.ref, column.ref, self.scope, column.record.line, "", Certainty.INFERRED)
+            self.analysis.direct(
+                source.ref, column.ref, self.scope, column.record.line, "", Certainty.INFERRED
+            )
         return bool(sources)
 
     def pass_rows(self, outputs: Sequence[Link] | None = None, propagate: bool = True) -> None:

@@ -162,7 +162,10 @@ class _Access:
         stores.read_columns(trace, table, link, link.columns)
         if link.propagates:
             link.undeclared.append(table)
-        for element, clause in (*settings.elements("Usage//WhereClause"), *settings.elements("Usage//OtherClause")):
+        for element, clause in (
+            *settings.elements("Usage//WhereClause"),
+            *settings.elements("Usage//OtherClause"),
+        ):
             # Under a SelectStatement these are only the SQL builder's notes.
             if next(element.iterancestors("SelectStatement"), None) is None:
                 message = f"the clause {clause.value.strip()} is not traced."
@@ -210,7 +213,9 @@ class _Access:
             statements = []
         if not statements:
             message = f"how {link.name} is written is not traced."
-            trace.gap(Cause.UNPARSED_SQL, "Custom write", message, REVIEW, self._settings.line, tables, inputs)
+            trace.gap(
+                Cause.UNPARSED_SQL, "Custom write", message, REVIEW, self._settings.line, tables, inputs
+            )
         for table in dict.fromkeys(tables):
             stores.write_rows(trace, link, table, self._settings.line)
         return tables
@@ -244,7 +249,11 @@ class _Access:
             cause, subject, fix = Cause.MISSING_DEFINITION, text, REVIEW
             message = f"its {label} statement is in the file {text}, which is not part of the export."
         elif parameter := PLACEHOLDER.fullmatch(text):
-            cause, subject, fix = Cause.UNRESOLVED_PARAMETER, parameter[1], f"Import a value for {parameter[1]}."
+            cause, subject, fix = (
+                Cause.UNRESOLVED_PARAMETER,
+                parameter[1],
+                f"Import a value for {parameter[1]}.",
+            )
             message = f"its {label} statement is the parameter {subject}, which has no value."
         else:
             trace.sql.append({"label": label, "text": text})
@@ -252,7 +261,15 @@ class _Access:
             cause, subject, fix = Cause.UNPARSED_SQL, label, REVIEW
             message = f"its {label} statement may move data, and is not traced."
         unsure = () if written else fallback
-        trace.gap(cause, subject, message, fix, sql.line, [*sources_of, *written, *unsure], [*targets_of, *read, *unsure])
+        trace.gap(
+            cause,
+            subject,
+            message,
+            fix,
+            sql.line,
+            [*sources_of, *written, *unsure],
+            [*targets_of, *read, *unsure],
+        )
         return written
 
     def _table(self) -> tuple[Ref | None, int]:
@@ -288,7 +305,9 @@ class UntracedDatabase:
                     stores.write_rows(trace, link, table, pin.line)
                 else:
                     stores.read_rows(trace, table, link, pin.line)
-                message = f"it {'writes' if writes else 'reads'} {table.name}, but the columns are not traced."
+                message = (
+                    f"it {'writes' if writes else 'reads'} {table.name}, but the columns are not traced."
+                )
                 ends = ([table], []) if writes else ([], [table])
                 trace.gap(Cause.OPAQUE_STEP, stage.type, message, REVIEW, pin.line, *ends)
 
@@ -303,7 +322,9 @@ class UntracedDatabase:
             values = (place.get(name) for name in names for place in places)
             return trace.job.parameters.expand(next(filter(None, values), ""))
 
-        publish_password_use(" ".join([settings.spelled("Connection/Password"), *places[0].values("password")]), trace.analysis)
+        publish_password_use(
+            " ".join([settings.spelled("Connection/Password"), *places[0].values("password")]), trace.analysis
+        )
         logins = [option.child("user") for option in places[0].options("dboptionssel")]
         database = settings.get("Connection/Database", "Connection/Server", "Connection/DataSource")
         user = settings.get("Connection/Username") or trace.job.parameters.expand("".join(logins[:1]))

@@ -45,12 +45,19 @@ def _read(trace: StageTrace, link: Link) -> list[Ref]:
     properties = Properties(link.output_pin)
     files, line = _files(trace, link, link.output_pin, properties)
     certainty = _report_unseen(trace, link.output_pin, properties, [link.ref], files)
-    added = {properties.get("sourceNameField"): "File name", properties.get("recordNumberField"): "Row number"}
+    added = {
+        properties.get("sourceNameField"): "File name",
+        properties.get("recordNumberField"): "Row number",
+    }
     for column in link.columns:
         if column.name in added:
-            trace.analysis.origin(column.ref, trace.scope, column.record.line, "generated", added[column.name])
+            trace.analysis.origin(
+                column.ref, trace.scope, column.record.line, "generated", added[column.name]
+            )
     # A text file has just the columns that are declared for it; other files bring their own.
-    brings_columns = trace.stage.type != "PxSequentialFile" or properties.get("schemafile") or not link.columns
+    brings_columns = (
+        trace.stage.type != "PxSequentialFile" or properties.get("schemafile") or not link.columns
+    )
     for file in files:
         stores.read_rows(trace, file, link, line)
         stores.read_columns(trace, file, link, [c for c in link.columns if c.name not in added], certainty)
@@ -62,7 +69,9 @@ def _read(trace: StageTrace, link: Link) -> list[Ref]:
 def _files(trace: StageTrace, link: Link, pin: Record, properties: Properties) -> tuple[list[Ref], int]:
     by_pattern = properties.get("selection") == "pattern"
     names = {"filepattern": "file"} if by_pattern else _PATH_PROPERTIES
-    paths = [(path, kind, properties.text(n).line) for n, kind in names.items() for path in properties.values(n)]
+    paths = [
+        (path, kind, properties.text(n).line) for n, kind in names.items() for path in properties.values(n)
+    ]
     if name := pin.get("FileName").strip():
         directory = trace.stage.record.get("Directory").strip().rstrip("/\\")
         kind = "hashed" if "Hashed" in trace.stage.type else "file"

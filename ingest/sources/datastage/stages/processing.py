@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from ingest.sources.datastage.model import Column, Link, is_key
+from ingest.sources.datastage.model import Column, Link
 from ingest.sources.datastage.records import Properties, Text
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace
 from lineage.vocabulary import Cause, Certainty
@@ -38,7 +38,9 @@ def map_underived(trace: StageTrace, link: Link, column: Column) -> None:
         return
     message = f"{link.name}.{column.name} has no derivation, and no input declares a column of that name."
     undeclared = [ref for source in trace.stage.inputs for ref in source.undeclared]
-    trace.gap(Cause.UNKNOWN_COLUMN, column.name, message, CORRECT, column.record.line, [column.ref], undeclared)
+    trace.gap(
+        Cause.UNKNOWN_COLUMN, column.name, message, CORRECT, column.record.line, [column.ref], undeclared
+    )
 
 
 def map_columns(
@@ -66,8 +68,8 @@ def trace_link_sorts(trace: StageTrace) -> None:
     """A sort set on an input link can drop duplicates before the stage sees them."""
     for link in trace.stage.inputs:
         settings = Properties(link.input_pin or link.output_pin, "MetaBag")
-        if re.search(r"(?<!\w)unique\b", settings.text("SortAdv").value):
-            keys = settings.text("Sort")
+        keys = settings.text("Sort")
+        if "-unique" in f"{keys.value} {settings.text('SortAdv').value}":
             trace.keys(re.findall(r"-key\s+(\S+)", keys.value), "group", keys.line, [link])
 
 
@@ -144,8 +146,6 @@ def trace_references(trace: StageTrace) -> None:
             message = f"the export does not say by which keys {link.name} is looked up."
             unsure = [source.ref for source in trace.stage.inputs]
             trace.gap(Cause.OPAQUE_STEP, "Lookup keys", message, REVIEW, link.line, (), unsure)
-            keys = [column.name for column in link.columns if is_key(column.record)]
-            trace.show("Keys", ", ".join(keys))
 
 
 def trace_lookup(trace: StageTrace) -> None:
@@ -234,8 +234,12 @@ def trace_unknown(trace: StageTrace) -> None:
                 if not trace.copy_by_name(column):
                     for source in (source for each in stage.inputs for source in each.columns):
                         line = column.record.line
-                        trace.analysis.direct(source.ref, column.ref, trace.scope, line, "", Certainty.ASSUMED)
-    message = f"stages of type {stage.type} are not traced, so what it reads, writes and filters on is unknown."
+                        trace.analysis.direct(
+                            source.ref, column.ref, trace.scope, line, "", Certainty.ASSUMED
+                        )
+    message = (
+        f"stages of type {stage.type} are not traced, so what it reads, writes and filters on is unknown."
+    )
     if guessed and stage.inputs:
         message += " Columns with no derivation are matched by name, else tied to every input."
     inputs = [ref for link in stage.inputs for ref in (link.ref, *link.undeclared)]

@@ -27,7 +27,9 @@ class Select:
     def __init__(self, trace: StageTrace, link: Link, connection: Connection, sql: Text) -> None:
         self._trace, self._link, self._connection, self._sql = trace, link, connection, sql
         self._query = _lineage(sql.value, connection.dialect)
-        self.tables = {name: trace.job.resolver.table(name, connection, sql.line) for name in self._query.tables}
+        self.tables = {
+            name: trace.job.resolver.table(name, connection, sql.line) for name in self._query.tables
+        }
 
     def trace(self) -> None:
         trace, link, query, sql = self._trace, self._link, self._query, self._sql
@@ -45,10 +47,14 @@ class Select:
             line = sql.line_at(use.line)
             source = self._column(use.column, line)
             certainty = Certainty.EXACT if use.column.certain else Certainty.ASSUMED
-            trace.analysis.indirect(source, link.ref, trace.scope, line, use.role.value, use.expression, certainty)
+            trace.analysis.indirect(
+                source, link.ref, trace.scope, line, use.role.value, use.expression, certainty
+            )
         if query.bound:
             message = "its SELECT takes values from each row of the stream, and those are not traced."
-            streams = [other.ref for other in (link.reader.inputs if link.reader else []) if other is not link]
+            streams = [
+                other.ref for other in (link.reader.inputs if link.reader else []) if other is not link
+            ]
             trace.gap(Cause.OPAQUE_STEP, "Sparse lookup", message, REVIEW, sql.line, [link.ref], streams)
         if link.propagates:
             taken = [output for _, output in bound]
@@ -86,7 +92,9 @@ class Select:
                 trace.analysis.mention(ref, line, **present(data_type=column.data_type))
             unsure += [] if source.certain else [ref]
             weakest = certainty if source.certain else Certainty.ASSUMED
-            trace.analysis.direct(ref, column.ref, trace.scope, line, "" if is_copy else output.expression, weakest)
+            trace.analysis.direct(
+                ref, column.ref, trace.scope, line, "" if is_copy else output.expression, weakest
+            )
         if unsure:
             message = f"its SELECT does not say which table holds {unsure[0].name}."
             fix = "Qualify the column with its table in the SELECT, and import the job again."
@@ -94,7 +102,9 @@ class Select:
         if not (output.sources or output.incomplete or output.bound):
             role = "parameter" if PLACEHOLDER.search(output.expression) else "constant"
             is_literal = output.expression[:1] in "'-.0123456789#" or output.expression.upper() == "NULL"
-            trace.analysis.origin(column.ref, trace.scope, line, role if is_literal else "generated", output.expression)
+            trace.analysis.origin(
+                column.ref, trace.scope, line, role if is_literal else "generated", output.expression
+            )
 
     def _column(self, source: Source, line: int) -> Ref:
         if source.table not in self.tables:

@@ -18,7 +18,7 @@ _HARMLESS = re.compile(
 )
 # Words that spoil a harmless start: CREATE TABLE … AS SELECT, or a second statement with no semicolon.
 _MOVING = re.compile(
-    r"\s(?:SELECT|INSERT|MERGE|EXEC|EXECUTE|CALL|RENAME|EXCHANGE|SWITCH|CLONE|WITH\s+DATA|UPDATE\s+\S+\s+SET"
+    r"[\s(](?:SELECT|INSERT|MERGE|EXEC|EXECUTE|CALL|RENAME|EXCHANGE|SWITCH|CLONE|WITH\s+DATA|UPDATE\s+\S+\s+SET"
     r"|DELETE\s+FROM)\b|'\s*\|\|",
     _FLAGS,
 )
@@ -30,7 +30,9 @@ _WRITTEN = re.compile(
     _FLAGS,
 )
 _READ = re.compile(rf"\b(?:FROM|JOIN|USING)\s+{_NAME}(?![\w$#.]|\s*\()", _FLAGS)
-_NOT_A_READ = re.compile(r"\b(?:EXTRACT|TRIM|SUBSTRING)\s*\([^()]*?\bFROM|\b(?:DELETE|DISTINCT)\s+FROM", _FLAGS)
+_NOT_A_READ = re.compile(
+    r"\b(?:EXTRACT|TRIM|SUBSTRING)\s*\([^()]*?\bFROM|\b(?:DELETE|DISTINCT)\s+FROM", _FLAGS
+)
 _OWN_NAME = re.compile(r"(\w+)\s+AS\s*\(", _FLAGS)
 _SYSTEM_TABLE = re.compile(r"(?:sys\w*\..*|dual|(?:user|all|dba)_(?:tables|indexes|objects))", _FLAGS)
 
@@ -43,7 +45,8 @@ def moves_no_data(sql: str) -> bool:
     """True only if every statement is of a kind known to be harmless, such as TRUNCATE or GRANT."""
     statements = [part.strip().rstrip("'").strip() for part in _BOUNDARY.split(_without_comments(sql))]
     return all(
-        _HARMLESS.fullmatch(part) and (part.upper().startswith(("GRANT", "REVOKE")) or not _MOVING.search(part))
+        _HARMLESS.fullmatch(part)
+        and (part.upper().startswith(("GRANT", "REVOKE")) or not _MOVING.search(part))
         for part in statements
     )
 
@@ -53,4 +56,6 @@ def tables_named(sql: str) -> tuple[list[str], list[str]]:
     sql = _without_comments(sql)
     own = {name.casefold() for name in _OWN_NAME.findall(sql)}
     read = _READ.findall(_NOT_A_READ.sub(" ", re.sub(r"'[^']*'", "''", sql)))
-    return _WRITTEN.findall(sql), [n for n in read if n.casefold() not in own and not _SYSTEM_TABLE.fullmatch(n)]
+    return _WRITTEN.findall(sql), [
+        n for n in read if n.casefold() not in own and not _SYSTEM_TABLE.fullmatch(n)
+    ]

@@ -29,7 +29,11 @@ def write_rows(trace: StageTrace, link: Link, store: Ref, line: int) -> None:
 
 
 def read_columns(
-    trace: StageTrace, store: Ref, link: Link, columns: Sequence[Column], certainty: Certainty = Certainty.EXACT
+    trace: StageTrace,
+    store: Ref,
+    link: Link,
+    columns: Sequence[Column],
+    certainty: Certainty = Certainty.EXACT,
 ) -> None:
     for column in columns:
         source = member(trace, store, column)
@@ -37,7 +41,11 @@ def read_columns(
 
 
 def write_columns(
-    trace: StageTrace, link: Link, store: Ref, columns: Sequence[Column], certainty: Certainty = Certainty.EXACT
+    trace: StageTrace,
+    link: Link,
+    store: Ref,
+    columns: Sequence[Column],
+    certainty: Certainty = Certainty.EXACT,
 ) -> None:
     for column in columns:
         target = member(trace, store, column)

@@ -32,6 +32,7 @@ def _trace_variables(trace: StageTrace) -> None:
     records = [*stage.record.collection("StageVars"), *stage.record.collection("LoopVars")]
     refs = [stage.ref.child("variable", record.get("Name"), record.get("Name")) for record in records]
     trace.variables = {ref.name.casefold(): ref for ref in refs} | {ref.name: ref for ref in refs}
+    texts = {ref: record.get("Expression") for ref, record in zip(refs, records, strict=True)}
     for index, (record, ref) in enumerate(zip(records, refs, strict=True)):
         derivation, initial = record.text("Expression"), record.text("InitialValue")
         attributes = present(
@@ -46,15 +47,30 @@ def _trace_variables(trace: StageTrace) -> None:
         uses = trace.derive(ref, derivation)
         _report_routines(trace, uses, derivation, [ref])
         # A counter feeds only on the row before, so its value starts here.
-        if uses and uses.sources and set(uses.sources) <= set(refs[index:]):
-            fed = any(trace.uses(records[refs.index(s)].get("Expression")).sources.keys() - refs for s in uses.sources)
-            if not fed:
-                trace.analysis.origin(ref, trace.scope, derivation.line, "generated", derivation.value.strip())
+        if (
+            uses
+            and uses.sources
+            and set(uses.sources) <= set(refs[index:])
+            and not _has_input(trace, ref, texts)
+        ):
+            trace.analysis.origin(ref, trace.scope, derivation.line, "generated", derivation.value.strip())
+
+
+def _has_input(trace: StageTrace, variable: Ref, expressions: dict[Ref, str]) -> bool:
+    """Whether any column feeds the variable, through however many others."""
+    reached = [variable]
+    for ref in reached:
+        if ref not in expressions:
+            return True
+        reached += [source for source in trace.uses(expressions[ref]).sources if source not in reached]
+    return False
 
 
 def _trace_constraints(trace: StageTrace) -> None:
     outputs = trace.stage.outputs
-    conditions = [(loop.text("Expression"), outputs) for loop in trace.stage.record.collection("LoopCondition")]
+    conditions = [
+        (loop.text("Expression"), outputs) for loop in trace.stage.record.collection("LoopCondition")
+    ]
     for index, link in enumerate(outputs):
         # An "otherwise" link takes the rows that the links before it turn down.
         otherwise = [later for later in outputs[index + 1 :] if later.output_pin.get("Reject") == "1"]

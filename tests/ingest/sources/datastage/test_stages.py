@@ -1,0 +1,197 @@
+import pytest
+
+from headwater.sample.dsx_writer import DB2, ODBC, ORACLE, Connection, Job, LinkType, keys, nested
+from ingest.sources.datastage.stages.statements import moves_no_data
+from tests.support.datastage import Traced
+
+DW = Connection(ORACLE, "DW", "etl")
+
+
+def through(stage_type, inputs, outputs, properties=None, variables=(), **options):
+    """A stage `S` between files. Links are {name: columns}; `options` go to the link that they name."""
+    job = Job("J")
+    stage = job.transformer("S", variables) if stage_type is None else job.stage("S", stage_type, properties)
+    for name, columns in inputs.items():
+        job.link(job.file(f"from_{name}", f"/{name}"), stage, name, columns, **options.get(name, {}))
+    for name, columns in outputs.items():
+        job.link(stage, job.file(f"to_{name}", f"/{name}"), name, columns, **options.get(name, {}))
+    return Traced(job)
+
+
+def test_transformer_variables_origins_and_constraints():
+    traced = through(
+        None,
+        {"i": ["A", "B", "C"]},
+        {
+            "big": ["T = sum", "N = count", "K = 'x'", "D = CurrentDate()", "P = DSJobName"],
+            "rest": ["A = i.A"],
+        },
+        variables=["sum = sum + i.A * i.B", "count = count + 1"],
+        big={"constraint": "i.C > sum"},
+        rest={"otherwise": True},
+    )
+    assert traced.edges("direct", "S") == {
+        *("sum > sum", "i.A > sum", "i.B > sum", "count > count"),
+        *("sum > big.T", "count > big.N", "i.A > rest.A"),
+    }
+    assert traced.edges("origin") == {
+        *("S > count generated", "S > big.K constant", "S > big.D generated", "S > big.P parameter")
+    }
+    assert traced.edges("indirect") == {f"{a} > {b} filter" for a in ("i.C", "sum") for b in ("big", "rest")}
+    assert not traced.gaps
+
+
+def test_what_a_transformer_cannot_explain_is_a_gap():
+    traced = through(None, {"i": ["A"]}, {"o": ["X = Rate(i.A)", "Y = i.A +", "Z = i.GONE", "W"]})
+    assert traced.edges("direct", "S") == {"i.A > o.X", "i.A > o.Y (inferred)"}
+    assert traced.gap_anchors() == {
+        ("opaque_step", "o.X", ""),
+        ("unparsed_expression", "o.Y", "i"),
+        ("unknown_column", "o.Z", ""),
+        ("unknown_column", "o.W", ""),
+    }
+
+
+TWO = {"l": ["K", "V"], "r": ["K", "V"]}
+ONE = {"l": ["K", "V"]}
+KEY = {"key": keys("K")}
+CHANGES = {**KEY, "value": nested(("value", "V"))}
+COMPARED = "l.K > o join, r.K > o join, l.V > o filter, r.V > o filter"
+
+
+@pytest.mark.parametrize(
+    ("stage_type", "inputs", "properties", "column", "sources", "indirect"),
+    [
+        ("PxJoin", TWO, KEY, "r.V", "r.V", "l.K > o join, r.K > o join"),
+        ("PxMerge", TWO, KEY, "l.V", "l.V", "l.K > o join, r.K > o join"),
+        ("PxFunnel", TWO, {}, "V", "l.V r.V", ""),
+        ("PxCopy", ONE, {}, "l.V", "l.V", ""),
+        ("PxAggregator", ONE, KEY, "Sum(l.V)", "l.V", "l.K > o group"),
+        ("PxAggregator", ONE, KEY, "RecCount()", "", "l.K > o group"),
+        ("PxRemDup", ONE, KEY, "l.V", "l.V", "l.K > o group"),
+        ("PxSort", ONE, KEY, "KeyChange()", "l.K", "l.K > o sort"),
+        ("PxSurrogateKeyGenerator", ONE, KEY, "GenerateKey(K)", "", ""),
+        ("PxChangeCapture", TWO, CHANGES, "ChangeCode()", "l.K l.V r.K r.V", COMPARED),
+        ("PxChangeCapture", TWO, CHANGES, "r.V", "l.V r.V", COMPARED),
+        ("PxChangeCapture", TWO, {**CHANGES, "keepDelete\\dropDelete": "dropDelete"}, "r.V", "r.V", COMPARED),
+    ],
+)
+def test_processing_stages(stage_type, inputs, properties, column, sources, indirect):
+    traced = through(stage_type, inputs, {"o": [f"X = {column}"]}, properties)
+    assert traced.edges("direct", "S") == {f"{source} > o.X" for source in sources.split()}
+    assert traced.edges("indirect") == set(filter(None, indirect.split(", ")))
+    assert traced.edges("rows", "S") == {f"{name} > o" for name in inputs}
+    assert not traced.gaps
+
+
+def test_lookup_keys_stand_on_the_reference_link():
+    traced = through("PxLookup", TWO, {"o": ["X = l.K"]}, l={"lookup": {"K": "r.V"}})
+    assert traced.edges("indirect") == {"l.K > o join", "r.V > o join"}
+
+
+def test_each_filter_clause_decides_its_own_output_and_the_rejects():
+    where = "\x02\x020\x01\x03where\x02K > 1\x020\x01\x03\x03target\x021\x020"
+    where += "\x01\x03where\x02V like 'K'\x020\x01\x03\x03target\x020\x020"
+    outputs = {name: ["K = l.K"] for name in "abc"}
+    traced = through("PxFilter", ONE, outputs, {"where": where}, c={"type": LinkType.REJECT})
+    assert traced.edges("indirect") == {
+        f"{pair} filter" for pair in ("l.K > b", "l.V > a", "l.K > c", "l.V > c")
+    }
+
+
+def test_an_unknown_stage_goes_by_derivation_then_name_then_every_input():
+    traced = through("PxNew", ONE, {"o": ["A = l.K", "V", "B"]})
+    assert traced.edges("direct", "S") == {
+        *("l.K > o.A", "l.V > o.V (inferred)", "l.K > o.B (assumed)", "l.V > o.B (assumed)")
+    }
+    assert traced.gap_anchors() == {("opaque_step", "o.V o.B", "l")}
+
+
+def test_propagation_is_a_gap_only_where_a_column_can_slip_through():
+    options = {"o": {"propagate": True}}
+    assert through("PxCopy", ONE, {"o": ["K = l.K"]}, **options).gap_anchors() == {
+        ("undeclared_columns", "/o", "l.V")
+    }
+    assert not through("PxCopy", ONE, {"o": ["K = l.K", "V = l.V"]}, **options).gaps
+
+
+def reading(columns, connection=DW, **settings):
+    job = Job("J")
+    job.link(job.database("S", connection, **settings), job.stage("Peek", "PxPeek"), "l", columns)
+    return Traced(job)
+
+
+def writing(**settings):
+    job = Job("J")
+    job.link(job.file("In", "/in"), job.database("S", DW, **settings), "l", ["K integer key", "V"])
+    return Traced(job)
+
+
+@pytest.mark.parametrize(("vendor", "schema"), [(ORACLE, "etl"), (DB2, "etl"), (ODBC, "[missing_user]")])
+def test_a_table_without_a_schema(vendor, schema):
+    assert reading(["A"], Connection(vendor, "DW"), table="T").paths("column") == {("DW", schema, "T", "A")}
+
+
+def test_a_select_binds_by_name():
+    traced = reading(["B", "A", "N", "GONE"], sql="SELECT t.A, t.X + 1 b, 1 n FROM T t WHERE t.F = 1")
+    assert traced.edges("direct") == {"T.A > l.A", "T.X > l.B"}
+    assert traced.edges("origin") == {"S > l.N constant"}
+    assert traced.edges("indirect") == {"T.F > l filter"}
+    assert traced.gap_anchors() == {("unknown_column", "l.GONE", "")}
+    assert {flow.expression for flow in traced.flows if flow.target.name == "A"} == {""}
+
+
+def test_a_select_falls_back_on_position_and_says_so():
+    traced = reading(["A", "B"], sql="SELECT A, X FROM T")
+    assert traced.edges("direct") == {"T.A > l.A", "T.X > l.B (inferred)"}
+    assert traced.gap_anchors() == {("unknown_column", "l.B", "")}
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"sql": "/sql/a.sql", "usage": {"SQL/SelectStatement/ReadFromFileSelect": 1}}, "missing_definition"),
+        ({"sql": "#Query#"}, "unresolved_parameter"),
+        ({"sql": "SELECT ((("}, "unparsed_sql"),
+    ],
+)
+def test_a_select_that_cannot_be_read_is_a_gap(settings, cause):
+    assert reading(["A"], **settings).gap_anchors() == {(cause, "l", "")}
+
+
+@pytest.mark.parametrize(
+    ("mode", "written", "keyed"), [(0, "KV", False), (1, "V", True), (2, "", True), (4, "KV", True)]
+)
+def test_write_modes(mode, written, keyed):
+    traced = writing(table="T", usage={"WriteMode": mode})
+    assert traced.edges("direct", "S") == {f"l.{name} > T.{name}" for name in written}
+    assert traced.edges("indirect") == ({"l.K > T join", "T.K > T join"} if keyed else set())
+
+
+def test_custom_write_sql_is_a_gap_on_its_table_and_gives_no_guessed_edge():
+    traced = writing(sql="INSERT INTO T (V, K) VALUES (ORCHESTRATE.K, ORCHESTRATE.V)")
+    assert traced.edges("direct", "S") == set()
+    assert traced.gap_anchors() == {("unparsed_sql", "T", "l")}
+
+
+def test_after_sql_is_a_gap_on_the_tables_that_it_names():
+    traced = writing(table="T", usage={"BeforeAfter/AfterSQL": "INSERT INTO H SELECT * FROM T"})
+    assert traced.gap_anchors() == {("unparsed_sql", "H", "T")}
+
+
+@pytest.mark.parametrize(
+    ("sql", "harmless"),
+    [
+        ("TRUNCATE TABLE t; GRANT SELECT, INSERT ON t TO u; -- insert later", True),
+        ("BEGIN EXECUTE IMMEDIATE 'CREATE TABLE t (a INT)'; EXCEPTION WHEN OTHERS THEN NULL; END;", True),
+        ("DELETE FROM t", True),
+        ("DELETE FROM t WHERE a IN (SELECT a FROM u)", False),
+        ("CREATE TABLE t AS SELECT * FROM u", False),
+        ("CREATE TABLE t AS (SELECT * FROM u)", False),
+        ("BEGIN load_all; END;", False),
+        ("TRUNCATE TABLE t\nINSERT INTO t VALUES (1)", False),
+        ("ALTER TABLE t RENAME TO u", False),
+    ],
+)
+def test_only_plainly_harmless_sql_passes(sql, harmless):
+    assert moves_no_data(sql) is harmless

@@ -6,7 +6,8 @@ import type { AssetDetail, ListedAsset } from "@/api/types";
 import { counted, humanise } from "@/ui/format";
 import { Section, Table } from "@/ui/parts";
 import { Empty, PagedList } from "@/ui/states";
-import { AssetLink, lineageUrl, placeOf, VirtualTag } from "./links";
+import { AssetLink, lineageUrl, VirtualTag } from "./links";
+import { placeOf } from "./names";
 
 export function Children({ asset }: { asset: AssetDetail }) {
   const typeOf = useTypeOf();

@@ -5,7 +5,8 @@ import type { Asset, Part } from "@/api/types";
 import { GapCard } from "@/features/gaps/GapCard";
 import { Section } from "@/ui/parts";
 import { Loaded } from "@/ui/states";
-import { AssetLink, placeOf } from "./links";
+import { AssetLink } from "./links";
+import { placeOf } from "./names";
 
 /** What a job or stage reads and writes, or who reads and writes stored data. */
 export function Usage({ asset, part }: { asset: Asset; part: Part }) {

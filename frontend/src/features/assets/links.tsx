@@ -16,7 +16,6 @@ export const VIRTUAL =
 export const assetUrl = (id: number) => `/assets/${id}`;
 export const lineageUrl = (id: number, direction: Direction) =>
   `/assets/${id}/lineage?direction=${direction}`;
-export const placeOf = (asset: Asset) => asset.ancestors.map((crumb) => crumb.name).join(" › ");
 
 export function AssetLink({ asset, label }: { asset: Crumb & Sort; label?: string }) {
   return (

@@ -1,4 +1,5 @@
 import "./browse.css";
+import { Suspense } from "react";
 import { Outlet, useLocation, useSearchParams } from "react-router";
 import { useAsset, useAssets, useTypeOf } from "@/api/queries";
 import { AssetTable } from "@/features/assets/AssetTable";
@@ -13,7 +14,9 @@ export function BrowseLayout() {
   return (
     <div className="browse">
       <nav className="tree" aria-label="Catalog tree">
-        <Branch trail={trail} />
+        <Suspense>
+          <Branch trail={trail} />
+        </Suspense>
       </nav>
       {/* The key starts each page at its top. */}
       <div className="grow" key={useLocation().pathname}>

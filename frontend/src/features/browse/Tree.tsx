@@ -1,10 +1,11 @@
 import { IconChevronRight } from "@tabler/icons-react";
 import { useEffect, useState } from "react";
 import { Link } from "react-router";
-import { useAssets } from "@/api/queries";
+import { useAssets, useTypeOf } from "@/api/queries";
 import type { ListedAsset } from "@/api/types";
 import { AssetIcon } from "@/features/assets/icons";
 import { assetUrl } from "@/features/assets/links";
+import { shortName } from "@/features/assets/names";
 import { Loaded, ShowMore } from "@/ui/states";
 
 const reveal = (row: HTMLElement | null) => row?.scrollIntoView({ block: "nearest" });
@@ -38,7 +39,9 @@ export function Branch({ parent, trail }: { parent?: number; trail: number[] }) 
 }
 
 function Twig({ asset, trail }: { asset: ListedAsset; trail: number[] }) {
-  const [open, setOpen] = useState(asset.ancestors.length === 0);
+  const { label } = useTypeOf()(asset.type);
+  const root = asset.ancestors.length === 0;
+  const [open, setOpen] = useState(root);
   const destination = trail.at(-1);
   const current = destination === asset.id;
   useEffect(() => {
@@ -67,7 +70,8 @@ function Twig({ asset, trail }: { asset: ListedAsset; trail: number[] }) {
           aria-current={current && "page"}
         >
           <AssetIcon asset={asset} />
-          <span className="clip">{asset.name}</span>
+          <span className="clip">{shortName(asset)}</span>
+          {root && <span className="muted small">{label}</span>}
         </Link>
       </div>
       {open && asset.children > 0 && <Branch parent={asset.id} trail={trail.slice(1)} />}

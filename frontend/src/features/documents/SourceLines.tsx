@@ -14,8 +14,8 @@ export function useDocument(id: number, line: number | undefined, around: number
 
 export function EvidenceLink({ evidence: { document, file, line } }: { evidence: Evidence }) {
   return (
-    <Link to={`/documents/${document}?line=${line}`} className="evidence">
-      {file}:{line}
+    <Link to={`/documents/${document}?line=${line}`} className="evidence" title={file}>
+      {file.split("/").at(-1)}:{line}
     </Link>
   );
 }

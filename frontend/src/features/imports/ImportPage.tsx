@@ -122,10 +122,10 @@ function Item({ item }: { item: ImportItem }) {
         <Tag tone={tone}>{label}</Tag>
       </td>
       <td className="muted small">{item.line ? `${item.file}:${item.line}` : item.file}</td>
-      <td className="prose">
+      <td className="prose small">
         {item.message}
         {[...new Set(item.gaps)].map((gap) => (
-          <div key={gap} className="small">
+          <div key={gap}>
             <Tag tone="warn">Not understood</Tag> {gap}
           </div>
         ))}

@@ -18,7 +18,8 @@ export function upload(
   onProgress: (share: number) => void,
 ): Promise<Import> {
   const form = new FormData();
-  for (const file of files) {
+  // Browsers list a folder in no fixed order, and of two undated versions the later one wins.
+  for (const file of files.toSorted((one, other) => (pathOf(one) < pathOf(other) ? -1 : 1))) {
     form.append("files", file);
     form.append("paths", pathOf(file));
   }

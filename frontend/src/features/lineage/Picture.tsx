@@ -1,16 +1,15 @@
 import "./picture.css";
-import { Button } from "@mantine/core";
-import { IconArrowLeft, IconArrowRight } from "@tabler/icons-react";
-import { Background, Controls, MiniMap, Panel, ReactFlow, useReactFlow, useStore } from "@xyflow/react";
-import { useEffect, useMemo, useRef, useState } from "react";
+import { Background, Controls, MiniMap, ReactFlow, ReactFlowProvider } from "@xyflow/react";
+import { useMemo } from "react";
 import type { Lineage } from "@/api/types";
 import { ARROW, READ_ONLY } from "@/ui/diagram";
 import { useUrlState } from "@/ui/hooks";
 import { Loaded } from "@/ui/states";
-import { buildGraph } from "./graph";
+import { Beyond, useCamera, useOverflow } from "./camera";
+import { buildGraph, type Graph } from "./graph";
 import { Inspector } from "./Inspector";
 import { Legend } from "./Legend";
-import { firstView, type Layout } from "./layout";
+import type { Layout } from "./layout";
 import type { Lookup } from "./lookup";
 import { EDGE_TYPES, NODE_TYPES, Selection } from "./shapes";
 import { useLayout } from "./useLayout";
@@ -24,17 +23,19 @@ export default function Picture({ report, names }: { report: Lineage; names: Loo
   return (
     <div className="picture">
       <section className="grow picture-main" aria-label="Lineage picture">
-        <div className="grow picture-canvas">
-          <Selection value={{ selected, select }}>
-            <Loaded query={layout}>
-              {(data) => <Drawing layout={data} report={report} selected={selected} select={select} />}
-            </Loaded>
-          </Selection>
-        </div>
-        <div className="row picture-foot">
-          <Legend graph={graph} />
-          <span className="clip">Click a column or a line for its proof. Drag to move.</span>
-        </div>
+        <Loaded query={layout}>
+          {(data) => (
+            <ReactFlowProvider>
+              <Drawing
+                graph={graph}
+                layout={data}
+                upstream={report.direction === "upstream"}
+                selected={selected}
+                select={select}
+              />
+            </ReactFlowProvider>
+          )}
+        </Loaded>
       </section>
       <Inspector
         graph={graph}
@@ -48,36 +49,53 @@ export default function Picture({ report, names }: { report: Lineage; names: Loo
 }
 
 type Props = {
+  graph: Graph;
   layout: Layout;
-  report: Lineage;
+  upstream: boolean;
   selected: string | null;
   select: (id: string | null) => void;
 };
 
-function Drawing({ layout, report, selected, select }: Props) {
+function Drawing({ graph, layout, upstream, selected, select }: Props) {
   const { nodes, edges } = useMemo(() => toFlow(layout), [layout]);
-  const [placed, setPlaced] = useState(false);
+  const { placed, reveal } = useCamera(layout, upstream, selected);
   return (
-    <ReactFlow
-      {...READ_ONLY}
-      defaultNodes={nodes}
-      defaultEdges={edges}
-      nodeTypes={NODE_TYPES}
-      edgeTypes={EDGE_TYPES}
-      panOnScroll
-      style={{ opacity: placed ? 1 : 0 }}
-      onEdgeClick={(_event, edge) => select(edge.id)}
-      onPaneClick={() => selected && select(null)}
-    >
-      <Background gap={20} />
-      <Controls showInteractive={false} orientation="horizontal" />
-      <Camera
-        layout={layout}
-        upstream={report.direction === "upstream"}
-        selected={selected}
-        onPlaced={setPlaced}
-      />
-    </ReactFlow>
+    <Selection value={{ selected, select, reveal }}>
+      <div className="grow picture-canvas">
+        <ReactFlow
+          {...READ_ONLY}
+          nodes={nodes}
+          edges={edges}
+          nodeTypes={NODE_TYPES}
+          edgeTypes={EDGE_TYPES}
+          panOnScroll
+          style={{ opacity: placed ? 1 : 0 }}
+          onEdgeClick={(_event, edge) => select(edge.id)}
+          onPaneClick={() => selected && select(null)}
+        >
+          <Background gap={20} />
+          <Overview layout={layout} />
+        </ReactFlow>
+      </div>
+      <div className="row wrap picture-foot">
+        <Controls showInteractive={false} orientation="horizontal" />
+        <Legend graph={graph} />
+        <span className="grow clip">{!selected && "Click a column or a line for its proof."}</span>
+        <Beyond layout={layout} />
+      </div>
+    </Selection>
+  );
+}
+
+function Overview({ layout }: { layout: Layout }) {
+  if (!Object.values(useOverflow(layout)).some(Boolean)) return null;
+  return (
+    <MiniMap
+      pannable
+      zoomable
+      style={{ width: 150, height: 64 }}
+      nodeColor={(node) => (node.type === "frame" ? "var(--process-soft)" : "var(--wire)")}
+    />
   );
 }
 
@@ -116,82 +134,4 @@ function toFlow({ boxes, frames, wires }: Layout) {
       };
     }),
   };
-}
-
-type CameraProps = {
-  layout: Layout;
-  upstream: boolean;
-  selected: string | null;
-  onPlaced: (placed: boolean) => void;
-};
-
-/** Sets the first view, keeps the selection in sight, and says what lies outside the window. */
-function Camera({ layout, upstream, selected, onPlaced }: CameraProps) {
-  const flow = useReactFlow();
-  const width = useStore((state) => state.width);
-  const height = useStore((state) => state.height);
-  const [x, y, zoom] = useStore((state) => state.transform);
-  const placed = useRef(false);
-
-  useEffect(() => {
-    if (!width || !flow.viewportInitialized) return;
-    const { boxes, wires } = layout;
-    const chosenId = wires.find(({ wire }) => wire.id === selected)?.wire.to.spot.id ?? selected ?? "";
-    const chosen = boxes.find(({ spots }) => spots.has(chosenId));
-    if (!placed.current) {
-      const nearEnd = boxes.toSorted((one, other) => (upstream ? other.x - one.x : one.x - other.x));
-      const focus =
-        chosen ?? nearEnd.find(({ box }) => box.start || box.rows.some((row) => row.start)) ?? nearEnd[0];
-      if (focus) flow.setViewport(firstView(layout, focus, { width, height }));
-      placed.current = true;
-      onPlaced(true);
-    } else if (chosen) {
-      const view = flow.getViewport();
-      const covered = view.x + (chosen.x + chosen.width) * view.zoom + 18 - width;
-      if (covered > 0) flow.setViewport({ ...view, x: view.x - covered });
-    }
-  }, [flow, layout, upstream, selected, width, height, onPlaced]);
-
-  const left = layout.boxes.filter((box) => x + box.x * zoom < -1).length;
-  const right = layout.boxes.filter((box) => x + (box.x + box.width) * zoom > width + 1).length;
-  const tall = y < -1 || y + layout.height * zoom > height + 1;
-  const slide = (by: number) =>
-    flow.setViewport({ x: x + by, y, zoom }, { duration: 250, interpolate: "linear" });
-  const stride = width * 0.7;
-  return (
-    <>
-      {left > 0 && (
-        <Panel position="top-left">
-          <Button
-            variant="default"
-            size="xs"
-            leftSection={<IconArrowLeft size={14} />}
-            onClick={() => slide(Math.min(stride, 18 - x))}
-          >
-            {left} more to the left
-          </Button>
-        </Panel>
-      )}
-      {right > 0 && (
-        <Panel position="top-right">
-          <Button
-            variant="default"
-            size="xs"
-            rightSection={<IconArrowRight size={14} />}
-            onClick={() => slide(-Math.min(stride, x + layout.width * zoom + 18 - width))}
-          >
-            {right} more to the right
-          </Button>
-        </Panel>
-      )}
-      {(left > 0 || right > 0 || tall) && (
-        <MiniMap
-          pannable
-          zoomable
-          style={{ width: 170, height: 80 }}
-          nodeColor={(node) => (node.type === "frame" ? "var(--process-soft)" : "var(--wire)")}
-        />
-      )}
-    </>
-  );
 }

@@ -2,10 +2,11 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { useMemo, useRef } from "react";
 import type { Lineage } from "@/api/types";
 import { AssetLink } from "@/features/assets/links";
+import { shortName } from "@/features/assets/names";
 import { EvidenceLink } from "@/features/documents/SourceLines";
 import { Tag } from "@/ui/parts";
 import { type Lookup, stepsOf } from "./lookup";
-import { CertaintyTag, Expression, KindTag } from "./words";
+import { CertaintyTag, ENDS, Expression, KindTag } from "./words";
 
 /** The whole report as numbered steps. Only those on screen are in the page. */
 export function StepList({ report, names }: { report: Lineage; names: Lookup }) {
@@ -28,13 +29,16 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
     const asset = names.asset(id);
     const holder = names.holder(asset);
     const stored = names.part(holder) === "store";
+    const place = stored
+      ? [...holder.ancestors.map(({ name }) => name), shortName(holder)]
+      : [holder.ancestors.at(-1)?.name, holder.name];
     return (
       <div key={id}>
-        <AssetLink asset={asset} label={names.label(asset)} />
+        <AssetLink asset={asset} label={shortName(asset)} />
         <div className="row wrap step-place muted small">
-          {stored ? holder.ancestors.map(({ name }) => name).join(" › ") : null}
+          {place.slice(0, holder === asset ? -1 : undefined).join(" › ")}
           {(gaps.has(id) || gaps.has(holder.id)) && <Tag tone="warn">Gap</Tag>}
-          {far && finals.has(id) && <Tag tone="accent">{upstream ? "Earliest known" : "Last known"}</Tag>}
+          {far && finals.has(id) && <Tag tone="accent">{ENDS[report.direction]}</Tag>}
         </div>
       </div>
     );

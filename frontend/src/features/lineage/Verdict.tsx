@@ -2,12 +2,14 @@ import { Button, Modal } from "@mantine/core";
 import { IconAlertTriangle, IconFilter } from "@tabler/icons-react";
 import { useState } from "react";
 import type { Lineage } from "@/api/types";
-import { AssetLink, placeOf } from "@/features/assets/links";
+import { AssetLink } from "@/features/assets/links";
+import { placeOf } from "@/features/assets/names";
 import { GapCard } from "@/features/gaps/GapCard";
 import { counted, number } from "@/ui/format";
 import { Tag } from "@/ui/parts";
 import type { Lookup } from "./lookup";
 import type { Question } from "./question";
+import { ENDS } from "./words";
 
 const FIRST_ENDS = 3;
 
@@ -49,7 +51,7 @@ export function Verdict({ report, names, question }: { report: Lineage; names: L
       </div>
       {ends.length > 0 && !cut && (
         <div className="row wrap verdict-ends">
-          <span className="muted">{report.direction === "upstream" ? "Starts at" : "Ends at"}</span>
+          <span className="muted">{ENDS[report.direction]}</span>
           {ends.slice(0, FIRST_ENDS).map((asset) => (
             <span key={asset.id} title={placeOf(asset)}>
               <AssetLink asset={asset} label={names.label(asset)} />

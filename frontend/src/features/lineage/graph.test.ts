@@ -199,7 +199,7 @@ describe("the layout", () => {
   });
 
   it("wraps an expression at its punctuation, and marks a cut", () => {
-    expect(wrap("NullToZero(in.GROSS) - in.TAX", 16)).toEqual(["NullToZero(in.", "GROSS) - in.TAX"]);
+    expect(wrap("NullToZero(in.GROSS) - in.TAX", 16)).toEqual(["NullToZero(", "in.GROSS) -", "in.TAX"]);
     expect(wrap("x".repeat(500), 16).at(-1)).toMatch(/…$/);
   });
 });

@@ -1,6 +1,7 @@
 import type { Asset, Certainty, Edge, Lineage } from "@/api/types";
+import { placeOf, shortName } from "@/features/assets/names";
 import { humanise } from "@/ui/format";
-import { groupBy, type Lookup, shortName } from "./lookup";
+import { groupBy, type Lookup } from "./lookup";
 
 /** What happens at a row or a box: an expression, the role that it plays, or both. */
 export type Note = { label: string; text: string };
@@ -75,11 +76,7 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
       return endIn(boxOf(id, names.parent(holder), holder, `→ ${holder.name}`, job), asset, true);
     if (part === "step") return endIn(boxOf(id, holder, holder, "Variables", job), asset, true);
     const subtitle = holder.type === "file" ? holder.name.slice(0, -shortName(holder).length) : "";
-    return endIn(
-      boxOf(id, holder, holder, subtitle || holder.ancestors.map(({ name }) => name).join(" › "), null),
-      asset,
-      true,
-    );
+    return endIn(boxOf(id, holder, holder, subtitle || placeOf(holder), null), asset, true);
   }
 
   function writerOf(edge: Edge, target: End): End {

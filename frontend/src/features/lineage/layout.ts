@@ -14,11 +14,14 @@ export type Layout = {
   height: number;
 };
 
+// Nested graphs do not inherit these.
 const SPACING = {
+  // Right-angled routes share their upright parts, which reads as edges that are not there.
+  "elk.edgeRouting": "POLYLINE",
   "elk.spacing.nodeNode": "22",
   "elk.spacing.edgeEdge": "7",
   "elk.spacing.edgeNode": "14",
-  "elk.layered.spacing.nodeNodeBetweenLayers": "26",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "28",
   "elk.layered.spacing.edgeNodeBetweenLayers": "14",
   "elk.layered.spacing.edgeEdgeBetweenLayers": "7",
   "elk.layered.nodePlacement.bk.fixedAlignment": "BALANCED",
@@ -91,24 +94,40 @@ export async function layOut(graph: Graph, elk: ELK, textWidth: TextWidth): Prom
 const route = ({ sections = [] }: ElkExtendedEdge) =>
   sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [startPoint, ...bendPoints, endPoint]);
 
-/** An SVG path along `points`, with rounded corners. */
-export function roundedPath(points: Point[]): string {
+/** An SVG path along `points`: it flows from one to the next, unless it has to turn back. */
+export function wirePath(points: Point[]): string {
+  const turnsBack = points.some((point, index) => point.x < (points[index - 1] ?? point).x);
   const toward = (corner: Point, other: Point) => {
     const length = Math.hypot(other.x - corner.x, other.y - corner.y) || 1;
-    const share = Math.min(8, length / 2) / length;
+    const share = Math.min(12, length / 2) / length;
     return `${corner.x + (other.x - corner.x) * share} ${corner.y + (other.y - corner.y) * share}`;
   };
   return points
     .map((point, index) => {
       const [before, after] = [points[index - 1], points[index + 1]];
-      if (!before || !after) return `${before ? "L" : "M"}${point.x} ${point.y}`;
-      return `L${toward(point, before)}Q${point.x} ${point.y} ${toward(point, after)}`;
+      const here = `${point.x} ${point.y}`;
+      if (!before) return `M${here}`;
+      if (turnsBack) return after ? `L${toward(point, before)}Q${here} ${toward(point, after)}` : `L${here}`;
+      // The last stretch is level, to carry the arrowhead.
+      const end = after ? point.x : Math.max(before.x, point.x - 6);
+      const middle = (before.x + end) / 2;
+      return `C${middle} ${before.y} ${middle} ${point.y} ${end} ${point.y}L${here}`;
     })
     .join("");
 }
 
-const LEGIBLE_ZOOM = 0.76;
-const MARGIN = 18;
+/** The middle of the steepest stretch, where a wire is furthest from those that share its ends. */
+export function midpoint(points: Point[]): Point {
+  const stretches = points.map((to, index) => ({ from: points[index - 1] ?? to, to }));
+  const size = ({ from, to }: (typeof stretches)[number]) =>
+    Math.abs(to.y - from.y) + Math.abs(to.x - from.x) / 100;
+  const [best] = stretches.sort((one, other) => size(other) - size(one));
+  return best ? { x: (best.from.x + best.to.x) / 2 - 3, y: (best.from.y + best.to.y) / 2 } : { x: 0, y: 0 };
+}
+
+/** Seeing the whole is worth smaller text than seeing a part is. */
+const ZOOM = { leastForWhole: 0.76, forPart: 0.88, most: 1.1 };
+export const MARGIN = 18;
 
 /** Shows everything when that is legible; otherwise as much as is, around `focus`. */
 export function firstView(
@@ -120,7 +139,7 @@ export function firstView(
     (screen.width - 2 * MARGIN) / layout.width,
     (screen.height - 2 * MARGIN) / layout.height,
   );
-  const zoom = Math.min(1.1, Math.max(LEGIBLE_ZOOM, fit));
+  const zoom = fit < ZOOM.leastForWhole ? ZOOM.forPart : Math.min(ZOOM.most, fit);
   function offset(room: number, whole: number, start: number, size: number) {
     if (whole * zoom <= room - 2 * MARGIN + 1) return (room - whole * zoom) / 2;
     const centred = Math.max(room / 2 - (start + size / 2) * zoom, MARGIN - start * zoom);

@@ -1,5 +1,6 @@
 import type { TypeOf } from "@/api/queries";
 import type { Asset, Edge, Lineage, Part } from "@/api/types";
+import { shortName } from "@/features/assets/names";
 
 export type Lookup = ReturnType<typeof lookup>;
 
@@ -23,9 +24,6 @@ export function lookup(report: Lineage, typeOf: TypeOf) {
   const label = (of: Asset) => (isColumn(of) ? `${shortName(parent(of))}.${of.name}` : shortName(of));
   return { asset, part, isColumn, parent, holder, label };
 }
-
-/** A file's name is its whole path, of which the end tells most. */
-export const shortName = ({ type, name }: Asset) => (type === "file" && name.split(/[/\\]/).at(-1)) || name;
 
 export function groupBy<T, K>(items: Iterable<T>, key: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();

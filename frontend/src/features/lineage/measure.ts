@@ -19,8 +19,8 @@ export type TextWidth = (text: string, font: string) => number;
 export type Measured = {
   width: number;
   height: number;
-  /** For the header and each row: its height, the middle of its name, and its notes, cut into lines. */
-  spots: Map<string, { height: number; anchor: number; notes: string[][] }>;
+  /** For the header and each row: its place, the middle of its name, and its notes, cut into lines. */
+  spots: Map<string, { top: number; height: number; anchor: number; notes: string[][] }>;
 };
 
 const noteText = ({ label, text }: Note) => [label, text.replace(/\s+/g, " ")].filter(Boolean).join(": ");
@@ -46,7 +46,7 @@ export function measure(box: Box, textWidth: TextWidth): Measured {
     const shown = spot.notes.slice(0, MOST_NOTES).map((note) => wrap(noteText(note), columns));
     if (spot.notes.length > MOST_NOTES) shown.push([`+ ${spot.notes.length - MOST_NOTES} more`]);
     const total = shown.reduce((sum, lines) => sum + lines.length * SIZE.line + 4 + SIZE.noteGap, own);
-    spots.set(spot.id, { height: total, anchor: height + own / 2, notes: shown });
+    spots.set(spot.id, { top: height, height: total, anchor: height + own / 2, notes: shown });
     height += total;
   }
   add(box, SIZE.header);
@@ -54,10 +54,10 @@ export function measure(box: Box, textWidth: TextWidth): Measured {
   return { width, height, spots };
 }
 
-/** Breaks after spaces and punctuation, and inside a word only when it is longer than a line. */
+/** Breaks at spaces and brackets, and inside a name only when it is longer than a line. */
 export function wrap(text: string, columns: number): string[] {
   const lines = [""];
-  for (const word of text.match(new RegExp(`[^ (,.]{1,${columns - 1}}[(,.]? ?|[ (,.]`, "gu")) ?? []) {
+  for (const word of text.match(new RegExp(`[^ (,]{1,${columns - 1}}[(,]? ?|[ (,]`, "gu")) ?? []) {
     const last = lines.length - 1;
     if ((lines[last] + word).trimEnd().length <= columns) lines[last] += word;
     else lines.push(word);

@@ -6,7 +6,7 @@ import { useUrlState } from "@/ui/hooks";
 /** How many assets a picture starts with. */
 const PICTURE_LIMIT = 150;
 /** A column opens stage by stage when that reaches no more assets than this. */
-const READABLE_STAGES = 14;
+const READABLE_STAGES = 20;
 
 type Query = { direction: Direction; level: Level; indirect: boolean; limit?: number };
 

@@ -1,17 +1,21 @@
 import { IconAlertTriangle } from "@tabler/icons-react";
-import { BaseEdge, type Edge, type EdgeProps, type Node, type NodeProps } from "@xyflow/react";
+import { BaseEdge, type Edge, type EdgeProps, type Node, type NodeProps, useStore } from "@xyflow/react";
 import { createContext, type ReactNode, use } from "react";
 import { AssetTile, look } from "@/features/assets/icons";
 import { AssetLink } from "@/features/assets/links";
 import { Anchors } from "@/ui/diagram";
 import type { Spot } from "./graph";
-import { type Layout, roundedPath } from "./layout";
+import { type Layout, midpoint, wirePath } from "./layout";
 import { CERTAINTY, KIND } from "./words";
 
-export const Selection = createContext({ selected: null as string | null, select: (_id: string) => {} });
+export const Selection = createContext({
+  selected: null as string | null,
+  select: (_id: string) => {},
+  reveal: (_id: string) => {},
+});
 
 function BoxShape({ data: { box, spots } }: NodeProps<Node<Layout["boxes"][number]>>) {
-  const { selected, select } = use(Selection);
+  const { selected, select, reveal } = use(Selection);
   const button = (spot: Spot & { start: boolean }, className: string, name: ReactNode) => {
     const { height, notes = [] } = spots.get(spot.id) ?? {};
     return (
@@ -23,6 +27,7 @@ function BoxShape({ data: { box, spots } }: NodeProps<Node<Layout["boxes"][numbe
         data-start={spot.start}
         aria-pressed={selected === spot.id}
         onClick={() => select(spot.id)}
+        onFocus={(event) => event.currentTarget.matches(":focus-visible") && reveal(spot.id)}
       >
         <span className="row spot-name">
           {name}
@@ -70,31 +75,35 @@ function BoxShape({ data: { box, spots } }: NodeProps<Node<Layout["boxes"][numbe
   );
 }
 
-function FrameShape({ data: { job } }: NodeProps<Node<Layout["frames"][number]>>) {
+function FrameShape({ data: { job, x } }: NodeProps<Node<Layout["frames"][number]>>) {
+  // The job's name stays in the window when the frame's corner has left it.
+  const hidden = useStore(({ transform: [left, , zoom] }) => Math.max(0, -left / zoom - x));
   return (
     <div className="frame">
-      <AssetLink asset={job} />
+      <div style={{ marginLeft: hidden }}>
+        <AssetLink asset={job} />
+      </div>
     </div>
   );
 }
 
 function WireShape({ data, markerEnd }: EdgeProps<Edge<Layout["wires"][number]>>) {
   const { selected } = use(Selection);
-  const start = data?.points[0];
-  if (!data || !start) return null;
+  if (!data) return null;
   const { id, from, to, kind, certainty } = data.wire;
   const { mark, tone } = CERTAINTY[certainty];
+  const middle = midpoint(data.points);
   const lit = [id, from.spot.id, to.spot.id].some((part) => part === selected);
   return (
     <g className={`wire tone-${tone}`} data-lit={lit}>
       <BaseEdge
-        path={roundedPath(data.points)}
+        path={wirePath(data.points)}
         markerEnd={markerEnd}
         interactionWidth={12}
         style={{ strokeDasharray: KIND[kind].dashes }}
       />
       {mark && (
-        <g className="wire-mark" transform={`translate(${start.x + 10} ${start.y})`}>
+        <g className="wire-mark" transform={`translate(${middle.x} ${middle.y})`}>
           <circle r={7} />
           <text>{mark}</text>
         </g>

@@ -1,5 +1,5 @@
 import { type Icon, IconCheck, IconHelp, IconTilde, IconUser } from "@tabler/icons-react";
-import type { Certainty, Edge } from "@/api/types";
+import type { Certainty, Direction, Edge } from "@/api/types";
 import { humanise } from "@/ui/format";
 import { Tag, type Tone } from "@/ui/parts";
 
@@ -27,6 +27,9 @@ export const KIND: Record<Edge["kind"], { label: string; dashes?: string; hint: 
   control: { label: "Runs", dashes: "10 3 2 3", hint: "The source runs the target." },
   origin: { label: "Made here", hint: "The value is made from no column." },
 };
+
+/** What the far ends of a report are called. The catalog cannot tell that nothing lies beyond them. */
+export const ENDS: Record<Direction, string> = { upstream: "Earliest known", downstream: "Last known" };
 
 export function CertaintyTag({ certainty }: { certainty: Certainty }) {
   const { icon, tone, hint } = CERTAINTY[certainty];

@@ -9,7 +9,8 @@ import { api, queryClient, unwrap } from "@/api/client";
 import { useTypeOf } from "@/api/queries";
 import type { Asset } from "@/api/types";
 import { AssetTile } from "@/features/assets/icons";
-import { assetUrl, placeOf } from "@/features/assets/links";
+import { assetUrl } from "@/features/assets/links";
+import { placeOf } from "@/features/assets/names";
 import { Notice, Tag } from "@/ui/parts";
 
 const LIMITS = { header: 8, page: 50 };

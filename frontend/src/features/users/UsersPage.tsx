@@ -42,7 +42,7 @@ export function UsersPage() {
       email: field("email"),
       role: field("role") as Role,
     };
-    const user = await unwrap(api.POST("/api/v1/users/", { body: body as User }));
+    const user = await unwrap(api.POST("/api/v1/users/", { body }));
     await refresh();
     setAdding(false);
     link.mutate(user);

@@ -1,0 +1,6 @@
+import type { Asset, Crumb } from "@/api/types";
+
+/** A file's name is its whole path, of which the end tells most. */
+export const shortName = ({ type, name }: Crumb) => (type === "file" && name.split(/[/\\]/).at(-1)) || name;
+
+export const placeOf = (asset: Asset) => asset.ancestors.map((crumb) => crumb.name).join(" › ");

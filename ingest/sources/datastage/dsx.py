@@ -71,7 +71,7 @@ class Block:
                 fields.update(_FIELD.findall(self._source, start, end))
         value = fields.get(key)
         if value is None:
-            span = self.long and next((span for span in self.long if span.key == key), None)
+            span = next((span for span in self.long if span.key == key), None) if self.long else None
             return unescape(self._source[span.start : span.end]) if span else ""
         return unescape(value) if "\\" in value else value
 

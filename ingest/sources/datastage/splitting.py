@@ -226,4 +226,7 @@ class Splitter:
         assert filler
         if text is None or filler.end() < len(text):
             line = self._boundary.line + 1 + filler[0].count(b"\n")
-            yield Refused("Text stands outside any BEGIN … END block, and was not read.", line)
+            message = "Text stands outside any BEGIN … END block, and was not read."
+            if re.search(rb"\r(?:BEGIN|END) ", text or b""):
+                message = "Its lines end in CR alone. Save the export with Windows or Unix line ends."
+            yield Refused(message, line)

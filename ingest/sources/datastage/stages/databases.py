@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from lxml import etree
 
@@ -84,7 +85,7 @@ class Settings:
         for root, text in self._documents:
             for element in root.iterfind(path):
                 if element.text and element.text.strip():
-                    line = text.line_at(element.sourceline or 1)
+                    line = text.line_at(cast(int, element.sourceline))
                     yield element, Text(self._expand(element.text), line, text.spans_lines)
 
     def text(self, path: str) -> Text:

@@ -84,7 +84,7 @@ class Select:
 
     def _feed(self, column: Column, output: Output, certainty: Certainty) -> None:
         trace, line = self._trace, self._sql.line_at(output.line)
-        is_copy = all(_is_only(output.expression, source) for source in output.sources) or output.is_star
+        is_copy = all(_is_only(output.expression, source) for source in output.sources)
         unsure = []
         for source in output.sources:
             ref = self._column(source, line)
@@ -113,7 +113,7 @@ class Select:
 
 
 def _is_only(expression: str, source: Source) -> bool:
-    """Whether the expression is just this column, qualified or not."""
+    """Whether the expression is just this column or a star, qualified or not."""
     qualifier, _, name = expression.rpartition(".")
     is_plain = all(character.isalnum() or character in '_$#."[]`' for character in qualifier)
-    return is_plain and name.strip('"[]`').casefold() == source.column.text.casefold()
+    return is_plain and name.strip('"[]`').casefold() in ("*", source.column.text.casefold())

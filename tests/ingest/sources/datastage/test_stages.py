@@ -141,6 +141,12 @@ def test_a_select_binds_by_name():
     assert {flow.expression for flow in traced.flows if flow.target.name == "A"} == {""}
 
 
+def test_a_star_copies_the_columns_that_the_link_declares():
+    traced = reading(["A"], sql="SELECT t.* FROM T t")
+    assert traced.edges("direct") == {"T.A > l.A"}
+    assert {flow.expression for flow in traced.flows} == {""}
+
+
 def test_a_select_falls_back_on_position_and_says_so():
     traced = reading(["A", "B"], sql="SELECT A, X FROM T")
     assert traced.edges("direct") == {"T.A > l.A", "T.X > l.B (inferred)"}

@@ -48,7 +48,8 @@ def _database(url: str) -> dict[str, Any]:
                 # A deferred transaction that turns to writing fails at once, whatever the timeout.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 120,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+                # Without secure_delete, a password that is masked late would linger in free pages.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
             },
         }
     if not url.startswith(("postgres://", "postgresql://")):

@@ -13,7 +13,7 @@ from typing import Any
 
 from catalog.models import DocumentVersion
 from catalog.refs import Ref
-from ingest.analysis import Analysis, Flow, Gap
+from ingest.analysis import Analysis, Flow, Gap, LateSecret
 from ingest.data_level import HOLD_ROWS, data_level, holder_of
 from ingest.documents import Document, Refused
 from ingest.gap_marks import GapSpreader
@@ -41,6 +41,7 @@ class Result:
     facts: Rows
     look_ups: Rows
     subject: str | None
+    late_secrets: list[LateSecret]
     failure: str = ""
 
 
@@ -143,6 +144,7 @@ def _result(id: int, analysis: Analysis, context: RecordingContext) -> Result:
         facts=[(digest(fact.topic), fact.value, fact.derived) for fact in sorted(analysis.facts)],
         look_ups=context.look_ups(),
         subject=_key(analysis.subject),
+        late_secrets=analysis.late_secrets,
     )
 
 

@@ -64,6 +64,15 @@ class Fact(NamedTuple):
     derived: bool
 
 
+class LateSecret(NamedTuple):
+    """A value that another document uses as a password, though its own gave no sign of that."""
+
+    name: str
+    # How attributes and facts quote it, and what is to stand there instead.
+    json: str
+    masked_json: str
+
+
 class Analysis:
     """Collects claims, stage-level edges, gaps and facts. Whatever an edge or gap names is mentioned."""
 
@@ -72,6 +81,7 @@ class Analysis:
         self.flows: list[Flow] = []
         self.gaps: list[Gap] = []
         self.facts: set[Fact] = set()
+        self.late_secrets: list[LateSecret] = []
         # The asset that an import's report links to for this document.
         self.subject: Ref | None = None
 

@@ -78,5 +78,9 @@ class Reader(ABC):
     def mask(self, piece: Piece) -> str:
         """The piece as text with no secret in it, line for line. Raises `Refused` if it is unreadable."""
 
+    def mask_again(self, text: str, names: list[str]) -> str:
+        """Stored text with these `LateSecret`s masked too."""
+        return text
+
     @abstractmethod
     def analyse(self, document: Document, context: Context) -> Analysis: ...

@@ -18,6 +18,7 @@ from catalog.versioning import Versioned
 from catalog.words import name_words
 from ingest.analysing import Result, Rows
 from ingest.models import Fact, LookUp
+from ingest.remasking import remask
 from lineage.models import Edge, Gap, GapMark
 
 EDGE_COLUMNS = (
@@ -86,6 +87,9 @@ class RevisionWriter:
             changes[name] = replace(model, ("document_id", *columns), documents, rows, self.revision)
         subjects = [Document(id=it.document, subject_id=ids[it.subject]) for it in results if it.subject]
         Document.objects.bulk_update(subjects, ["subject"])
+        for result in results:
+            if result.late_secrets:
+                remask(result.document, result.late_secrets)
 
         claims = changes["claims"]
         self._unsettled.update(row[1] for row in (*claims.added, *claims.removed) if row[1] <= last_known)

@@ -15,6 +15,7 @@ from ingest.sources.datastage.model import Link, Stage, build_stages
 from ingest.sources.datastage.parameters import PLACEHOLDER, Parameters
 from ingest.sources.datastage.records import Record
 from ingest.sources.datastage.stages.processing import trace_link_sorts
+from ingest.sources.datastage.stages.rejects import declare_reject_columns
 from ingest.sources.datastage.stages.rules import Rule, rule_for
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, JobTrace, StageTrace, present
 from lineage.vocabulary import Cause
@@ -88,6 +89,7 @@ def _activity(stage: Stage) -> Rule:
 
 def _analyse_stage(job: JobTrace, stage: Stage, rule: Rule, project: Ref, canvas: dict[str, Any]) -> None:
     trace = StageTrace(job, stage)
+    declare_reject_columns(stage)
     for position, link in enumerate(stage.outputs, 1):
         _define_link(job.analysis, link, position)
     rule.trace(trace)

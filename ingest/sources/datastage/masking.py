@@ -7,7 +7,7 @@ the text as it is in the file, where a quote may be `\\"` or `\\\\'`, and `\\(A)
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ingest.sources.datastage.dsx import Block, Span
 from ingest.sources.datastage.functions import BUILT_IN_FUNCTIONS
@@ -91,8 +91,8 @@ _REFERENCE = re.compile(r"#([\w$.]+)#|\[&\\*\"?([\w$.]+)\\*\"?\]")
 _NOT_SECRET = _pattern(r"\s*(?:/Connection/\w+|/Usage/[\w/]+|\**|\\\(0?2\)\\\(0?2\)0)\s*")
 
 
-def mask(text: str, document: Block) -> str:
-    return _Masker(text, document).masked()
+def mask(text: str, document: Block, secret_parameters: Sequence[str] = ()) -> str:
+    return _Masker(text, document).masked(secret_parameters)
 
 
 class _Masker:
@@ -114,7 +114,9 @@ class _Masker:
         self._secret_names: set[str] = set()
         self._spans: set[tuple[int, int]] = set()
 
-    def masked(self) -> str:
+    def masked(self, secret_parameters: Sequence[str]) -> str:
+        for name in secret_parameters:
+            self._hide_parameter(name.lower())
         for name, parameter in self._parameters.items():
             if parameter.get("ParamType") == ENCRYPTED or is_secret_name(parameter.get("Prompt")):
                 self._hide_parameter(name)

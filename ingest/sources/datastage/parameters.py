@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from ingest.analysis import Analysis
+from ingest.analysis import Analysis, LateSecret
 from ingest.documents import DEFAULT_SOURCE, Context, Document
 from ingest.sources.datastage.records import MASK, Record
 
@@ -51,13 +52,20 @@ def publish_set(record: Record, document: Document, context: Context, analysis: 
     """Offers a set's defaults to jobs, but for those that some job uses as a password."""
     name = document.name[-1]
     passwords = context.ask(_passwords_of(name))
-    members = [
-        replace(member, value=MASK) if member.value and member.name.casefold() in passwords else member
-        for member in declared_parameters(record, f"parameter set {name}")
-    ]
+    members = declared_parameters(record, f"parameter set {name}")
+    for place, member in enumerate(members):
+        if member.value not in (None, MASK) and member.name.casefold() in passwords:
+            members[place] = replace(member, value=MASK)
+            analysis.late_secrets.append(LateSecret(member.name, _quoted(member), _quoted(members[place])))
     fact = {"home": _home(document), "members": [asdict(member) for member in members]}
     analysis.publish(_set_named(name, document.source), fact)
     return members
+
+
+def _quoted(member: Parameter) -> str:
+    """The end of its JSON, which is the same in the set and in the jobs that list it under another name."""
+    fields = {name: value for name, value in asdict(member).items() if name != "name"}
+    return json.dumps(fields, sort_keys=True).removeprefix("{")
 
 
 class Parameters:

@@ -42,6 +42,9 @@ class DataStageReader(Reader):
             raise Refused(refusal.message, line, piece.name[-1]) from None
         return masking.mask(text, document)
 
+    def mask_again(self, text: str, names: list[str]) -> str:
+        return masking.mask(text, dsx.parse(text), names)
+
     def analyse(self, document: Document, context: Context) -> Analysis:
         return _ANALYSERS[document.kind](dsx.parse(document.text), document, context)
 

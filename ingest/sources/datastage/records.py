@@ -37,6 +37,24 @@ class Record(Protocol):
     def children(self) -> Sequence[Record]: ...
 
 
+@dataclass(frozen=True)
+class ImpliedRecord:
+    """What the engine takes for granted, so that the export leaves it out."""
+
+    line: int
+    fields: dict[str, str]
+    children: Sequence[Record] = ()
+
+    def get(self, key: str) -> str:
+        return self.fields.get(key, "")
+
+    def text(self, key: str) -> Text:
+        return Text(self.get(key), self.line)
+
+    def collection(self, name: str) -> Sequence[Record]:
+        return ()
+
+
 @dataclass(slots=True)
 class Option:
     """An entry of a nested list, such as one sort key with its direction."""

@@ -48,7 +48,9 @@ def write_columns(
     certainty: Certainty = Certainty.EXACT,
 ) -> None:
     for column in columns:
-        target = member(trace, store, column)
+        # A writer's words describe what is stored; a reader's describe what it wants.
+        description = present(description=column.record.get("Description").strip())
+        target = trace.analysis.mention(member(trace, store, column), column.record.line, **description)
         trace.analysis.direct(column.ref, target, trace.scope, column.record.line, "", certainty)
     if link.undeclared or not link.columns:
         message = f"columns that {link.name} does not declare may reach {store.name} at run time."

@@ -201,3 +201,10 @@ def test_after_sql_is_a_gap_on_the_tables_that_it_names():
 )
 def test_only_plainly_harmless_sql_passes(sql, harmless):
     assert moves_no_data(sql) is harmless
+
+
+def test_a_reject_link_with_no_columns_carries_those_of_the_input_that_it_rejects():
+    inputs, outputs = {"master": ["K", "A"], "update": ["K", "B"]}, {"o": ["A = master.A"], "lost": []}
+    traced = through("PxMerge", inputs, outputs, {"key": keys("K")}, lost={"type": LinkType.REJECT})
+    assert traced.edges("direct", "S") == {"master.A > o.A", "update.K > lost.K", "update.B > lost.B"}
+    assert traced.gap_anchors() == set()

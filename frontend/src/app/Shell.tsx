@@ -3,6 +3,7 @@ import { ActionIcon, Menu, useComputedColorScheme, useMantineColorScheme } from 
 import { IconLogout, IconMoon, IconSun, IconUser } from "@tabler/icons-react";
 import { Suspense } from "react";
 import { Link, Navigate, NavLink, Outlet, useLocation } from "react-router";
+import { useTypeOf } from "@/api/queries";
 import type { User } from "@/api/types";
 import { useSession, useSignOut } from "@/features/account/session";
 import { SearchBox } from "@/features/search/SearchBox";
@@ -16,42 +17,54 @@ const SECTIONS = [
   { to: "/users", label: "Users", admin: true },
 ];
 
-/** The frame around every page that needs sign-in. */
+/** Lets only the signed-in through to the pages below it. */
 export function Shell() {
   const { pathname, search } = useLocation();
   return (
     <Loaded query={useSession()}>
       {({ user }) =>
         user ? (
-          <div className="shell">
-            <header className="topbar">
-              <Link to="/" className="brand">
-                <Brand />
-              </Link>
-              <nav aria-label="Sections">
-                {SECTIONS.filter(({ admin }) => !admin || user.role === "admin").map(({ to, label }) => (
-                  <NavLink key={to} to={to}>
-                    {label}
-                  </NavLink>
-                ))}
-              </nav>
-              <Suspense>{pathname !== "/" && <SearchBox />}</Suspense>
-              <div className="row">
-                <SchemeSwitch />
-                <UserMenu user={user} />
-              </div>
-            </header>
-            <main>
-              <Suspense fallback={<Loading />}>
-                <Outlet />
-              </Suspense>
-            </main>
-          </div>
+          <Suspense fallback={<Loading />}>
+            <Frame user={user} />
+          </Suspense>
         ) : (
           <Navigate to={`/sign-in?${new URLSearchParams({ next: pathname + search })}`} replace />
         )
       }
     </Loaded>
+  );
+}
+
+function Frame({ user }: { user: User }) {
+  const { pathname } = useLocation();
+  // Waited for here, once: a wait further down would hide the search box while someone types in it.
+  useTypeOf();
+  return (
+    <div className="shell">
+      <header className="topbar">
+        <Link to="/" className="brand">
+          <Brand />
+        </Link>
+        <nav aria-label="Sections">
+          {SECTIONS.filter(({ admin }) => !admin || user.role === "admin").map(({ to, label }) => (
+            <NavLink key={to} to={to}>
+              {label}
+            </NavLink>
+          ))}
+        </nav>
+        {pathname !== "/" && <SearchBox />}
+        <div className="row">
+          <SchemeSwitch />
+          <UserMenu user={user} />
+        </div>
+      </header>
+      {/* The key starts each section at its top, and keeps the tree as it is between assets. */}
+      <main key={pathname.replace(/^\/(browse|assets\/\d+)$/, "tree")}>
+        <Suspense fallback={<Loading />}>
+          <Outlet />
+        </Suspense>
+      </main>
+    </div>
   );
 }
 

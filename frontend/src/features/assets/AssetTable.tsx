@@ -69,7 +69,7 @@ export function AssetTable({ query, placed }: { query: Paged<ListedAsset>; place
 
 function TraceLinks({ asset }: { asset: ListedAsset }) {
   return (
-    <span className="row nowrap small">
+    <span className="row nowrap small" style={{ gap: 16 }}>
       <Link to={lineageUrl(asset.id, "upstream")} aria-label={`Sources of ${asset.name}`}>
         <IconArrowLeft size={10} aria-hidden /> Sources
       </Link>

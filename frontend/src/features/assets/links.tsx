@@ -11,7 +11,7 @@ export const QUESTIONS: Record<Direction, string> = {
 };
 
 export const VIRTUAL =
-  "Jobs use this, but no imported file defines it. Its name and columns are as the jobs spell them, so it may have more.";
+  "Jobs use this, but no imported file defines it. All that is known of it comes from those jobs.";
 
 export const assetUrl = (id: number) => `/assets/${id}`;
 export const lineageUrl = (id: number, direction: Direction) =>

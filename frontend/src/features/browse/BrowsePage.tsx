@@ -1,5 +1,5 @@
 import "./browse.css";
-import { Suspense } from "react";
+
 import { Outlet, useLocation, useSearchParams } from "react-router";
 import { useAsset, useAssets, useTypeOf } from "@/api/queries";
 import { AssetTable } from "@/features/assets/AssetTable";
@@ -14,9 +14,7 @@ export function BrowseLayout() {
   return (
     <div className="browse">
       <nav className="tree" aria-label="Catalog tree">
-        <Suspense>
-          <Branch trail={trail} />
-        </Suspense>
+        <Branch trail={trail} />
       </nav>
       {/* The key starts each page at its top. */}
       <div className="grow" key={useLocation().pathname}>

@@ -1,4 +1,3 @@
-import "@mantine/dropzone/styles.css";
 import { Button, TextInput } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { IconCloudUpload, IconHistory } from "@tabler/icons-react";
@@ -48,7 +47,7 @@ export default function ImportsPage() {
                       ))}
                     </span>
                   </td>
-                  <td className="muted">{run.author}</td>
+                  <td className="muted nowrap">{run.author}</td>
                   <td className="muted nowrap">{moment(run.created)}</td>
                 </tr>
               ))}
@@ -111,7 +110,6 @@ function Uploader() {
         openRef={chooseFiles}
         activateOnClick={false}
         activateOnKeyboard={false}
-        enablePointerEvents
         useFsAccessApi={false}
         inputProps={{ "aria-label": "Files to import" }}
       >

@@ -35,7 +35,7 @@ export function StatusTag({ run }: { run: Import }) {
 }
 
 export function filesOf({ file_names, file_count }: Import): string {
-  const shown = file_names.slice(0, 2);
+  const shown = file_names.slice(0, 2).map((path) => path.split("/").at(-1));
   const rest = file_count - shown.length;
   return shown.join(", ") + (rest > 0 ? ` and ${number(rest)} more` : "");
 }

@@ -47,7 +47,7 @@ function Drawing({ canvas }: { canvas: Canvas }) {
         nodeTypes={NODE_TYPES}
         edgeTypes={EDGE_TYPES}
         fitView
-        fitViewOptions={{ maxZoom: 1, padding: { x: "64px", y: "28px" } }}
+        fitViewOptions={{ maxZoom: 1, padding: { x: "44px", y: "28px" } }}
         zoomOnScroll={false}
         preventScrolling={false}
       >
@@ -110,7 +110,11 @@ const NODE_TYPES = {
   stage: ({ data }: NodeProps<StageNode>) => (
     <Link to={assetUrl(data.id)} className="canvas-stage" title={data.stage_type}>
       <AssetTile asset={{ type: "stage", kind: data.kind }} size={ICON} />
-      <span className="canvas-name">{data.name}</span>
+      <span className="canvas-name">
+        {data.name
+          .split(/(?<=_)/)
+          .flatMap((word, index, words) => [word, <wbr key={words.slice(0, index + 1).join("")} />])}
+      </span>
       <Anchors />
     </Link>
   ),

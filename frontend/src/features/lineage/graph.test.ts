@@ -149,6 +149,20 @@ describe("the graph", () => {
     expect(boxOf(graph, "Load")?.rows[0]?.notes).toEqual([{ label: "Constant", text: "0" }]);
   });
 
+  it("does not call a sum a constant because a constant goes into it", () => {
+    const expression = "Sum(NET)";
+    const graph = graphOf(
+      report([
+        edge(job, net, { kind: "origin", role: "constant", expression }),
+        edge(gross, net, { expression }),
+      ]),
+    );
+    expect(boxOf(graph, "Load")?.rows[0]?.notes).toEqual([
+      { label: "", text: expression },
+      { label: "Partly constant", text: "" },
+    ]);
+  });
+
   it("makes a shared wire as certain as its weakest edge", () => {
     const graph = graphOf(report([edge(gross, net, { certainty: "assumed" }), edge(tax, net)]));
     expect(graph.wires.find((wire) => wire.to.box.title === "SALES")?.certainty).toBe("assumed");

@@ -31,6 +31,7 @@ export type End = { box: Box; spot: Spot };
 export type Graph = { boxes: Box[]; wires: Wire[] };
 
 const CERTAINTIES: Certainty[] = ["exact", "declared", "inferred", "assumed"];
+const doubt = ({ certainty }: { certainty: Certainty }) => CERTAINTIES.indexOf(certainty);
 
 /**
  * Turns a report into boxes, rows and wires. An edge into stored data passes through a box for
@@ -40,6 +41,7 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
   const boxes = new Map<string, Box>();
   const rows = new Map<string, Row>();
   const wires = new Map<string, Wire>();
+  const writers = new Set<Spot>();
   const gaps = new Set(report.gaps.flatMap((gap) => gap.assets));
   const spot = (id: string, gap: boolean): Spot => ({ id, notes: [], edges: [], gap });
 
@@ -99,8 +101,7 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
     const id = `${from.spot.id}-${to.spot.id}-${kind}`;
     const wire = remember(wires, id, () => ({ id, from, to, kind, certainty: edge.certainty, edges: [] }));
     wire.edges.push(edge);
-    if (CERTAINTIES.indexOf(edge.certainty) > CERTAINTIES.indexOf(wire.certainty))
-      wire.certainty = edge.certainty;
+    if (doubt(edge) > doubt(wire)) wire.certainty = edge.certainty;
   }
 
   for (const edge of report.edges) {
@@ -113,10 +114,15 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
       target.spot.edges.push(edge);
     }
     writer.spot.edges.push(edge);
-    annotate(writer.spot, edge);
+    writers.add(writer.spot);
   }
+  for (const spot of writers) spot.notes = notesOf(spot.edges);
 
-  const graph = { boxes: [...boxes.values()], wires: [...wires.values()] };
+  // The least certain last, so that its mark is on top where wires meet.
+  const graph = {
+    boxes: [...boxes.values()],
+    wires: [...wires.values()].sort((one, other) => doubt(one) - doubt(other)),
+  };
   alignRows(graph, report);
   return graph;
 }
@@ -127,10 +133,17 @@ function remember<T>(known: Map<string, T>, id: string, make: () => T): T {
   return value;
 }
 
-function annotate({ notes }: Spot, { kind, role, expression: text }: Edge) {
-  const label = kind === "origin" || kind === "indirect" ? humanise(role || kind) : "";
-  if ((label || text) && !notes.some((note) => note.label === label && note.text === text))
-    notes.push({ label, text });
+function notesOf(edges: Edge[]): Note[] {
+  const computed = new Set(edges.filter((edge) => edge.kind === "direct").map((edge) => edge.expression));
+  const notes = edges.map(({ kind, role, expression: text }) => {
+    // One expression can take both columns and a made-up value.
+    if (kind === "origin" && computed.has(text)) return { label: humanise(`partly ${role}`), text: "" };
+    return { label: kind === "origin" || kind === "indirect" ? humanise(role || kind) : "", text };
+  });
+  const distinct = new Map(notes.map((note) => [`${note.label}:${note.text}`, note]));
+  return [...distinct.values()]
+    .filter(({ label, text }) => label || text)
+    .sort((one, other) => Number(!one.text) - Number(!other.text));
 }
 
 /** Orders each box's rows as they are met from the start, so that wires run side by side. */

@@ -21,14 +21,13 @@ const SPACING = {
   "elk.spacing.nodeNode": "22",
   "elk.spacing.edgeEdge": "7",
   "elk.spacing.edgeNode": "14",
-  "elk.layered.spacing.nodeNodeBetweenLayers": "28",
+
   "elk.layered.spacing.edgeNodeBetweenLayers": "14",
   "elk.layered.spacing.edgeEdgeBetweenLayers": "7",
   "elk.layered.nodePlacement.bk.fixedAlignment": "BALANCED",
 };
 
 const OPTIONS = {
-  ...SPACING,
   "elk.algorithm": "layered",
   "elk.direction": "RIGHT",
   "elk.hierarchyHandling": "INCLUDE_CHILDREN",
@@ -39,6 +38,9 @@ const OPTIONS = {
 };
 
 export async function layOut(graph: Graph, elk: ELK, textWidth: TextWidth): Promise<Layout> {
+  // The mark on an uncertain wire needs room.
+  const between = graph.wires.every((wire) => wire.certainty === "exact") ? "28" : "56";
+  const spacing = { ...SPACING, "elk.layered.spacing.nodeNodeBetweenLayers": between };
   const sized = graph.boxes.map((box) => ({ box, ...measure(box, textWidth) }));
   const edges = graph.wires.map(({ id, from, to }) => ({
     id,
@@ -69,11 +71,16 @@ export async function layOut(graph: Graph, elk: ELK, textWidth: TextWidth): Prom
       textWidth(job.name, "600 12.5px") + 24 - members.reduce((most, { width }) => Math.max(most, width), 0),
     );
     const right = 10 + (members.length === 1 ? spare : 0);
-    const layoutOptions = { ...SPACING, "elk.padding": `[top=36,left=10,bottom=12,right=${right}]` };
+    const layoutOptions = { ...spacing, "elk.padding": `[top=36,left=10,bottom=12,right=${right}]` };
     return [{ id: `job${job.id}`, layoutOptions, children: members.map(nodeOf) }];
   });
 
-  const root: ElkNode = await elk.layout({ id: "root", layoutOptions: OPTIONS, children, edges });
+  const root: ElkNode = await elk.layout({
+    id: "root",
+    layoutOptions: { ...OPTIONS, ...spacing },
+    children,
+    edges,
+  });
   const placed = new Map(
     (root.children ?? []).flatMap((node) => [node, ...(node.children ?? [])]).map((node) => [node.id, node]),
   );
@@ -96,33 +103,38 @@ const route = ({ sections = [] }: ElkExtendedEdge) =>
 
 /** An SVG path along `points`: it flows from one to the next, unless it has to turn back. */
 export function wirePath(points: Point[]): string {
-  const turnsBack = points.some((point, index) => point.x < (points[index - 1] ?? point).x);
-  const toward = (corner: Point, other: Point) => {
-    const length = Math.hypot(other.x - corner.x, other.y - corner.y) || 1;
-    const share = Math.min(12, length / 2) / length;
-    return `${corner.x + (other.x - corner.x) * share} ${corner.y + (other.y - corner.y) * share}`;
-  };
+  if (points.some((point, index) => point.x < (points[index - 1] ?? point).x)) return loopPath(points);
   return points
     .map((point, index) => {
-      const [before, after] = [points[index - 1], points[index + 1]];
-      const here = `${point.x} ${point.y}`;
-      if (!before) return `M${here}`;
-      if (turnsBack) return after ? `L${toward(point, before)}Q${here} ${toward(point, after)}` : `L${here}`;
+      const before = points[index - 1];
+      if (!before) return `M${point.x} ${point.y}`;
       // The last stretch is level, to carry the arrowhead.
-      const end = after ? point.x : Math.max(before.x, point.x - 6);
+      const end = index < points.length - 1 ? point.x : Math.max(before.x, point.x - 8);
       const middle = (before.x + end) / 2;
-      return `C${middle} ${before.y} ${middle} ${point.y} ${end} ${point.y}L${here}`;
+      return `C${middle} ${before.y} ${middle} ${point.y} ${end} ${point.y}H${point.x}`;
     })
     .join("");
 }
 
-/** The middle of the steepest stretch, where a wire is furthest from those that share its ends. */
-export function midpoint(points: Point[]): Point {
-  const stretches = points.map((to, index) => ({ from: points[index - 1] ?? to, to }));
-  const size = ({ from, to }: (typeof stretches)[number]) =>
-    Math.abs(to.y - from.y) + Math.abs(to.x - from.x) / 100;
-  const [best] = stretches.sort((one, other) => size(other) - size(one));
-  return best ? { x: (best.from.x + best.to.x) / 2 - 3, y: (best.from.y + best.to.y) / 2 } : { x: 0, y: 0 };
+/** Goes round the boxes at rounded right angles, and leaves and arrives level. */
+function loopPath(points: Point[]): string {
+  const corners = points.flatMap((point, index) => {
+    const before = points[index - 1];
+    if (!before || before.x === point.x || before.y === point.y) return [point];
+    return [index < points.length - 1 ? { x: point.x, y: before.y } : { x: before.x, y: point.y }, point];
+  });
+  const toward = (corner: Point, other: Point) => {
+    const length = Math.hypot(other.x - corner.x, other.y - corner.y) || 1;
+    const share = Math.min(8, length / 2) / length;
+    return `${corner.x + (other.x - corner.x) * share} ${corner.y + (other.y - corner.y) * share}`;
+  };
+  return corners
+    .map((point, index) => {
+      const [before, after] = [corners[index - 1], corners[index + 1]];
+      if (!before || !after) return `${before ? "L" : "M"}${point.x} ${point.y}`;
+      return `L${toward(point, before)}Q${point.x} ${point.y} ${toward(point, after)}`;
+    })
+    .join("");
 }
 
 /** Seeing the whole is worth smaller text than seeing a part is. */

@@ -27,9 +27,10 @@ const noteText = ({ label, text }: Note) => [label, text.replace(/\s+/g, " ")].f
 
 export function measure(box: Box, textWidth: TextWidth): Measured {
   const notes = [box, ...box.rows].flatMap((spot) => spot.notes.map(noteText));
+  const icons = box.gap ? 76 : 54;
   const wanted = [
-    textWidth(box.title, "600 13px") + 54 + (box.gap ? 20 : 0),
-    Math.min(textWidth(box.subtitle, "400 11px") + 54, SIZE.notes),
+    textWidth(box.title, "600 13px") + icons,
+    Math.min(textWidth(box.subtitle, "400 11px") + icons, SIZE.notes),
     ...box.rows.map((row) => textWidth(row.asset.name, "600 12.5px") + 26 + (row.gap ? 20 : 0)),
     ...notes.map((text) => Math.min(text.length * SIZE.monoChar + SIZE.noteInset + 1, SIZE.notes)),
   ];

@@ -5,7 +5,7 @@ import { AssetTile, look } from "@/features/assets/icons";
 import { AssetLink } from "@/features/assets/links";
 import { Anchors } from "@/ui/diagram";
 import type { Spot } from "./graph";
-import { type Layout, midpoint, wirePath } from "./layout";
+import { type Layout, wirePath } from "./layout";
 import { CERTAINTY, KIND } from "./words";
 
 export const Selection = createContext({
@@ -89,13 +89,14 @@ function FrameShape({ data: { job, x } }: NodeProps<Node<Layout["frames"][number
 
 function WireShape({ data, markerEnd }: EdgeProps<Edge<Layout["wires"][number]>>) {
   const { selected } = use(Selection);
-  if (!data) return null;
+  const end = data?.points.at(-1);
+  if (!data || !end) return null;
   const { id, from, to, kind, certainty } = data.wire;
   const { mark, tone } = CERTAINTY[certainty];
-  const middle = midpoint(data.points);
+
   const lit = [id, from.spot.id, to.spot.id].some((part) => part === selected);
   return (
-    <g className={`wire tone-${tone}`} data-lit={lit}>
+    <g className={`wire tone-${tone}`} data-lit={lit} data-certainty={certainty}>
       <BaseEdge
         path={wirePath(data.points)}
         markerEnd={markerEnd}
@@ -103,7 +104,7 @@ function WireShape({ data, markerEnd }: EdgeProps<Edge<Layout["wires"][number]>>
         style={{ strokeDasharray: KIND[kind].dashes }}
       />
       {mark && (
-        <g className="wire-mark" transform={`translate(${middle.x} ${middle.y})`}>
+        <g className="wire-mark" transform={`translate(${end.x - 16} ${end.y})`}>
           <circle r={7} />
           <text>{mark}</text>
         </g>

@@ -10,7 +10,7 @@ import { useTypeOf } from "@/api/queries";
 import type { Asset } from "@/api/types";
 import { AssetTile } from "@/features/assets/icons";
 import { assetUrl } from "@/features/assets/links";
-import { placeOf } from "@/features/assets/names";
+import { nearPlaceOf, placeOf } from "@/features/assets/names";
 import { Notice, Tag } from "@/ui/parts";
 
 const LIMITS = { header: 8, page: 50 };
@@ -169,7 +169,9 @@ function Hit({
       <AssetTile asset={asset} size={30} />
       <div className="grow">
         <div className="hit-name clip">{asset.name}</div>
-        <div className="muted small clip">{placeOf(asset)}</div>
+        <div className="muted small clip" title={placeOf(asset)}>
+          {nearPlaceOf(asset)}
+        </div>
       </div>
       <span className="muted small">{asset.data_type}</span>
       <Tag>{label}</Tag>

@@ -1,0 +1,140 @@
+"""The pages around the story, on the sample estate."""
+
+import re
+
+import pytest
+
+from tests.support.server import running_server
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+PASSWORD = "seven green herons"
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    with running_server(tmp_path_factory.mktemp("home"), "demo") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def admin_cookies(browser, server):
+    page = browser.new_page()
+    page.goto(server.link)
+    page.get_by_role("link", name="Skip for now").click()
+    cookies = page.context.storage_state()
+    page.close()
+    return cookies
+
+
+@pytest.fixture
+def page(new_page, server, admin_cookies):
+    """Dark, since the story is told in the light theme."""
+    return new_page(server, storage_state=admin_cookies, color_scheme="dark")
+
+
+def address(page, name, type):
+    hits = page.request.get("/api/v1/search/", params={"q": name, "type": type}).json()
+    return f"/assets/{hits[0]['id']}"
+
+
+def test_the_tree_leads_to_a_job_and_its_canvas_to_a_stage(page, check_accessible):
+    job = page.request.get(f"/api/v1{address(page, 'Load_Fact_Payment', 'job')}/").json()
+    page.goto("/browse")
+    tree = page.get_by_role("navigation", name="Catalog tree")
+    for crumb in job["ancestors"][1:]:
+        tree.get_by_role("button", name=f"Contents of {crumb['name']}", exact=True).click()
+    tree.get_by_role("link", name="Load_Fact_Payment").click()
+
+    canvas = page.get_by_role("region", name="Job canvas")
+    expect(canvas).to_contain_text("Runs nightly")
+    expect(page.get_by_role("region", name="Writes")).to_contain_text("FACT_PAYMENT")
+    expect(page.get_by_role("region", name="Parameters")).to_contain_text("pBusinessDate")
+    stages = [
+        canvas.get_by_role("link", name=name) for name in ("Settled_Payments", "Find_Rate", "Convert_To_USD")
+    ]
+    expect(stages[0]).to_be_visible()
+    lefts = [stage.bounding_box()["x"] for stage in stages]
+    assert lefts[0] < lefts[1] < lefts[2]
+    check_accessible(page)
+
+    stages[2].click()
+    expect(page.get_by_role("region", name="Variables")).to_contain_text("If priced.FEES_WAIVED = 'Y'")
+    expect(page.get_by_role("region", name="Output links")).to_contain_text("svFeeCharged * priced.USD_RATE")
+    check_accessible(page)
+    tree.get_by_role("link", name="Settled_Payments").click()
+    expect(page.locator("pre")).to_contain_text("FROM CORE.PAYMENTS p")
+
+
+def test_a_picture_says_what_it_leaves_out(page, check_accessible):
+    page.goto(f"{address(page, 'QUARTERLY_PROFIT_VARIANCE', 'column')}/lineage?direction=upstream&limit=2")
+    summary = page.get_by_role("region", name="Summary")
+    summary.get_by_role("button", name=re.compile(r"Showing the nearest 2 of \d+")).click()
+    expect(summary).to_contain_text("Showing the nearest 6 of")
+    expect(page.get_by_role("list", name="Legend")).to_contain_text("Value")
+    check_accessible(page)
+
+    page.goto(f"{address(page, 'PAYMENT_AMOUNT_USD', 'column')}/lineage?direction=upstream&level=data")
+    summary.get_by_role("button", name=re.compile(r"indirect uses? hidden")).click()
+    expect(page.get_by_role("list", name="Legend")).to_contain_text("Indirect")
+    expect(page.get_by_role("region", name="Lineage picture")).to_contain_text("STATUS")
+
+
+def test_an_empty_answer_says_why(page):
+    page.goto(address(page, "AMOUNT_CENTS", "column"))
+    page.get_by_role("link", name="Where did this come from?").click()
+    expect(
+        page.get_by_role("heading", name="An original source, as far as the catalog knows")
+    ).to_be_visible()
+
+
+def test_a_failed_request_is_not_shown_as_an_empty_answer(new_page, server, admin_cookies):
+    page = new_page(server, refusals=[404, 503], storage_state=admin_cookies)
+    page.route("**/api/v1/assets/*/lineage/?*", lambda route: route.fulfill(status=503))
+    page.goto(f"{address(page, 'FACT_PAYMENT', 'table')}/lineage?direction=upstream")
+    expect(page.get_by_role("alert")).to_contain_text("This could not be loaded")
+    page.unroute_all()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_role("region", name="Lineage picture")).to_contain_text("Load_Fact_Payment")
+    page.goto("/assets/99999999")
+    expect(page).to_have_title("Not found · Headwater")
+
+
+def test_an_admin_adds_a_viewer_who_can_only_read(page, new_page, server, check_accessible):
+    page.goto("/users")
+    expect(page.get_by_role("table")).to_be_visible()
+    check_accessible(page)
+    page.get_by_role("button", name="Add user").click()
+    page.get_by_label("Username").fill("analyst")
+    page.get_by_role("button", name="Add and make a link").click()
+    link = page.get_by_label("One-time link").input_value()
+    page.keyboard.press("Escape")
+
+    viewer = new_page(server, refusals=[400, 401])
+    viewer.goto(link)
+    viewer.get_by_label("New password").fill(PASSWORD)
+    viewer.get_by_label("Repeat it").fill(PASSWORD)
+    viewer.get_by_role("button", name="Save password").click()
+    expect(viewer.get_by_role("navigation", name="Sections").get_by_role("link")).to_have_text(
+        ["Browse", "Gaps"]
+    )
+    viewer.goto("/imports")
+    expect(viewer.get_by_role("heading", name="Only admins can open this page")).to_be_visible()
+
+    viewer.goto("/account")
+    viewer.get_by_role("button", name="Sign out").click()
+    expect(viewer).to_have_title("Sign in · Headwater")
+    viewer.goto(link)
+    expect(viewer.get_by_role("alert")).to_contain_text("used or has expired")
+
+    viewer.goto("/browse?type=job")
+    viewer.get_by_label("Username").fill("analyst")
+    check_accessible(viewer)
+    viewer.get_by_label("Password").fill(PASSWORD)
+    viewer.get_by_role("button", name="Sign in").click()
+    expect(viewer.get_by_role("heading", name="Jobs")).to_be_visible()
+
+    page.get_by_label("analyst is active").click(force=True)
+    expect(page.get_by_label("analyst is active")).not_to_be_checked()
+    viewer.get_by_role("link", name="Gaps").click()
+    expect(viewer).to_have_title("Sign in · Headwater")

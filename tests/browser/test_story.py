@@ -1,0 +1,77 @@
+"""From an empty catalog to the lineage of a column, as an admin and an analyst go about it."""
+
+import csv
+import re
+
+import pytest
+
+from headwater.sample import write_estate
+from tests.support.server import running_server
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+def test_an_upload_becomes_a_picture_and_a_text(new_page, check_accessible, tmp_path):
+    files = write_estate(tmp_path / "bank")
+    with running_server(tmp_path / "home") as server:
+        page = new_page(server)
+        page.goto(server.link)
+        expect(page.get_by_role("heading", name="Welcome")).to_be_visible()
+        check_accessible(page)
+        page.get_by_role("link", name="Skip for now").click()
+        expect(page.get_by_text("The catalog is empty")).to_be_visible()
+
+        page.get_by_role("link", name="Import files").click()
+        expect(page.get_by_text("No imports yet")).to_be_visible()
+        check_accessible(page)
+        page.get_by_label("Folder to import").set_input_files(tmp_path / "bank")
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        expect(page.get_by_text("Done", exact=True)).to_be_visible(timeout=120_000)
+        report_row = page.get_by_role("row").filter(has_text="Load_Fact_Payment")
+        expect(report_row).to_contain_text(re.compile(r"Added.*core_banking/payments\.dsx:\d+"))
+        check_accessible(page)
+
+        page.get_by_role("link", name="Search the catalog").click()
+        page.get_by_placeholder("Search columns").press_sequentially("payment amount")
+        expect(page.get_by_role("option").first).to_contain_text(
+            re.compile("PAYMENT_AMOUNT_USD.*FACT_PAYMENT")
+        )
+        check_accessible(page)
+        page.keyboard.press("Enter")
+        expect(page).to_have_title("PAYMENT_AMOUNT_USD · Column · Headwater")
+
+        page.get_by_role("link", name="Where did this come from?").click()
+        picture = page.get_by_role("region", name="Lineage picture")
+        expect(picture.get_by_role("button", name="PAYMENT_AMOUNT_USD", exact=True).last).to_be_in_viewport()
+        for name in ("AMOUNT_CENTS", "Load_Fact_Payment", "Settled_Payments", "Find_Rate", "Fact_Payment"):
+            expect(picture.get_by_text(name, exact=True).first).to_be_attached()
+        picture.get_by_role("button", name=re.compile("PAYMENT_AMOUNT_USD.*LOCAL_AMOUNT")).click()
+        page.reload()
+        details = page.get_by_role("complementary", name="Details")
+        expect(details.locator("code")).to_have_text("priced.LOCAL_AMOUNT * priced.USD_RATE")
+        expect(details).to_contain_text("Exact")
+        expect(details.get_by_role("list", name="Source lines")).to_contain_text("priced.USD_RATE")
+        check_accessible(page)
+
+        page.get_by_text("Text", exact=True).click()
+        steps = page.get_by_role("region", name="Lineage as text").get_by_role("listitem")
+        first_step = steps.filter(has_text="AMOUNT_CENTSCOREBANK › CORE › PAYMENTS")
+        expect(first_step).to_contain_text(
+            re.compile(r"Load_Fact_PaymentSettled_Payments.*AMOUNT_CENTS / 100.*Exact.*payments\.dsx:\d+")
+        )
+        check_accessible(page)
+        page.get_by_role("button", name="Download").click()
+        with page.expect_download() as download:
+            page.get_by_role("menuitem", name="CSV file").click()
+        rows = csv.reader(download.value.path().read_text("utf-8-sig").splitlines())
+        assert any("AMOUNT_CENTS" in cell for row in rows for cell in row)
+
+        whole = next(file for file in files if file.name == "payments.dsx").read_bytes()
+        cut = {"name": "cut.dsx", "mimeType": "text/plain", "buffer": whole[: len(whole) // 2]}
+        lineage = page.url
+        page.get_by_role("link", name="Imports").click()
+        page.get_by_label("Files to import").set_input_files(cut)
+        refused = page.get_by_role("region", name="Refused")
+        expect(refused).to_contain_text(re.compile(r"cut\.dsx:\d+.*(ends|cut|truncated)"), timeout=120_000)
+        page.goto(lineage)
+        expect(first_step).to_have_count(1)

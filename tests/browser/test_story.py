@@ -10,6 +10,12 @@ from tests.support.server import running_server
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
+AS_DROPPED = """([name, bytes]) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([new Uint8Array(bytes)], name));
+    return transfer;
+}"""
+
 
 def test_an_upload_becomes_a_picture_and_a_text(new_page, check_accessible, tmp_path):
     files = write_estate(tmp_path / "bank")
@@ -45,9 +51,13 @@ def test_an_upload_becomes_a_picture_and_a_text(new_page, check_accessible, tmp_
         expect(picture.get_by_role("button", name="PAYMENT_AMOUNT_USD", exact=True).last).to_be_in_viewport()
         for name in ("AMOUNT_CENTS", "Load_Fact_Payment", "Settled_Payments", "Find_Rate", "Fact_Payment"):
             expect(picture.get_by_text(name, exact=True).first).to_be_attached()
+        details = page.get_by_role("complementary", name="Details")
+        # A level line has no height, so Playwright would not click it.
+        wire = picture.get_by_label("PAYMENTS to Settled_Payments", exact=True).bounding_box()
+        page.mouse.click(wire["x"] + wire["width"] / 2, wire["y"] + wire["height"] / 2)
+        expect(details.locator("code")).to_have_text("p.AMOUNT_CENTS / 100")
         picture.get_by_role("button", name=re.compile("PAYMENT_AMOUNT_USD.*LOCAL_AMOUNT")).click()
         page.reload()
-        details = page.get_by_role("complementary", name="Details")
         expect(details.locator("code")).to_have_text("priced.LOCAL_AMOUNT * priced.USD_RATE")
         expect(details).to_contain_text("Exact")
         expect(details.get_by_role("list", name="Source lines")).to_contain_text("priced.USD_RATE")
@@ -67,10 +77,10 @@ def test_an_upload_becomes_a_picture_and_a_text(new_page, check_accessible, tmp_
         assert any("AMOUNT_CENTS" in cell for row in rows for cell in row)
 
         whole = next(file for file in files if file.name == "payments.dsx").read_bytes()
-        cut = {"name": "cut.dsx", "mimeType": "text/plain", "buffer": whole[: len(whole) // 2]}
         lineage = page.url
         page.get_by_role("link", name="Imports").click()
-        page.get_by_label("Files to import").set_input_files(cut)
+        dropped = page.evaluate_handle(AS_DROPPED, ["cut.dsx", list(whole[: len(whole) // 2])])
+        page.get_by_text("Drop files or folders here").dispatch_event("drop", {"dataTransfer": dropped})
         refused = page.get_by_role("region", name="Refused")
         expect(refused).to_contain_text(re.compile(r"cut\.dsx:\d+.*(ends|cut|truncated)"), timeout=120_000)
         page.goto(lineage)

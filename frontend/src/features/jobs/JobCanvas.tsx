@@ -125,8 +125,10 @@ const EDGE_TYPES = {
   link: ({ id, data, markerEnd }: EdgeProps<LinkEdge>) => {
     if (!data) return null;
     const [start, end] = [exit(data.from, data.to), exit(data.to, data.from)];
-    const middle = `translate(${(start.x + end.x) / 2}px, ${(start.y + end.y) / 2}px)`;
     const level = Math.abs(start.y - end.y) < 24;
+    // On a slope the name keeps to the lower end, away from the name that hangs under the upper stage.
+    const share = level ? 0.5 : end.y < start.y ? 0.36 : 0.6;
+    const middle = `translate(${start.x + (end.x - start.x) * share}px, ${start.y + (end.y - start.y) * share}px)`;
     return (
       <>
         <BaseEdge

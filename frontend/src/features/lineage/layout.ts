@@ -116,10 +116,19 @@ export function wirePath(points: Point[]): string {
     .join("");
 }
 
+const CLEARANCE = 17;
+
 /** Goes round the boxes at rounded right angles, and leaves and arrives level. */
 function loopPath(points: Point[]): string {
-  const corners = points.flatMap((point, index) => {
-    const before = points[index - 1];
+  const [first, last] = [points[0] as Point, points.at(-1) as Point];
+  // Bends that the router leaves hard against either box are moved clear of it.
+  const clear = points.map(({ x, y }, index) => {
+    if (index === 0 || index === points.length - 1) return { x, y };
+    if (x >= first.x && x < first.x + CLEARANCE) return { x: first.x + CLEARANCE, y };
+    return { x: x <= last.x && x > last.x - CLEARANCE ? last.x - CLEARANCE : x, y };
+  });
+  const corners = clear.flatMap((point, index) => {
+    const before = clear[index - 1];
     if (!before || before.x === point.x || before.y === point.y) return [point];
     return [index < points.length - 1 ? { x: point.x, y: before.y } : { x: before.x, y: point.y }, point];
   });
@@ -138,8 +147,8 @@ function loopPath(points: Point[]): string {
 }
 
 /** Seeing the whole is worth smaller text than seeing a part is. */
-const ZOOM = { leastForWhole: 0.76, forPart: 0.88, most: 1.1 };
-export const MARGIN = 18;
+const ZOOM = { leastForWhole: 0.75, forPart: 0.88, most: 1.1 };
+export const MARGIN = 20;
 
 /** Shows everything when that is legible; otherwise as much as is, around `focus`. */
 export function firstView(

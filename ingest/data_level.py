@@ -15,20 +15,18 @@ HOLD_ROWS = {name for name, its in ASSET_TYPES.items() if its.part in (Part.STOR
 
 
 class Trail(NamedTuple):
-    """How a value got here: the weakest certainty on the way, and the last expression that changed it."""
+    """How a value got here: the weakest certainty on the way, and the last flow that changed it."""
 
     certainty: Certainty
-    expression: str = ""
-    line: int = 0
+    shaped_by: Flow
 
     def after(self, flow: Flow) -> Trail:
-        certainty = max(self.certainty, flow.certainty)
-        if flow.expression or not self.expression:
-            return Trail(certainty, flow.expression, flow.line)
-        return Trail(certainty, self.expression, self.line)
+        shaped_by = flow if flow.expression or not self.shaped_by.expression else self.shaped_by
+        return Trail(max(self.certainty, flow.certainty), shaped_by)
 
     def beats(self, other: Trail) -> bool:
-        return (self.certainty, not self.expression) < (other.certainty, not other.expression)
+        mine, theirs = ((it.certainty, not it.shaped_by.expression) for it in (self, other))
+        return mine < theirs
 
 
 def holder_of(ref: Ref) -> Ref:
@@ -61,7 +59,7 @@ class FlowGraph:
         """Follows a value to the flows that store it or choose rows by it, each with the best way there."""
         exits: dict[Flow, Trail] = {}
         best: dict[Ref, Trail] = {}
-        todo = deque((flow, Trail(Certainty.EXACT)) for flow in first)
+        todo = deque((flow, Trail(Certainty.EXACT, flow)) for flow in first)
         while todo:
             flow, before = todo.popleft()
             trail = before.after(flow)
@@ -106,9 +104,9 @@ def _shortcuts(graph: FlowGraph) -> Iterator[Flow]:
             continue
         for flow in leaving:
             if flow.kind == Kind.ORIGIN:
-                for last, trail in graph.exits([flow]).items():
+                for last in graph.exits([flow]):
                     if last.kind != Kind.INDIRECT:
-                        yield _along(trail, last, flow.scope.via)._replace(kind=Kind.ORIGIN, role=flow.role)
+                        yield flow._replace(source=flow.scope.via, target=last.target)
             elif flow.kind == Kind.ROWS:
                 for last in graph.stores_fed(flow):
                     yield _arriving(flow, last, source, flow.certainty)._replace(line=last.line)
@@ -118,13 +116,7 @@ def _shortcuts(graph: FlowGraph) -> Iterator[Flow]:
                 for arrival in graph.stores_fed(last):
                     yield _arriving(last, arrival, source, trail.certainty)
             else:
-                yield _along(trail, last, source)
-
-
-def _along(trail: Trail, last: Flow, source: Ref) -> Flow:
-    return last._replace(
-        source=source, certainty=trail.certainty, expression=trail.expression, line=trail.line
-    )
+                yield trail.shaped_by._replace(source=source, target=last.target, certainty=trail.certainty)
 
 
 def _arriving(flow: Flow, arrival: Flow, source: Ref, certainty: Certainty) -> Flow:

@@ -72,7 +72,7 @@ class AssetsView(PagedView):
             entries = entries.filter(holder_id=query.get("parent"))
             entries = entries.order_by("-search_rank", "position", "search_name", "asset_id")
         if "type" in query:
-            entries = entries.filter(type=query["type"])
+            entries = entries.filter(type=query["type"]).order_by("position", "search_name", "asset_id")
         return self.page(entries.values_list("asset_id", flat=True), lambda ids: listed(ids, self.revision))
 
 

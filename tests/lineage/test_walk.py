@@ -79,7 +79,8 @@ def test_two_instances_of_a_job_do_not_cross(catalog, level):
     ],
 )
 def test_an_answer_says_what_it_is(catalog, name, direction, verdict, summary):
-    job = "a.x > b.x; origin ~l.k = 'EUR'; ~l.k > b.k = Max(k); gap up ~l.u; ~l.u > b.u; a.d > ~l.d; gap down ~l.d"
+    job = "a.x > b.x; origin ~l.k = 'EUR'; ~l.k > b.k = Max(k);"
+    job += "gap up ~l.u; ~l.u > b.u; a.d > ~l.d; gap down ~l.d"
     catalog.ingest(toy(load=job, on="b.u > c.u"))
     report = catalog.lineage(name, direction)
     assert (report["verdict"], report["summary"]) == (verdict, summary)

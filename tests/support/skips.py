@@ -1,8 +1,11 @@
-"""A pytest plugin: tests marked `postgres` need that database, and `--no-skips` makes any skip a failure."""
+"""A pytest plugin: skips tests that lack PostgreSQL or the corpus; `--no-skips` makes any skip a failure."""
 
 import os
+from pathlib import Path
 
 import pytest
+
+CORPUS = Path(__file__).parents[3] / "shared/corpus"
 
 
 def pytest_addoption(parser):
@@ -12,6 +15,8 @@ def pytest_addoption(parser):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("postgres") and not os.environ.get("DATABASE_URL"):
         pytest.skip("needs PostgreSQL: set DATABASE_URL")
+    if item.get_closest_marker("corpus") and not CORPUS.is_dir():
+        pytest.skip("needs real exports in ../shared/corpus")
 
 
 def pytest_sessionfinish(session):

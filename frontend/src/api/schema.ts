@@ -243,6 +243,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/imports/options/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What an upload may choose, and what each source remembers. */
+        get: operations["imports_options_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/overview/": {
         parameters: {
             query?: never;
@@ -405,6 +422,8 @@ export interface components {
             ancestors: components["schemas"]["Crumb"][];
             /** @description A finer sort than `type`, such as a stage's `join`. */
             kind: string;
+            /** @description Its place among its siblings; 0 if it has none. */
+            position: number;
             data_type: string;
             description: string;
         };
@@ -420,6 +439,8 @@ export interface components {
             ancestors: components["schemas"]["Crumb"][];
             /** @description A finer sort than `type`, such as a stage's `join`. */
             kind: string;
+            /** @description Its place among its siblings; 0 if it has none. */
+            position: number;
             data_type: string;
             description: string;
             /** @description How many assets stand directly under it. */
@@ -438,6 +459,8 @@ export interface components {
             plural: string;
             part: components["schemas"]["PartEnum"];
         };
+        /** @enum {unknown} */
+        BlankEnum: "";
         /** @description A reply or a query string, with no model behind it. */
         Canvas: {
             stages: components["schemas"]["CanvasStage"][];
@@ -473,10 +496,11 @@ export interface components {
          *     * `opaque_step` - opaque_step
          *     * `unparsed_expression` - unparsed_expression
          *     * `unparsed_sql` - unparsed_sql
+         *     * `dynamic_sql` - dynamic_sql
          *     * `unread_document` - unread_document
          * @enum {string}
          */
-        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "unread_document";
+        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unread_document";
         /**
          * @description * `exact` - exact
          *     * `declared` - declared
@@ -512,6 +536,49 @@ export interface components {
             derivation: string;
             description: string;
         };
+        /** @description A reply or a query string, with no model behind it. */
+        Dialect: {
+            name: string;
+            label: string;
+        };
+        /**
+         * @description * `oracle` - oracle
+         *     * `teradata` - teradata
+         *     * `tsql` - tsql
+         *     * `db2` - db2
+         *     * `postgres` - postgres
+         *     * `greenplum` - greenplum
+         *     * `netezza` - netezza
+         *     * `hive` - hive
+         *     * `mysql` - mysql
+         *     * `snowflake` - snowflake
+         *     * `bigquery` - bigquery
+         *     * `clickhouse` - clickhouse
+         *     * `duckdb` - duckdb
+         *     * `sqlite` - sqlite
+         *     * `athena` - athena
+         *     * `databricks` - databricks
+         *     * `doris` - doris
+         *     * `dremio` - dremio
+         *     * `drill` - drill
+         *     * `druid` - druid
+         *     * `dune` - dune
+         *     * `exasol` - exasol
+         *     * `fabric` - fabric
+         *     * `materialize` - materialize
+         *     * `presto` - presto
+         *     * `redshift` - redshift
+         *     * `risingwave` - risingwave
+         *     * `singlestore` - singlestore
+         *     * `solr` - solr
+         *     * `spark` - spark
+         *     * `spark2` - spark2
+         *     * `starrocks` - starrocks
+         *     * `tableau` - tableau
+         *     * `trino` - trino
+         * @enum {string}
+         */
+        DialectEnum: "oracle" | "teradata" | "tsql" | "db2" | "postgres" | "greenplum" | "netezza" | "hive" | "mysql" | "snowflake" | "bigquery" | "clickhouse" | "duckdb" | "sqlite" | "athena" | "databricks" | "doris" | "dremio" | "drill" | "druid" | "dune" | "exasol" | "fabric" | "materialize" | "presto" | "redshift" | "risingwave" | "singlestore" | "solr" | "spark" | "spark2" | "starrocks" | "tableau" | "trino";
         /**
          * @description * `upstream` - upstream
          *     * `downstream` - downstream
@@ -523,6 +590,8 @@ export interface components {
             id: number;
             name: string;
             kind: string;
+            /** @description `sql`, or empty. */
+            language: string;
             source: string;
             file: string;
             /** @description Where the document starts in its file. */
@@ -546,6 +615,7 @@ export interface components {
              *     * `control` - control
              *     * `rows` - rows
              *     * `origin` - origin
+             *     * `reads` - reads
              */
             kind: components["schemas"]["KindEnum"];
             /** @description filter, join …; of an origin: constant, generated … */
@@ -636,9 +706,10 @@ export interface components {
          *     * `control` - control
          *     * `rows` - rows
          *     * `origin` - origin
+         *     * `reads` - reads
          * @enum {string}
          */
-        KindEnum: "direct" | "indirect" | "control" | "rows" | "origin";
+        KindEnum: "direct" | "indirect" | "control" | "rows" | "origin" | "reads";
         /**
          * @description * `data` - data
          *     * `stage` - stage
@@ -687,6 +758,8 @@ export interface components {
             ancestors: components["schemas"]["Crumb"][];
             /** @description A finer sort than `type`, such as a stage's `join`. */
             kind: string;
+            /** @description Its place among its siblings; 0 if it has none. */
+            position: number;
             data_type: string;
             description: string;
             /** @description How many assets stand directly under it. */
@@ -707,6 +780,11 @@ export interface components {
             name?: string;
             email?: string;
             role?: components["schemas"]["RoleEnum"];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Options: {
+            dialects: components["schemas"]["Dialect"][];
+            sources: components["schemas"]["Remembered"][];
         };
         /**
          * @description * `added` - added
@@ -850,6 +928,7 @@ export interface components {
              *     * `control` - control
              *     * `rows` - rows
              *     * `origin` - origin
+             *     * `reads` - reads
              */
             kind: components["schemas"]["KindEnum"];
             /**
@@ -867,6 +946,13 @@ export interface components {
             edge: number;
             /** @description The reached asset before it on that path. */
             previous: number | null;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Remembered: {
+            name: string;
+            dialect: string;
+            database: string;
+            schema: string;
         };
         /**
          * @description * `viewer` - Viewer
@@ -919,11 +1005,58 @@ export interface components {
             /** @description Each file's path below the folder that was chosen, in the order of `files`. */
             paths?: string[];
             source?: string;
+            /**
+             * @description Of SQL scripts.
+             *
+             *     * `oracle` - oracle
+             *     * `teradata` - teradata
+             *     * `tsql` - tsql
+             *     * `db2` - db2
+             *     * `postgres` - postgres
+             *     * `greenplum` - greenplum
+             *     * `netezza` - netezza
+             *     * `hive` - hive
+             *     * `mysql` - mysql
+             *     * `snowflake` - snowflake
+             *     * `bigquery` - bigquery
+             *     * `clickhouse` - clickhouse
+             *     * `duckdb` - duckdb
+             *     * `sqlite` - sqlite
+             *     * `athena` - athena
+             *     * `databricks` - databricks
+             *     * `doris` - doris
+             *     * `dremio` - dremio
+             *     * `drill` - drill
+             *     * `druid` - druid
+             *     * `dune` - dune
+             *     * `exasol` - exasol
+             *     * `fabric` - fabric
+             *     * `materialize` - materialize
+             *     * `presto` - presto
+             *     * `redshift` - redshift
+             *     * `risingwave` - risingwave
+             *     * `singlestore` - singlestore
+             *     * `solr` - solr
+             *     * `spark` - spark
+             *     * `spark2` - spark2
+             *     * `starrocks` - starrocks
+             *     * `tableau` - tableau
+             *     * `trino` - trino
+             */
+            dialect?: components["schemas"]["DialectEnum"] | components["schemas"]["BlankEnum"];
+            /** @description That scripts run in. */
+            database?: string;
+            /** @description Of names without one. */
+            schema?: string;
         };
         /** @description For a job or stage: what it reads and writes. For stored data: who reads and writes it. */
         Usage: {
             reads: components["schemas"]["Use"][];
             writes: components["schemas"]["Use"][];
+            calls: components["schemas"]["Asset"][];
+            called_by: components["schemas"]["Asset"][];
+            /** @description A script's tables, views and routines. */
+            defines: components["schemas"]["Asset"][];
             gaps: components["schemas"]["Gap"][];
         };
         /** @description A reply or a query string, with no model behind it. */
@@ -948,12 +1081,13 @@ export interface components {
          *     * `gap` - gap
          *     * `known_origin` - known_origin
          *     * `only_indirect` - only_indirect
+         *     * `only_read` - only_read
          *     * `original_source` - original_source
          *     * `final_target` - final_target
          *     * `carries_no_data` - carries_no_data
          * @enum {string}
          */
-        VerdictEnum: "found" | "gap" | "known_origin" | "only_indirect" | "original_source" | "final_target" | "carries_no_data";
+        VerdictEnum: "found" | "gap" | "known_origin" | "only_indirect" | "only_read" | "original_source" | "final_target" | "carries_no_data";
     };
     responses: never;
     parameters: never;
@@ -1219,6 +1353,8 @@ export interface operations {
             query?: {
                 /** @description How many lines to give on each side. */
                 around?: number;
+                /** @description Give this many from `line` on, instead. */
+                count?: number;
                 /** @description A line of the file; without it, the whole document. */
                 line?: number;
             };
@@ -1364,6 +1500,25 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PaginatedItemList"];
+                };
+            };
+        };
+    };
+    imports_options_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Options"];
                 };
             };
         };

@@ -13,6 +13,7 @@ export type Evidence = Schemas["Evidence"];
 export type Gap = Schemas["Gap"];
 export type Import = Schemas["Import"];
 export type ImportItem = Schemas["Item"];
+export type ImportOptions = Schemas["Options"];
 export type Lineage = Schemas["Lineage"];
 export type ListedAsset = Schemas["ListedAsset"];
 export type StageLink = Schemas["StageLink"];

@@ -4,7 +4,7 @@ import { lazy, Suspense } from "react";
 import { Link } from "react-router";
 import { useAsset, useTypeOf } from "@/api/queries";
 import type { AssetDetail, Part } from "@/api/types";
-import { EvidenceLink } from "@/features/documents/SourceLines";
+import { EvidenceLink, SourceLines } from "@/features/documents/SourceLines";
 import { Parameters } from "@/features/jobs/Parameters";
 import { StageDesign } from "@/features/jobs/StageDesign";
 import { counted, humanise } from "@/ui/format";
@@ -13,8 +13,10 @@ import { Facts, Notice, Section, Table } from "@/ui/parts";
 import { Loaded, Loading, NotFound } from "@/ui/states";
 import { Children } from "./AssetTable";
 import { factsOf, structured } from "./attributes";
+import { Definition, Signature } from "./Definition";
 import { AssetTile } from "./icons";
 import { Breadcrumbs, lineageUrl, QUESTIONS, VIRTUAL, VirtualTag } from "./links";
+import { NAMED_BY_KIND, sortOf } from "./names";
 import { Usage } from "./Usage";
 
 const JobCanvas = lazy(() => import("@/features/jobs/JobCanvas"));
@@ -31,8 +33,11 @@ export function AssetPage() {
 
 function Detail({ asset }: { asset: AssetDetail }) {
   const { part } = useTypeOf()(asset.type);
-  const { parameters, sql = [], derivation, constraint } = structured(asset);
-  const code = [{ label: "Derivation", text: derivation }, { label: "Constraint", text: constraint }, ...sql];
+  const { parameters, sql = [], derivation, constraint, signature = [] } = structured(asset);
+  const code = [
+    { label: "Derivation", text: derivation },
+    { label: "Constraint", text: constraint },
+  ];
   return (
     <div className="page">
       <Heading asset={asset} />
@@ -51,11 +56,20 @@ function Detail({ asset }: { asset: AssetDetail }) {
             </Section>
           ),
       )}
+      {sql.map(({ label, text }) => (
+        <Section key={label + text} title={label}>
+          <div className="card listing">
+            <SourceLines start={1} lines={text.split(/\r?\n/)} language="sql" />
+          </div>
+        </Section>
+      ))}
+      {signature.length > 0 && <Signature signature={signature} />}
       {WITH_USAGE.includes(part) && <Usage asset={asset} part={part} />}
       {asset.type === "stage" && <StageDesign stage={asset.id} />}
       {asset.children > 0 && (asset.type !== "stage" || asset.kind === "container") && (
         <Children asset={asset} />
       )}
+      <Definition asset={asset} />
       {parameters && <Parameters parameters={parameters} />}
       {asset.document_count > 0 && <Documents asset={asset} />}
     </div>
@@ -74,7 +88,9 @@ function Heading({ asset }: { asset: AssetDetail }) {
         <div className="grow">
           <h1>{asset.name}</h1>
           <div className="row muted">
-            {finer && finer !== label ? `${label} · ${finer}` : label}
+            {finer && finer !== label && !NAMED_BY_KIND.includes(asset.type)
+              ? `${label} · ${finer}`
+              : sortOf(asset, label)}
             {asset.virtual && <VirtualTag />}
           </div>
         </div>

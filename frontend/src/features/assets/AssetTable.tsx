@@ -7,7 +7,7 @@ import { counted, humanise } from "@/ui/format";
 import { Section, Table } from "@/ui/parts";
 import { Empty, PagedList } from "@/ui/states";
 import { AssetLink, lineageUrl, VirtualTag } from "./links";
-import { placeOf } from "./names";
+import { placeOf, sortOf } from "./names";
 
 export function Children({ asset }: { asset: AssetDetail }) {
   const typeOf = useTypeOf();
@@ -26,7 +26,9 @@ export function AssetTable({ query, placed }: { query: Paged<ListedAsset>; place
     [
       "Type",
       (asset) =>
-        asset.data_type || (asset.type === "stage" && humanise(asset.kind)) || typeOf(asset.type).label,
+        asset.data_type ||
+        (asset.type === "stage" && humanise(asset.kind)) ||
+        sortOf(asset, typeOf(asset.type).label),
     ],
     ["In", (asset) => placed && placeOf(asset)],
     ["Description", (asset) => asset.description.split("\n")[0]],

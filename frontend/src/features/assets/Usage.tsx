@@ -1,14 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
 import { byId } from "@/api/queries";
-import type { Asset, Part } from "@/api/types";
+import type { Asset, Part, Use } from "@/api/types";
 import { GapCard } from "@/features/gaps/GapCard";
 import { Section } from "@/ui/parts";
 import { Loaded } from "@/ui/states";
 import { AssetLink } from "./links";
 import { placeOf } from "./names";
 
-/** What a job or stage reads and writes, or who reads and writes stored data. */
+/** What a process or stage reads, writes and calls, or who reads and writes stored data. */
 export function Usage({ asset, part }: { asset: Asset; part: Part }) {
   const query = useQuery({
     queryKey: ["usage", asset.id],
@@ -17,23 +17,12 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
   const stored = part === "store" || part === "member";
   return (
     <Loaded query={query}>
-      {({ reads, writes, gaps }) => (
+      {({ reads, writes, calls, called_by, defines, gaps }) => (
         <>
           {stored ? (
-            <div className="pair">
-              <Partners
-                title="Written by"
-                assets={writes.map((use) => use.job)}
-                none="No imported job is known to write it."
-              />
-              <Partners
-                title="Read by"
-                assets={reads.map((use) => use.job)}
-                none="No imported job is known to read it."
-              />
-            </div>
+            <StoreUsers asset={asset} reads={reads} writes={writes} />
           ) : (
-            (part === "process" || reads.length + writes.length > 0) && (
+            ((part === "process" && defines.length === 0) || reads.length + writes.length > 0) && (
               <div className="pair">
                 <Partners
                   title="Reads"
@@ -48,6 +37,13 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
               </div>
             )
           )}
+          {calls.length + called_by.length > 0 && (
+            <div className="pair">
+              <Partners title="Calls" assets={calls} none="No routine that is known." />
+              <Partners title="Called by" assets={called_by} none="Nothing imported is known to call it." />
+            </div>
+          )}
+          {defines.length > 0 && <Partners title="Defines" assets={defines} />}
           {gaps.length > 0 && (
             <Section title="Gaps" count={gaps.length}>
               <div className="card divided">
@@ -63,11 +59,25 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
   );
 }
 
-function Partners({ title, assets, none }: { title: string; assets: Asset[]; none: string }) {
+function StoreUsers({ asset, reads, writes }: { asset: Asset; reads: Use[]; writes: Use[] }) {
+  // A view is the maker of its own edges, but does not write or read itself.
+  const others = (uses: Use[]) => uses.map((use) => use.job).filter(({ id }) => id !== asset.id);
+  const writers = others(writes);
+  return (
+    <div className="pair">
+      {(asset.type !== "view" || writers.length > 0) && (
+        <Partners title="Written by" assets={writers} none="Nothing imported is known to write it." />
+      )}
+      <Partners title="Read by" assets={others(reads)} none="Nothing imported is known to read it." />
+    </div>
+  );
+}
+
+function Partners({ title, assets, none }: { title: string; assets: Asset[]; none?: string }) {
   const distinct = [...new Map(assets.map((asset) => [asset.id, asset])).values()];
   return (
     <Section title={title} count={distinct.length}>
-      <ul className="card divided">
+      <ul className="card divided partners">
         {distinct.length === 0 && <li className="padded muted">{none}</li>}
         {distinct.map((asset) => (
           <li key={asset.id} className="entry">

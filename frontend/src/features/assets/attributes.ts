@@ -1,5 +1,5 @@
 import type { AssetDetail } from "@/api/types";
-import { humanise } from "@/ui/format";
+import { humanise, number } from "@/ui/format";
 
 export type Parameter = {
   name: string;
@@ -17,6 +17,10 @@ type Structured = {
   derivation?: string;
   constraint?: string;
   stage_type?: string;
+  signature?: { name: string; type?: string }[];
+  line_count?: number;
+  statements?: number;
+  statements_understood?: number;
 };
 
 const SHOWN_ELSEWHERE = new Set([
@@ -29,13 +33,16 @@ const SHOWN_ELSEWHERE = new Set([
   "derivation",
   "constraint",
   "stage_type",
+  "line_count",
+  "statements",
+  "statements_understood",
 ]);
 
 export const structured = (asset: AssetDetail) => asset.attributes as Structured;
 
 export function factsOf(asset: AssetDetail) {
   const scalars = Object.entries(asset.attributes)
-    .filter(([name, value]) => !SHOWN_ELSEWHERE.has(name) && typeof value !== "object")
+    .filter(([name, value]) => !SHOWN_ELSEWHERE.has(name) && typeof value !== "object" && value !== "")
     .map(([name, value]) => ({
       name: humanise(name),
       value: typeof value === "boolean" ? (value ? "Yes" : "No") : String(value),
@@ -44,5 +51,15 @@ export function factsOf(asset: AssetDetail) {
     name: humanise(name),
     value,
   }));
-  return [...scalars, ...properties];
+  const { statements, statements_understood: understood = 0 } = structured(asset);
+  const coverage =
+    statements === undefined
+      ? []
+      : [
+          {
+            name: "Statements that move data",
+            value: statements ? `${number(understood)} of ${number(statements)} understood` : "None",
+          },
+        ];
+  return [...scalars, ...coverage, ...properties];
 }

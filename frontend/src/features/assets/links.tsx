@@ -11,7 +11,7 @@ export const QUESTIONS: Record<Direction, string> = {
 };
 
 export const VIRTUAL =
-  "Jobs use this, but no imported file defines it. All that is known of it comes from those jobs.";
+  "Jobs or SQL use this, but no imported file defines it. All that is known of it comes from that use.";
 
 export const assetUrl = (id: number) => `/assets/${id}`;
 export const lineageUrl = (id: number, direction: Direction) =>

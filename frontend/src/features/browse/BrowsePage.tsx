@@ -32,7 +32,10 @@ export function BrowsePage() {
     <div className="page">
       <PageHead
         title={type ? typeOf(type).plural : "Browse"}
-        lead={!type && "Engines hold jobs, databases hold tables, and hosts hold files."}
+        lead={
+          !type &&
+          "Databases hold tables and procedures, engines hold jobs, collections hold scripts, and hosts hold files."
+        }
       />
       <CatalogCounts current={type} />
       <AssetTable query={query} placed />

@@ -1,37 +1,30 @@
-import { Button } from "@mantine/core";
+import { useSearchParams } from "react-router";
 import { number } from "@/ui/format";
-import { useIdParam, useUrlState } from "@/ui/hooks";
-import { PageHead } from "@/ui/parts";
+import { useIdParam } from "@/ui/hooks";
+import { Notice, PageHead } from "@/ui/parts";
 import { Loaded } from "@/ui/states";
-import { SourceLines, useDocument } from "./SourceLines";
-
-const AROUND = 100;
-const reveal = (line: HTMLElement | null) => line?.scrollIntoView({ block: "center" });
+import { Listing } from "./Listing";
+import { useDocument } from "./SourceLines";
 
 export function DocumentPage() {
-  const [params, change] = useUrlState();
-  const marked = Number(params.get("line")) || undefined;
-  const query = useDocument(useIdParam(), Number(params.get("at")) || marked, AROUND);
+  const line = Math.trunc(Number(useSearchParams()[0].get("line"))) || undefined;
+  const query = useDocument(useIdParam(), { line: 1, around: 0 });
   return (
     <Loaded query={query}>
-      {({ name, file, first_line, last_line, start, lines }) => {
-        const end = start + lines.length - 1;
-        const jump = (label: string, line: number) => (
-          <Button variant="default" size="xs" onClick={() => change({ at: String(line) })}>
-            {label}
-          </Button>
-        );
+      {({ id, name, file, source, first_line: first, last_line: last }) => {
+        const marked = line && line >= first && line <= last ? line : undefined;
         return (
-          <div className="page">
+          <div className="page document">
             <PageHead
               title={name}
-              lead={`Lines ${number(first_line)} to ${number(last_line)} of ${file}. Passwords are masked.`}
+              lead={`${source} · Lines ${number(first)} to ${number(last)} of ${file}. Passwords are masked.`}
             />
-            <div className="stack">
-              {start > first_line && jump("Earlier lines", Math.max(first_line, start - AROUND))}
-              <SourceLines start={start} lines={lines} marked={marked} onMarked={reveal} />
-              {end < last_line && jump("Later lines", Math.min(last_line, end + AROUND))}
-            </div>
+            {line !== marked && (
+              <Notice tone="warn">
+                This document has no line {line}. It may have changed since the link was made.
+              </Notice>
+            )}
+            <Listing key={id} document={id} first={first} last={last} marked={marked} />
           </div>
         );
       }}

@@ -76,24 +76,42 @@ function Report({ run }: { run: Import }) {
         ))}
       </div>
       {/* A refusal must not hide among hundreds of documents that went in. */}
-      {!outcome && run.counts.refused > 0 && <Items run={run.id} outcome="refused" />}
+      {!outcome && run.counts.refused > 0 && <Items run={run} outcome="refused" />}
       {(outcome || OUTCOME_NAMES.some((name) => name !== "refused" && run.counts[name] > 0)) && (
-        <Items run={run.id} outcome={outcome} />
+        <Items run={run} outcome={outcome} />
       )}
     </>
   );
 }
 
-function Items({ run, outcome }: { run: number; outcome?: Outcome }) {
-  const query = usePaged(["import-items", run, outcome], (window) =>
+const lacksDialect = (item: ImportItem) => /\bdialect\b/.test(item.message);
+
+function Items({ run, outcome }: { run: Import; outcome?: Outcome }) {
+  const query = usePaged(["import-items", run.id, outcome], (window) =>
     unwrap(
       api.GET("/api/v1/imports/{id}/items/", {
-        params: { path: { id: run }, query: { ...window, outcome } },
+        params: { path: { id: run.id }, query: { ...window, outcome } },
       }),
     ),
   );
   return (
     <Section title={outcome ? OUTCOMES[outcome].label : "All documents"} count={query.data?.count}>
+      {outcome === "refused" && query.data?.rows.some(lacksDialect) && (
+        <Notice tone="warn">
+          <div className="row wrap">
+            <span className="grow">
+              Refused files are not kept. Choose their SQL dialect, then send them again.
+            </span>
+            <Button
+              component={Link}
+              size="xs"
+              to={`/imports?${new URLSearchParams({ source: run.source, need: "dialect" })}`}
+            >
+              Choose a dialect
+            </Button>
+          </div>
+        </Notice>
+      )}
       <PagedList query={query} empty={<Empty icon={IconInbox} title="None in this import" />}>
         {(items) => (
           <Table head={["Document", "Outcome", "File and line", "Notes"]}>

@@ -1,16 +1,12 @@
-import { Button, TextInput } from "@mantine/core";
-import { Dropzone } from "@mantine/dropzone";
-import { IconCloudUpload, IconHistory } from "@tabler/icons-react";
-import { useMutation } from "@tanstack/react-query";
-import { useRef, useState } from "react";
-import { Link, useNavigate } from "react-router";
-import { api, queryClient, unwrap } from "@/api/client";
+import { IconHistory } from "@tabler/icons-react";
+import { Link } from "react-router";
+import { api, unwrap } from "@/api/client";
 import { usePaged } from "@/api/queries";
-import { counted, moment, number } from "@/ui/format";
-import { Notice, PageHead, Section, Table, Tag } from "@/ui/parts";
+import { moment, number } from "@/ui/format";
+import { PageHead, Section, Table, Tag } from "@/ui/parts";
 import { Empty, PagedList } from "@/ui/states";
-import { filesOf, isBusy, Meter, OUTCOME_NAMES, OUTCOMES, StatusTag } from "./status";
-import { type Chosen, upload } from "./upload";
+import { filesOf, isBusy, OUTCOME_NAMES, OUTCOMES, StatusTag } from "./status";
+import { Uploader } from "./Uploader";
 
 export default function ImportsPage() {
   const query = usePaged(
@@ -55,76 +51,6 @@ export default function ImportsPage() {
           )}
         </PagedList>
       </Section>
-    </div>
-  );
-}
-
-function Uploader() {
-  const [source, setSource] = useState("");
-  const [share, setShare] = useState(0);
-  const chooseFiles = useRef<() => void>(null);
-  const folder = useRef<HTMLInputElement>(null);
-  const navigate = useNavigate();
-  const send = useMutation({
-    mutationFn: async (files: Chosen[]) => {
-      if (files.length === 0) throw new Error("There are no files in what you chose.");
-      setShare(0);
-      return upload(files, source.trim(), setShare);
-    },
-  });
-  const start = (files: Chosen[]) =>
-    send.mutate(files, {
-      onSuccess: (run) => {
-        queryClient.invalidateQueries({ queryKey: ["imports"] });
-        navigate(`/imports/${run.id}`);
-      },
-    });
-
-  if (send.isPending)
-    return <Meter label={`Uploading ${counted(send.variables.length, "file")}`} share={share} />;
-  const buttons = (
-    <div className="row">
-      <Button onClick={() => chooseFiles.current?.()}>Choose files</Button>
-      <Button variant="default" onClick={() => folder.current?.click()}>
-        Choose a folder
-      </Button>
-    </div>
-  );
-  return (
-    <div className="stack">
-      {send.error && <Notice tone="bad">The upload failed. {send.error.message}</Notice>}
-      <div className="row wrap">
-        <TextInput
-          size="xs"
-          w={300}
-          label="Source (optional)"
-          placeholder="The project that each file names"
-          maxLength={200}
-          value={source}
-          onChange={(event) => setSource(event.currentTarget.value)}
-        />
-      </div>
-      <Dropzone
-        className="dropzone"
-        onDrop={start}
-        openRef={chooseFiles}
-        activateOnClick={false}
-        activateOnKeyboard={false}
-        useFsAccessApi={false}
-        inputProps={{ "aria-label": "Files to import" }}
-      >
-        <Empty icon={IconCloudUpload} tone="accent" title="Drop files or folders here" action={buttons}>
-          DataStage exports (.dsx), alone or in a zip. The import starts at once.
-        </Empty>
-      </Dropzone>
-      <input
-        ref={folder}
-        type="file"
-        hidden
-        aria-label="Folder to import"
-        {...{ webkitdirectory: "" }}
-        onChange={(event) => start([...(event.currentTarget.files ?? [])])}
-      />
     </div>
   );
 }

@@ -2,6 +2,8 @@ import { ApiError, csrfToken } from "@/api/client";
 import type { Import } from "@/api/types";
 
 export type Chosen = File & { path?: string };
+/** An empty dialect, database or schema stands for the one that the source remembers. */
+export type Settings = { source: string; dialect: string; database: string; schema: string };
 
 /** A file's path below the folder that was dropped or chosen; a lone file's name. */
 function pathOf(file: Chosen): string {
@@ -14,7 +16,7 @@ function pathOf(file: Chosen): string {
 /** Uses XMLHttpRequest because `fetch` cannot report the progress of an upload. */
 export function upload(
   files: Chosen[],
-  source: string,
+  settings: Settings,
   onProgress: (share: number) => void,
 ): Promise<Import> {
   const form = new FormData();
@@ -23,7 +25,7 @@ export function upload(
     form.append("files", file);
     form.append("paths", pathOf(file));
   }
-  form.append("source", source);
+  for (const [name, value] of Object.entries(settings)) form.append(name, value.trim());
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("POST", "/api/v1/imports/");

@@ -84,7 +84,7 @@ export function Inspector({ graph, selected, report, names, onClose }: Props) {
 
 function Proof({ step: { edge, sources }, names }: { step: Step; names: Lookup }) {
   const { document, line } = edge.evidence;
-  const lines = useDocument(document, line, 4);
+  const lines = useDocument(document, { line, around: 4 });
   const link = (id: number) => (
     <AssetLink key={id} asset={names.asset(id)} label={names.label(names.asset(id))} />
   );
@@ -105,15 +105,13 @@ function Proof({ step: { edge, sources }, names }: { step: Step; names: Lookup }
           {edge.step !== null && link(edge.step)}
         </dd>
       </dl>
-      <Expression edge={edge} />
+      <Expression edge={edge} names={names} />
       <div className="row wrap">
         <KindTag edge={edge} />
         <CertaintyTag certainty={edge.certainty} />
         <EvidenceLink evidence={edge.evidence} />
       </div>
-      <Loaded query={lines}>
-        {(found) => <SourceLines start={found.start} lines={found.lines} marked={line} />}
-      </Loaded>
+      <Loaded query={lines}>{(found) => <SourceLines {...found} marked={line} />}</Loaded>
     </div>
   );
 }

@@ -15,7 +15,12 @@ export function Legend({ graph: { boxes, wires } }: { graph: Graph }) {
       {kinds.map((kind) => (
         <li key={kind} title={KIND[kind].hint}>
           <svg width={24} height={4} aria-hidden="true">
-            <path d="M0 2H24" stroke="var(--wire)" strokeWidth={1.6} strokeDasharray={KIND[kind].dashes} />
+            <path
+              d="M0 2H24"
+              stroke="var(--wire)"
+              strokeWidth={KIND[kind].width ?? 1.6}
+              strokeDasharray={KIND[kind].dashes}
+            />
           </svg>
           {KIND[kind].label}
         </li>

@@ -30,6 +30,7 @@ const REASONS: Record<Lineage["verdict"], { icon: Icon; tone: Tone; title: strin
   gap: { icon: IconAlertTriangle, tone: "warn", title: "Cannot tell: a gap is in the way" },
   known_origin: { icon: IconFlag, tone: "accent", title: "It is made from no column" },
   only_indirect: { icon: IconFilter, tone: "process", title: "It has only indirect lineage" },
+  only_read: { icon: IconInfoCircle, tone: "process", title: "It is read, but stored nowhere else" },
   original_source: {
     icon: IconFlag,
     tone: "accent",
@@ -80,14 +81,16 @@ function Trace({ asset }: { asset: Asset }) {
             value={view}
             onChange={(value) => ask({ view: value })}
           />
-          <SegmentedControl
-            size="xs"
-            aria-label="Level"
-            data={options({ data: "Tables and jobs", stage: "Every stage" })}
-            value={answer.data?.level ?? question.level}
-            disabled={question.insideJob}
-            onChange={(level) => ask({ level })}
-          />
+          {question.hasLevels && (
+            <SegmentedControl
+              size="xs"
+              aria-label="Level"
+              data={options({ data: "Overview", stage: "Every stage" })}
+              value={answer.data?.level ?? question.level}
+              disabled={question.insideJob}
+              onChange={(level) => ask({ level })}
+            />
+          )}
           <Switch
             size="xs"
             className="grow"

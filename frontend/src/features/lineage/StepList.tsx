@@ -50,7 +50,7 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
         <span>#</span>
         <span>{upstream ? "This" : "From"}</span>
         <span>{upstream ? "Comes from" : "Goes to"}</span>
-        <span>Job and stage</span>
+        <span>Through</span>
         <span>Expression</span>
         <span>Certainty and proof</span>
       </div>
@@ -88,7 +88,7 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
               </div>
               <div>
                 <KindTag edge={edge} />
-                <Expression edge={edge} />
+                <Expression edge={edge} names={names} />
               </div>
               <div>
                 <CertaintyTag certainty={edge.certainty} />

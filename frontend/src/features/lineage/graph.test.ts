@@ -8,6 +8,7 @@ import { wrap } from "./measure";
 
 const PARTS: Record<string, Part> = {
   table: "store",
+  view: "store",
   column: "member",
   job: "process",
   stage: "step",
@@ -31,6 +32,7 @@ function asset(type: string, name: string, parent?: Asset): Asset {
     kind: "",
     data_type: "",
     description: "",
+    position: 0,
   };
   assets.push(made);
   return made;
@@ -107,6 +109,30 @@ const throughStages = report(
 );
 
 describe("the graph", () => {
+  it("shows a view's expression in the view itself", () => {
+    const view = asset("view", "TAXED");
+    const total = asset("column", "TOTAL", view);
+    const graph = graphOf(report([edge(gross, total, { via: view.id, expression: "GROSS * 1.2" })]));
+    expect(wiresOf(graph)).toEqual(["ORDERS.GROSS direct TAXED.TOTAL"]);
+    expect(boxOf(graph, "TAXED")?.rows[0]?.notes).toEqual([{ label: "", text: "GROSS * 1.2" }]);
+  });
+
+  it("tells an edge between whole tables from a copied value", () => {
+    expect(wiresOf(graphOf(report([edge(orders, sales)])))).toEqual([
+      "Load table SALES",
+      "ORDERS table Load",
+    ]);
+  });
+
+  it("orders columns as they are declared", () => {
+    const table = asset("table", "RATES");
+    const columns = [3, 1, 2].map((position) =>
+      Object.assign(asset("column", `C${position}`, table), { position }),
+    );
+    const graph = graphOf(report(columns.map((column) => edge(column, net))));
+    expect(boxOf(graph, "RATES")?.rows.map((row) => row.asset.name)).toEqual(["C1", "C2", "C3"]);
+  });
+
   it("puts the job and its expression between stores, and leaves untraced columns out", () => {
     const graph = graphOf(
       report([gross, tax].map((source) => edge(source, net, { expression: "GROSS - TAX" }))),

@@ -8,7 +8,7 @@ export type Note = { label: string; text: string };
 export type Spot = { id: string; notes: Note[]; edges: Edge[]; gap: boolean };
 export type Row = Spot & { asset: Asset; start: boolean };
 export type Box = Spot & {
-  /** The table, file, stage or job that it is named after. */
+  /** The table, file, stage or process that it is named after. */
   asset: Asset;
   /** What a click on its header stands for: for a stage's box, the link. */
   subject: Asset;
@@ -23,7 +23,7 @@ export type Wire = {
   id: string;
   from: End;
   to: End;
-  kind: Edge["kind"];
+  kind: Edge["kind"] | "table";
   certainty: Certainty;
   edges: Edge[];
 };
@@ -35,7 +35,8 @@ const doubt = ({ certainty }: { certainty: Certainty }) => CERTAINTIES.indexOf(c
 
 /**
  * Turns a report into boxes, rows and wires. An edge into stored data passes through a box for
- * whatever wrote it (the job, or at stage level the stage), and that is where its expression is shown.
+ * whatever wrote it (the job, script or procedure, or at stage level the stage), and that is where its
+ * expression is shown. A view computes its own columns, so it needs no such box.
  */
 export function buildGraph(report: Lineage, names: Lookup): Graph {
   const boxes = new Map<string, Box>();
@@ -82,7 +83,7 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
   }
 
   function writerOf(edge: Edge, target: End): End {
-    if (target.box.frame) return target;
+    if (target.box.frame || target.box.asset.id === edge.via) return target;
     const job = names.asset(edge.via);
     const stage = report.level === "stage" && edge.step !== null ? names.asset(edge.step) : null;
     const writer = stage ?? job;
@@ -90,14 +91,18 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
       `w${writer.id}${target.box.id}`,
       writer,
       writer,
-      stage ? "Writes" : "Job",
+      stage ? "Writes" : names.sort(job),
       stage && job,
     );
     return endIn(box, names.asset(edge.target), false);
   }
 
   function connect(from: End, to: End, edge: Edge) {
-    const kind = edge.kind === "origin" ? "direct" : edge.kind;
+    const kind: Wire["kind"] = names.joinsTables(edge)
+      ? "table"
+      : edge.kind === "origin"
+        ? "direct"
+        : edge.kind;
     const id = `${from.spot.id}-${to.spot.id}-${kind}`;
     const wire = remember(wires, id, () => ({ id, from, to, kind, certainty: edge.certainty, edges: [] }));
     wire.edges.push(edge);
@@ -107,7 +112,7 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
   for (const edge of report.edges) {
     const job = names.asset(edge.via);
     const target = place(names.asset(edge.target), job);
-    const writer = edge.kind === "control" ? target : writerOf(edge, target);
+    const writer = edge.kind === "control" || edge.kind === "reads" ? target : writerOf(edge, target);
     if (edge.kind !== "origin") connect(place(names.asset(edge.source), job), writer, edge);
     if (writer !== target) {
       connect(writer, target, edge);
@@ -146,7 +151,7 @@ function notesOf(edges: Edge[]): Note[] {
     .sort((one, other) => Number(!one.text) - Number(!other.text));
 }
 
-/** Orders each box's rows as they are met from the start, so that wires run side by side. */
+/** Orders each box's rows as declared; undeclared ones as they are met, so that wires run side by side. */
 function alignRows({ boxes, wires }: Graph, report: Lineage) {
   const [near, far] = report.direction === "upstream" ? (["to", "from"] as const) : (["from", "to"] as const);
   const onward = groupBy(wires, (wire) => wire[near].spot);
@@ -161,5 +166,9 @@ function alignRows({ boxes, wires }: Graph, report: Lineage) {
       pending.push(...(onward.get(spot) ?? []).map((wire) => wire[far].spot));
     }
   }
-  for (const box of boxes) box.rows.sort((one, other) => (ranks.get(one) ?? 0) - (ranks.get(other) ?? 0));
+  const declared = (row: Row) => row.asset.position || Number.MAX_SAFE_INTEGER;
+  for (const box of boxes)
+    box.rows.sort(
+      (one, other) => declared(one) - declared(other) || (ranks.get(one) ?? 0) - (ranks.get(other) ?? 0),
+    );
 }

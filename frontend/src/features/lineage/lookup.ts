@@ -1,6 +1,6 @@
 import type { TypeOf } from "@/api/queries";
 import type { Asset, Edge, Lineage, Part } from "@/api/types";
-import { shortName } from "@/features/assets/names";
+import { shortName, sortOf } from "@/features/assets/names";
 
 export type Lookup = ReturnType<typeof lookup>;
 
@@ -22,7 +22,11 @@ export function lookup(report: Lineage, typeOf: TypeOf) {
   /** The table, file or link of a column; the stage of a variable; anything else itself. */
   const holder = (of: Asset) => (isColumn(of) ? parent(of) : of);
   const label = (of: Asset) => (isColumn(of) ? `${shortName(parent(of))}.${of.name}` : shortName(of));
-  return { asset, part, isColumn, parent, holder, label };
+  /** Values pass from one table or file to another, and which column feeds which is not known. */
+  const joinsTables = ({ kind, source, target }: Edge) =>
+    kind === "direct" && [source, target].every((id) => part(asset(id)) === "store");
+  const sort = (of: Asset) => sortOf(of, typeOf(of.type).label);
+  return { joinsTables, sort, asset, part, isColumn, parent, holder, label };
 }
 
 export function groupBy<T, K>(items: Iterable<T>, key: (item: T) => K): Map<K, T[]> {

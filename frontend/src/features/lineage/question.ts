@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
-import type { Direction, Level, Part } from "@/api/types";
+import type { Direction, Level, Lineage, Part } from "@/api/types";
 import { useUrlState } from "@/ui/hooks";
 
 /** How many assets a picture starts with. */
@@ -18,6 +18,10 @@ function useReport(id: number, query: Query, enabled: boolean) {
     enabled,
   });
 }
+
+/** Only jobs have stages. An answer that is empty or cut short may leave one out. */
+const mayPassStages = ({ edges, assets, reached, total }: Lineage) =>
+  edges.length === 0 || total > reached.length || assets.some((asset) => asset.type === "job");
 
 /** The question that the address asks, and its answer. */
 export function useQuestion(id: number, part: Part) {
@@ -38,9 +42,11 @@ export function useQuestion(id: number, part: Part) {
   const query = { direction, level, indirect };
   const answer = useReport(id, view === "text" ? query : { ...query, limit }, !undecided || !probe.isPending);
 
+  const hasLevels = answer.data ? mayPassStages(answer.data) : chosen !== undefined;
+
   const download = (format: "csv" | "xlsx") =>
     `/api/v1/assets/${id}/lineage/${format}/?${new URLSearchParams({ ...query, indirect: String(indirect) })}`;
   const ask = (changes: Record<string, string | null>) => change({ select: null, ...changes });
-  return { ...query, view, limit, insideJob, answer, download, ask };
+  return { ...query, view, limit, insideJob, hasLevels, answer, download, ask };
 }
 export type Question = ReturnType<typeof useQuestion>;

@@ -101,7 +101,7 @@ function WireShape({ data, markerEnd }: EdgeProps<Edge<Layout["wires"][number]>>
         path={wirePath(data.points)}
         markerEnd={markerEnd}
         interactionWidth={12}
-        style={{ strokeDasharray: KIND[kind].dashes }}
+        style={{ strokeDasharray: KIND[kind].dashes, strokeWidth: KIND[kind].width }}
       />
       {mark && (
         <g className="wire-mark" transform={`translate(${end.x - 16} ${end.y})`}>

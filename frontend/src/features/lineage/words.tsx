@@ -2,6 +2,7 @@ import { type Icon, IconCheck, IconHelp, IconTilde, IconUser } from "@tabler/ico
 import type { Certainty, Direction, Edge } from "@/api/types";
 import { humanise } from "@/ui/format";
 import { Tag, type Tone } from "@/ui/parts";
+import type { Lookup } from "./lookup";
 
 /** `mark` stands on a wire, so that certainty is never told by colour alone. */
 export const CERTAINTY: Record<Certainty, { mark: string; icon: Icon; tone: Tone; hint: string }> = {
@@ -16,8 +17,16 @@ export const CERTAINTY: Record<Certainty, { mark: string; icon: Icon; tone: Tone
   },
 };
 
-export const KIND: Record<Edge["kind"], { label: string; dashes?: string; hint: string }> = {
+export const KIND: Record<
+  Edge["kind"] | "table",
+  { label: string; dashes?: string; width?: number; hint: string }
+> = {
   direct: { label: "Value", hint: "The value goes into the target." },
+  table: {
+    label: "Whole table",
+    width: 3.5,
+    hint: "Data passes between the tables, but the columns are not known.",
+  },
   indirect: {
     label: "Indirect",
     dashes: "6 4",
@@ -25,6 +34,7 @@ export const KIND: Record<Edge["kind"], { label: string; dashes?: string; hint: 
   },
   rows: { label: "Rows", dashes: "2 4", hint: "Rows pass on, and carry earlier filters with them." },
   control: { label: "Runs", dashes: "10 3 2 3", hint: "The source runs the target." },
+  reads: { label: "Only read", dashes: "2 4", hint: "The target reads the source, and stores none of it." },
   origin: { label: "Made here", hint: "The value is made from no column." },
 };
 
@@ -50,8 +60,9 @@ export function KindTag({ edge: { kind, role } }: { edge: Edge }) {
   );
 }
 
-export function Expression({ edge }: { edge: Edge }) {
+export function Expression({ edge, names }: { edge: Edge; names: Lookup }) {
   if (edge.expression) return <code className="code">{edge.expression}</code>;
+  if (names.joinsTables(edge)) return <span className="muted">{KIND.table.hint}</span>;
   const plain = edge.kind === "direct" && edge.certainty !== "assumed";
   return (
     <span className="muted">

@@ -3,7 +3,7 @@ import { useOverview, useTypeOf } from "@/api/queries";
 import { AssetIcon } from "@/features/assets/icons";
 import { number } from "@/ui/format";
 
-const HEADLINE = ["job", "table", "view", "column", "file", "field", "database"];
+const HEADLINE = ["job", "script", "procedure", "table", "view", "column", "file", "field", "database"];
 
 export function CatalogCounts({ current }: { current?: string | null }) {
   const typeOf = useTypeOf();

@@ -20,7 +20,7 @@ export function HomePage() {
         <div className="hero">
           <h1>Follow any value to its source</h1>
           <p className="muted">
-            Find a column, table, file or job. Then ask where it came from, or where it goes.
+            Find a column, table, file, job or procedure. Then ask where it came from, or where it goes.
           </p>
         </div>
         <SearchBox page={{ text, onChange: (next) => change({ q: next || null }, { replace: true }) }} />
@@ -57,8 +57,8 @@ function EmptyCatalog() {
     <div className="card">
       <Empty icon={IconCloudUpload} tone="accent" title="The catalog is empty" action={admin && upload}>
         {admin
-          ? "Export your jobs from DataStage as .dsx files and import them, in any order. Jobs join up through the tables and files that they share."
-          : "Once an admin has imported some exports, you can search and trace them here."}
+          ? "Import DataStage exports (.dsx) and SQL scripts, in any order. They join up through the tables and files that they share."
+          : "Once an admin has imported some files, you can search and trace them here."}
       </Empty>
     </div>
   );

@@ -92,7 +92,7 @@ export function SearchBox({ page }: { page?: { text: string; onChange: (text: st
         aria-expanded={listed}
         aria-controls={listed ? list : undefined}
         aria-activedescendant={listed ? `${list}-${active}` : undefined}
-        placeholder={page ? "Search columns, tables, files and jobs" : "Search"}
+        placeholder={page ? "Search columns, tables, files, jobs and procedures" : "Search"}
         autoComplete="off"
         autoFocus={page !== undefined}
         maxLength={200}

@@ -1,0 +1,62 @@
+import type { AssetDetail, Evidence } from "@/api/types";
+import { Listing } from "@/features/documents/Listing";
+import { useDocument } from "@/features/documents/SourceLines";
+import { Section, Table } from "@/ui/parts";
+import { Loaded } from "@/ui/states";
+import { structured } from "./attributes";
+
+/** Where these end is not recorded, so their whole script is shown, opened where they start. */
+const SHOWN_IN_SCRIPT = ["package", "synonym", "database_link"];
+
+/** The SQL that defines an asset. */
+export function Definition({ asset }: { asset: AssetDetail }) {
+  const mention = asset.documents.find(({ defines }) => defines);
+  const count = structured(asset).line_count;
+  const inScript = SHOWN_IN_SCRIPT.includes(asset.type);
+  if (!mention || !(count || inScript || asset.type === "script")) return null;
+  return <Text start={mention} count={count} marked={inScript ? mention.line : undefined} />;
+}
+
+function Text({
+  start: { document, line },
+  count,
+  marked,
+}: {
+  start: Evidence;
+  count?: number;
+  marked?: number;
+}) {
+  const query = useDocument(document, { line: 1, around: 0 });
+  return (
+    <Section title="SQL">
+      <Loaded query={query}>
+        {({ first_line, last_line }) => (
+          <Listing
+            document={document}
+            first={count ? line : first_line}
+            last={count ? Math.min(last_line, line + count - 1) : last_line}
+            marked={marked}
+            maxHeight={560}
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+export function Signature({ signature }: { signature: { name: string; type?: string }[] }) {
+  return (
+    <Section title="Parameters" count={signature.length}>
+      <Table head={["Name", "Type"]}>
+        {signature.map(({ name, type }) => (
+          <tr key={name}>
+            <td width="30%">
+              <code>{name}</code>
+            </td>
+            <td className="muted">{type}</td>
+          </tr>
+        ))}
+      </Table>
+    </Section>
+  );
+}

@@ -50,6 +50,7 @@ class AssetView:
             **self.crumb(),
             "path": self.path,
             "virtual": self.virtual,
+            "position": self.attributes.get("position", 0),
             "ancestors": [ancestor.crumb() for ancestor in self.ancestors],
             **{name: self.attributes.get(name, "") for name in ("kind", "data_type", "description")},
         }

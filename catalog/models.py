@@ -26,6 +26,13 @@ class Source(models.Model):
 
     key = models.TextField(unique=True)
     name = models.TextField()
+    # The admin's last choices, such as the SQL dialect.
+    options = models.JSONField(default=dict)
+
+    @classmethod
+    def in_use(cls, revision: int) -> models.QuerySet[Source]:
+        documents = DocumentVersion.objects.at(revision).filter(document__source=models.OuterRef("pk"))
+        return cls.objects.filter(models.Exists(documents)).order_by("name")
 
 
 class Document(models.Model):
@@ -35,6 +42,7 @@ class Document(models.Model):
     source = models.ForeignKey(Source, models.PROTECT)
     reader = models.TextField()
     kind = models.TextField()
+    language = models.TextField()
     name = models.JSONField()
     # The asset that it is about, such as its job.
     subject = models.ForeignKey("Asset", null=True, **unchecked())

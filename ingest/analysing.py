@@ -153,7 +153,7 @@ def _key(ref: Ref | None) -> str | None:
 
 
 def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
-    levels = dict.fromkeys(flows, int(Level.STAGE))
+    levels = {flow: Level.STAGE | (flow.kind in (Kind.READS, Kind.CONTROL)) * Level.DATA for flow in flows}
     for flow in data_level(flows):
         levels[flow] = levels.get(flow, 0) | Level.DATA
     writers = {

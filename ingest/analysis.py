@@ -135,7 +135,8 @@ class Analysis:
         if flow.source.inferred or flow.target.inferred:
             flow = flow._replace(certainty=max(flow.certainty, Certainty.INFERRED))
         self._claim(flow.source, Standing.MENTIONS, flow.line)
-        self._claim(flow.target, Standing.WRITES, flow.line)
+        is_written = flow.kind not in (Kind.READS, Kind.CONTROL)
+        self._claim(flow.target, Standing.WRITES if is_written else Standing.MENTIONS, flow.line)
         self.flows.append(flow)
 
     def gap(

@@ -40,6 +40,8 @@ class FlowGraph:
         self.members: dict[Ref, dict[Ref, None]] = defaultdict(dict)
         self._stores_fed: dict[Ref, list[Flow]] = {}
         for flow in flows:
+            if flow.kind in (Kind.READS, Kind.CONTROL):
+                continue
             self.leaving[flow.source].append(flow)
             for end in (flow.source, flow.target):
                 if (holder := holder_of(end)) is not end:

@@ -10,6 +10,7 @@ from typing import IO, Any, Protocol
 from ingest.analysis import Analysis
 
 DEFAULT_SOURCE = "default"
+LARGEST_DOCUMENT = 32 * 2**20
 
 
 class Refused(Exception):
@@ -47,6 +48,14 @@ class Document:
     meta: Mapping[str, str] = field(default_factory=dict)
 
 
+def whole_file(kind: str, stream: IO[bytes], file_name: str) -> Piece:
+    """A file that is one document."""
+    raw = stream.read(LARGEST_DOCUMENT + 1)
+    if len(raw) > LARGEST_DOCUMENT:
+        raise Refused(f"A {kind.replace('_', ' ')} may be {LARGEST_DOCUMENT >> 20} MiB at most. Split it.", 1)
+    return Piece(kind, (file_name,), raw)
+
+
 class Context(Protocol):
     """An analyser's only view of other documents. When an answer changes, it is run again."""
 
@@ -65,6 +74,10 @@ class Reader(ABC):
     version: int
     # Its kinds of document. Lower tiers are analysed first, which spares repeats but changes no result.
     tiers: Mapping[str, int]
+    # What its files cannot say of themselves. The admin's choices arrive in `meta`, and are remembered.
+    options: tuple[str, ...] = ()
+    # How the UI highlights its text.
+    language = ""
 
     @abstractmethod
     def recognises(self, head: bytes, file_name: str) -> bool:

@@ -40,6 +40,7 @@ class Import(models.Model):
     status = models.TextField(choices=Status, default=Status.QUEUED)
     author = models.TextField(blank=True)
     source = models.TextField(blank=True)
+    options = models.JSONField(default=dict)
     full = models.BooleanField(default=False)
     dry_run = models.BooleanField(default=False)
     # A command reads its files where they are, so nobody else can take its import over.

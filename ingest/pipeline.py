@@ -12,13 +12,14 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from catalog import bulk
-from catalog.models import Content, DocumentVersion, Revision
+from catalog.models import Content, DocumentVersion, Revision, Source
 from catalog.versioning import NEVER
 from ingest import revisions
 from ingest.building import Build, Unsettled
 from ingest.files import InputFile
 from ingest.models import Import, Item, Outcome, Status
 from ingest.progress import Progress, Watcher
+from ingest.sources import READERS
 from ingest.splitting import Splitter
 from ingest.uploads import discard_uploads
 from ingest.versions import Choice, choose_versions
@@ -98,6 +99,8 @@ def _apply(request: Import, progress: Progress) -> None:
         if revision and not request.dry_run:
             revisions.publish(revision)
             request.revision = revision.id
+        if request.options and not request.dry_run:
+            _remember_options(request)
         request.status, request.phase, request.progress = Status.DONE, "", 1
         request.finished = timezone.now()
         request.save()
@@ -133,6 +136,14 @@ def _build(revision: Revision, choice: Choice, changed: set[int], progress: Prog
             versions.filter(removed=revision.id).update(removed=NEVER)
         build.run(documents)
     revision.asset_counts = dict(+writer.asset_counts)
+
+
+def _remember_options(request: Import) -> None:
+    taking_options = [name for name, reader in READERS.items() if reader.options]
+    items = request.items.filter(document__reader__in=taking_options)
+    for source in Source.objects.filter(id__in=items.values("document__source")):
+        source.options |= request.options
+        source.save()
 
 
 def _note_gaps(items: list[Item], revision: int) -> None:

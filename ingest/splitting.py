@@ -10,7 +10,7 @@ from dataclasses import replace
 from django.conf import settings
 
 from catalog import bulk
-from catalog.models import Content, Document, Source
+from catalog.models import Content, Document, DocumentVersion, Source
 from ingest.analysing import digest, storable, to_json
 from ingest.documents import Piece, Reader, Refused
 from ingest.files import Found, InputFile, read_file
@@ -51,12 +51,9 @@ class Splitter:
                 _refuse(item, found.piece)
             elif found.reader:
                 piece = replace(found.piece, source=self._request.source or found.piece.source)
-                item.name, item.line, item.modified = (
-                    storable(piece.name[-1]),
-                    piece.first_line,
-                    piece.modified,
-                )
-                item.content_id = _content_digest(found.reader, piece)
+                piece = self._with_options(found.reader, piece)
+                item.name, item.line = storable(piece.name[-1]), piece.first_line
+                item.modified, item.content_id = piece.modified, _content_digest(found.reader, piece)
                 pieces.append((item, found.reader, piece))
 
         # Masking is the costly part, and a nightly export is mostly yesterday's.
@@ -72,13 +69,27 @@ class Splitter:
             self._identify([each for each in pieces if each[0].content_id])
             Item.objects.bulk_create(items)
 
+    def _with_options(self, reader: Reader, piece: Piece) -> Piece:
+        """What was chosen now comes first, then what this document had, then its source's last choice."""
+        if not reader.options:
+            return piece
+        versions = DocumentVersion.objects.filter(document__key=_document_key(reader, piece))
+        before = versions.order_by("id").values_list("content__meta", flat=True).last()
+        chosen = (
+            self._source(storable(piece.source)).options if before is None else before
+        ) | self._request.options
+        return replace(
+            piece, meta={**piece.meta, **{it: chosen[it] for it in reader.options if it in chosen}}
+        )
+
     def _identify(self, pieces: list[tuple[Item, Reader, Piece]]) -> None:
         documents = [
             Document(
-                key=digest(to_json([piece.source, reader.name, piece.kind, *piece.name]).casefold()),
+                key=_document_key(reader, piece),
                 source=self._source(storable(piece.source)),
                 reader=reader.name,
                 kind=piece.kind,
+                language=reader.language,
                 name=[storable(part) for part in piece.name],
             )
             for _, reader, piece in pieces
@@ -98,6 +109,10 @@ class Splitter:
 
 def source_key(name: str) -> str:
     return digest(name.casefold())
+
+
+def _document_key(reader: Reader, piece: Piece) -> str:
+    return digest("\0".join([piece.source, reader.name, piece.kind, *piece.name]).casefold())
 
 
 def _content_digest(reader: Reader, piece: Piece) -> str:

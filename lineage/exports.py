@@ -24,7 +24,7 @@ def all_edges(revision: int, level: Level) -> Iterator[Json]:
     edges = (
         Edge.objects.at(revision)
         .filter(levels__in=level.stored_as)
-        .exclude(kind__in=(Kind.ROWS, Kind.ORIGIN))
+        .exclude(kind__in=(Kind.ROWS, Kind.ORIGIN, Kind.READS))
     )
     for batch in batches(edge_values(edges).iterator()):
         described = describe_edges(batch, revision)

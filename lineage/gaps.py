@@ -9,8 +9,8 @@ from typing import Any
 from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
 from catalog.evidence import Evidence
-from catalog.models import Claim
 from lineage.models import Edge, Gap, GapMark
+from lineage.processes import made_by
 
 Json = dict[str, Any]
 
@@ -40,8 +40,7 @@ def gaps_marked_on(assets: Iterable[int], revision: int, **conditions: Any) -> d
 
 
 def gaps_of_processes(processes: list[int], revision: int) -> list[Gap]:
-    documents = Claim.objects.at(revision).filter(asset_id__among=processes).values("document_id")
-    return list(Gap.objects.at(revision).filter(document_id__in=documents, via_id__among=processes))
+    return list(Gap.objects.at(revision).filter(made_by(processes, revision)))
 
 
 def gaps_of_step(step: AssetView, revision: int) -> list[Gap]:

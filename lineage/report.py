@@ -105,9 +105,7 @@ class Report:
         assets = load_assets(named, self.revision)
         reached = self._rows(shown, assets)
         origins = [edge for edge in edges if edge["id"] in self.walk.origins]
-        verdict, summary = judge(
-            question.start, question.direction, len(self.paths), origins, len(gaps), len(self.walk.hidden)
-        )
+        verdict, summary = judge(self.walk, question.start, len(self.paths), origins, len(gaps))
         return {
             "revision": self.revision,
             "start": question.start.id,

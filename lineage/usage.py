@@ -1,42 +1,72 @@
-"""What a process reads and writes, and which processes read and write stored data."""
+"""What a process reads, writes and calls, and which processes read and write stored data."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Q
 
 from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
+from catalog.claims import Standing
 from catalog.models import Claim, Entry
 from lineage.gaps import describe_gaps, gaps_marked_on, gaps_of_processes, gaps_of_step
 from lineage.models import Edge, Gap
+from lineage.processes import made_by
+from lineage.vocabulary import Kind
+
+DECLARED_TYPES = ("table", "view", "procedure", "synonym", "database_link")
 
 
 def usage(asset: AssetView, revision: int) -> dict[str, Any]:
+    concerning, gaps = _concerning(asset, revision)
     edges = Edge.objects.at(revision)
-    if asset.part in (Part.PROCESS, Part.STEP):
-        documents = Claim.objects.at(revision).filter(asset_id=asset.id).values("document_id")
-        is_step = asset.part == Part.STEP
-        own = Q(document_id__in=documents) & (Q(step_id=asset.id) if is_step else Q(via_id=asset.id))
-        concerning = {"source": own, "target": own}
-        gaps: list[Gap] = (
-            gaps_of_step(asset, revision) if is_step else gaps_of_processes([asset.id], revision)
-        )
-    else:
-        columns = Entry.objects.at(revision).filter(holder_id=asset.id).values_list("asset_id", flat=True)
-        ids = [asset.id, *(columns if asset.part in (Part.STORE, Part.STREAM) else ())]
-        concerning = {end: Q(**{f"{end}_id__among": ids}) for end in ("source", "target")}
-        holder = [asset.parent.id] if asset.parent and asset.part in (Part.MEMBER, Part.VALUE) else []
-        gaps = list(gaps_marked_on([*ids, *holder], revision, indirect=False))
-
     pairs = {}
-    for end, condition in concerning.items():
-        rows = edges.filter(condition, **{f"{end}__part__in": (Part.STORE, Part.MEMBER)})
-        found = rows.values_list("via_id", f"{end}_id", f"{end}__part", f"{end}__parent_id").distinct()
-        pairs[end] = {(via, id if part == Part.STORE else parent) for via, id, part, parent in found}
-    assets = load_assets((id for its in pairs.values() for pair in its for id in pair), revision)
+    for name, end, other_kind in (("reads", "source", Kind.ORIGIN), ("writes", "target", Kind.READS)):
+        rows = edges.filter(concerning[end], **{f"{end}__part__in": (Part.STORE, Part.MEMBER)})
+        found = rows.exclude(kind=other_kind).values_list(
+            "via_id", f"{end}_id", f"{end}__part", f"{end}__parent_id"
+        )
+        pairs[name] = {
+            (via, id if part == Part.STORE else parent) for via, id, part, parent in found.distinct()
+        }
+    calls = edges.filter(kind=Kind.CONTROL)
+    declared = Claim.objects.at(revision).filter(standing=Standing.DEFINES, type__in=DECLARED_TYPES)
+    own_documents = Claim.objects.at(revision).filter(asset_id=asset.id, document__subject_id=asset.id)
+    lists = {
+        "calls": set(calls.filter(source_id=asset.id).values_list("target_id", flat=True)),
+        "called_by": set(calls.filter(target_id=asset.id).values_list("source_id", flat=True)),
+        "defines": set(
+            declared.filter(document_id__in=own_documents.values("document_id")).values_list(
+                "asset_id", flat=True
+            )
+        ),
+    }
+    paired = (id for its in pairs.values() for pair in its for id in pair)
+    assets = load_assets([*paired, *(id for ids in lists.values() for id in ids)], revision)
 
-    def uses(end: str) -> list[dict[str, Any]]:
-        ordered = sorted(pairs[end], key=lambda pair: (assets[pair[0]].path, assets[pair[1]].path))
+    def uses(its: Iterable[tuple[int, int]]) -> list[dict[str, Any]]:
+        ordered = sorted(its, key=lambda pair: (assets[pair[0]].path, assets[pair[1]].path))
         return [{"job": assets[via].as_json(), "store": assets[store].as_json()} for via, store in ordered]
 
-    return {"reads": uses("source"), "writes": uses("target"), "gaps": describe_gaps(gaps, revision)}
+    def listed(ids: set[int]) -> list[dict[str, Any]]:
+        return [assets[id].as_json() for id in sorted(ids, key=lambda id: assets[id].path)]
+
+    return {
+        **{name: uses(its) for name, its in pairs.items()},
+        **{name: listed(ids) for name, ids in lists.items()},
+        "gaps": describe_gaps(gaps, revision),
+    }
+
+
+def _concerning(asset: AssetView, revision: int) -> tuple[dict[str, Q], list[Gap]]:
+    """The edges that concern the asset, by the end that is stored data; and its gaps."""
+    if asset.part in (Part.PROCESS, Part.STEP):
+        is_step = asset.part == Part.STEP
+        own = made_by([asset.id], revision, "step" if is_step else "via")
+        gaps = gaps_of_step(asset, revision) if is_step else gaps_of_processes([asset.id], revision)
+        return {"source": own, "target": own}, gaps
+    columns = Entry.objects.at(revision).filter(holder_id=asset.id).values_list("asset_id", flat=True)
+    ids = [asset.id, *(columns if asset.part in (Part.STORE, Part.STREAM) else ())]
+    holder = [asset.parent.id] if asset.parent and asset.part in (Part.MEMBER, Part.VALUE) else []
+    concerning = {end: Q(**{f"{end}_id__among": ids}) for end in ("source", "target")}
+    return concerning, list(gaps_marked_on([*ids, *holder], revision, indirect=False))

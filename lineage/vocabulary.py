@@ -25,9 +25,10 @@ class Kind(Named):
     DIRECT = 1  # the value goes into the target
     INDIRECT = 2  # the source decides which rows reach the target, a table, file or link
     CONTROL = 3  # the source runs the target
-    # The last two support the walk, and are not lineage of their own.
+    # The rest support the walk, and are not lineage of their own.
     ROWS = 4  # rows pass from one table, file or link to the next, and carry their filters along
     ORIGIN = 5  # the source, a process or a step, makes the value up: a constant, a generated key
+    READS = 6  # the target, a process, reads the source and stores none of it
 
 
 class Certainty(Named):
@@ -56,6 +57,7 @@ class Cause(StrEnum):
     OPAQUE_STEP = "opaque_step"
     UNPARSED_EXPRESSION = "unparsed_expression"
     UNPARSED_SQL = "unparsed_sql"
+    DYNAMIC_SQL = "dynamic_sql"
     UNREAD_DOCUMENT = "unread_document"
 
 
@@ -66,6 +68,7 @@ class Verdict(StrEnum):
     GAP = "gap"
     KNOWN_ORIGIN = "known_origin"
     ONLY_INDIRECT = "only_indirect"
+    ONLY_READ = "only_read"
     ORIGINAL_SOURCE = "original_source"
     FINAL_TARGET = "final_target"
     CARRIES_NO_DATA = "carries_no_data"

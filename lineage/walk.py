@@ -7,8 +7,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from catalog.asset_types import Part
-from catalog.models import Claim
 from lineage.graph import HOLD_ROWS, INTERNAL, Arc, Graph
+from lineage.processes import made_by, with_those_run
 from lineage.vocabulary import Direction, Kind, Level
 
 ROW_KINDS = (Kind.INDIRECT, Kind.ROWS)
@@ -44,6 +44,8 @@ class Walk:
         self.hops: dict[Node, list[Hop]] = {}
         self.origins: dict[int, Arc] = {}
         self.hidden: set[int] = set()
+        # Processes that read what the walk reached, and store none of it.
+        self.readers: set[int] = set()
         # Where it starts: stored data is a node, but a process or a step is the edges that it makes.
         self.seeds: list[Node] = []
         self.first_hops: list[Hop] = []
@@ -73,11 +75,12 @@ class Walk:
 
     def _arcs_of_processes(self) -> list[Arc]:
         graph = self.graph
-        claims = Claim.objects.at(graph.revision).filter(asset_id__among=self.processes)
-        edges = graph.edges().filter(document_id__among=set(claims.values_list("document_id", flat=True)))
         if graph.places[self.start].part == Part.STEP:
-            return graph.fetch(edges.filter(step_id=self.start))
-        arcs = graph.fetch(edges.filter(via_id__among=self.processes))
+            return graph.fetch(graph.edges().filter(made_by([self.start], graph.revision, "step")))
+        self.processes = with_those_run(self.processes, graph.revision)
+        edges = graph.edges().filter(made_by(self.processes, graph.revision))
+        # What a process only reads lies upstream of it, and is not its own reader.
+        arcs = graph.fetch(edges if self._upstream else edges.exclude(kind=Kind.READS))
         if graph.level == Level.DATA:
             return arcs
         # Enter the process at its near end only, so that distances count its stages.
@@ -109,6 +112,7 @@ class Walk:
         """Those edges of a column's table, file or link that concern the column."""
         if not self._upstream:
             return [arc for arc in holder_arcs if arc.kind == Kind.DIRECT]
+        holder_arcs = [arc for arc in holder_arcs if arc.kind != Kind.READS]
         writers = {(arc.via, arc.instance) for arc in self.graph.arcs[column.asset]}
         return [
             arc
@@ -120,14 +124,22 @@ class Walk:
         for arc in arcs:
             if instance is not None and arc.instance != instance:
                 continue
+            # A view is the source of its own constants, which do not lie downstream of it.
+            if arc.kind == Kind.CONTROL or (arc.kind == Kind.ORIGIN and self._is_store(arc.near)):
+                continue
             if arc.kind == Kind.ORIGIN and self._upstream:
                 self.origins[arc.id] = arc
+            elif arc.kind == Kind.READS and not self._upstream:
+                self.readers.add(arc.far)
             elif arc.kind not in ROW_KINDS:
                 yield Hop(self._node(arc.far, arc.instance), arc)
             elif self.indirect:
                 yield Hop(self._rows_node(arc), arc)
             elif arc.kind == Kind.INDIRECT:
                 self.hidden.add(arc.id)
+
+    def _is_store(self, asset: int) -> bool:
+        return asset in self.graph.places and self.graph.places[asset].part == Part.STORE
 
     def _node(self, asset: int, instance: str | None) -> Node:
         part = self.graph.places[asset].part

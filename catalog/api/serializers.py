@@ -29,6 +29,7 @@ class AssetSerializer(CrumbSerializer):
     virtual = s.BooleanField(help_text="Documents use it, but none defines it.")
     ancestors = CrumbSerializer(many=True, help_text="Its place in the tree, root first, folders included.")
     kind = s.CharField(allow_blank=True, help_text="A finer sort than `type`, such as a stage's `join`.")
+    position = s.IntegerField(help_text="Its place among its siblings; 0 if it has none.")
     data_type = s.CharField(allow_blank=True)
     description = s.CharField(allow_blank=True)
 
@@ -59,6 +60,7 @@ class DocumentSerializer(Shape):
     id = s.IntegerField()
     name = s.CharField()
     kind = s.CharField()
+    language = s.CharField(allow_blank=True, help_text="`sql`, or empty.")
     source = s.CharField()  # type: ignore[assignment]
     file = s.CharField()
     first_line = s.IntegerField(help_text="Where the document starts in its file.")
@@ -94,3 +96,4 @@ class SearchQuerySerializer(Shape):
 class DocumentQuerySerializer(Shape):
     line = s.IntegerField(required=False, help_text="A line of the file; without it, the whole document.")
     around = s.IntegerField(default=20, min_value=0, help_text="How many lines to give on each side.")
+    count = s.IntegerField(required=False, min_value=1, help_text="Give this many from `line` on, instead.")

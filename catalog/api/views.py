@@ -3,7 +3,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -34,13 +34,12 @@ class OverviewView(CatalogView):
     def get(self, request: Request) -> Response:
         """What the catalog holds."""
         counts = self.current.asset_counts
-        documents = DocumentVersion.objects.at(self.revision).filter(document__source=OuterRef("pk"))
         return Response(
             {
                 "revision": self.revision,
                 "updated": self.current.published,
                 "counts": [{"type": name, "count": counts[name]} for name in ASSET_TYPES if name in counts],
-                "sources": sorted(Source.objects.filter(Exists(documents)).values_list("name", flat=True)),
+                "sources": [source.name for source in Source.in_use(self.revision)],
             }
         )
 
@@ -115,11 +114,14 @@ class DocumentView(CatalogView):
         if "line" in query:
             middle = min(max(query["line"] - version.first_line, 0), len(lines) - 1)
             start, end = max(middle - query["around"], 0), middle + query["around"] + 1
+            if "count" in query:
+                start, end = middle, middle + query["count"]
         return Response(
             {
                 "id": id,
                 "name": version.document.name[-1],
                 "kind": version.document.kind,
+                "language": version.document.language,
                 "source": version.document.source.name,
                 "file": version.file,
                 "first_line": version.first_line,

@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                 ),
                 ("key", models.TextField(unique=True)),
                 ("name", models.TextField()),
+                ("options", models.JSONField(default=dict)),
             ],
         ),
         migrations.CreateModel(
@@ -69,6 +70,7 @@ class Migration(migrations.Migration):
                 ("key", models.CharField(max_length=24, unique=True)),
                 ("reader", models.TextField()),
                 ("kind", models.TextField()),
+                ("language", models.TextField()),
                 ("name", models.JSONField()),
                 (
                     "subject",

@@ -4,6 +4,7 @@ from rest_framework import serializers as s
 
 from catalog.api.serializers import AssetSerializer, Shape
 from ingest.models import Outcome, Status
+from ingest.options import DIALECT_LABELS
 
 
 class UploadSerializer(Shape):
@@ -14,11 +15,33 @@ class UploadSerializer(Shape):
         help_text="Each file's path below the folder that was chosen, in the order of `files`.",
     )
     source = s.CharField(required=False, allow_blank=True, max_length=200)  # type: ignore[assignment]
+    dialect = s.ChoiceField(
+        list(DIALECT_LABELS), required=False, allow_blank=True, help_text="Of SQL scripts."
+    )
+    database = s.CharField(required=False, allow_blank=True, max_length=200, help_text="That scripts run in.")
+    schema = s.CharField(required=False, allow_blank=True, max_length=200, help_text="Of names without one.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.get("paths") and len(attrs["paths"]) != len(attrs["files"]):
             raise s.ValidationError({"paths": "Give one path for each file, or none."})
         return attrs
+
+
+class DialectSerializer(Shape):
+    name = s.CharField()
+    label = s.CharField()  # type: ignore[assignment]
+
+
+class RememberedSerializer(Shape):
+    name = s.CharField()
+    dialect = s.CharField(allow_blank=True)
+    database = s.CharField(allow_blank=True)
+    schema = s.CharField(allow_blank=True)
+
+
+class OptionsSerializer(Shape):
+    dialects = DialectSerializer(many=True)
+    sources = RememberedSerializer(many=True)
 
 
 class CountsSerializer(Shape):

@@ -4,6 +4,7 @@ from ingest.api import views
 
 urlpatterns = [
     path("imports/", views.ImportsView.as_view()),
+    path("imports/options/", views.OptionsView.as_view()),
     path("imports/<int:id>/", views.ImportView.as_view()),
     path("imports/<int:id>/items/", views.ItemsView.as_view()),
 ]

@@ -8,9 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from catalog.api.base import CatalogView, PagedView
+from catalog.models import Source
 from ingest.api import serializers as shapes
 from ingest.files import is_clutter
 from ingest.models import Import, Outcome
+from ingest.options import DIALECT_LABELS, OPTIONS, chosen_options
 from ingest.reports import HAS_GAPS, NOT_UNDERSTOOD, describe_imports, describe_items
 from ingest.uploads import queue_upload
 
@@ -33,12 +35,30 @@ class ImportsView(PagedView):
         form.is_valid(raise_exception=True)
         files = form.validated_data["files"]
         names = form.validated_data.get("paths") or [file.name for file in files]
+        source, options = form.validated_data.get("source", ""), chosen_options(form.validated_data)
         queued = queue_upload(
-            Import(author=request.user.get_username(), source=form.validated_data.get("source", "")),
+            Import(author=request.user.get_username(), source=source, options=options),
             ((name, file) for name, file in zip(names, files, strict=True) if not is_clutter(name)),
         )
         wake_worker()
         return Response(describe_imports([queued])[0], status=202)
+
+
+class OptionsView(CatalogView):
+    role = "admin"
+
+    @extend_schema(responses=shapes.OptionsSerializer)
+    def get(self, request: Request) -> Response:
+        """What an upload may choose, and what each source remembers."""
+        return Response(
+            {
+                "dialects": [{"name": name, "label": label} for name, label in DIALECT_LABELS.items()],
+                "sources": [
+                    {"name": source.name, **{name: source.options.get(name, "") for name in OPTIONS}}
+                    for source in Source.in_use(self.revision)
+                ],
+            }
+        )
 
 
 class ImportView(CatalogView):

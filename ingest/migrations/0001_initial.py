@@ -33,6 +33,7 @@ class Migration(migrations.Migration):
                 ),
                 ("author", models.TextField(blank=True)),
                 ("source", models.TextField(blank=True)),
+                ("options", models.JSONField(default=dict)),
                 ("full", models.BooleanField(default=False)),
                 ("dry_run", models.BooleanField(default=False)),
                 ("by_command", models.BooleanField(default=False)),

@@ -2,5 +2,10 @@
 
 from ingest.documents import Reader
 from ingest.sources.datastage.reader import DataStageReader
+from ingest.sources.parameters.reader import ParameterFileReader
+from ingest.sources.sql.reader import SqlReader
 
-READERS: dict[str, Reader] = {reader.name: reader for reader in (DataStageReader(),)}
+# The first that recognises a file reads it, so those that go by a file's name come last.
+READERS: dict[str, Reader] = {
+    reader.name: reader for reader in (DataStageReader(), ParameterFileReader(), SqlReader())
+}

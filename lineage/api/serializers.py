@@ -99,6 +99,9 @@ class UsageSerializer(Shape):
 
     reads = UseSerializer(many=True)
     writes = UseSerializer(many=True)
+    calls = AssetSerializer(many=True)
+    called_by = AssetSerializer(many=True)
+    defines = AssetSerializer(many=True, help_text="A script's tables, views and routines.")
     gaps = GapSerializer(many=True)
 
 

@@ -10,6 +10,7 @@ from django.core.management.base import CommandError
 from catalog.commands import CatalogCommand, printable, wrong_call
 from ingest.files import files_at
 from ingest.models import Import, Outcome, Status
+from ingest.options import DIALECT_LABELS, chosen_options
 from ingest.progress import Watcher
 from ingest.queue import import_now
 from ingest.reports import NOT_UNDERSTOOD, describe_imports
@@ -24,6 +25,13 @@ class Command(CatalogCommand):
         parser.add_argument(
             "--source", default="", metavar="NAME", help="default: what each file says of itself"
         )
+        parser.add_argument(
+            "--dialect", type=str.lower, choices=DIALECT_LABELS, metavar="D", help="of SQL scripts"
+        )
+        parser.add_argument(
+            "--database", metavar="NAME", help="that scripts run in; default: the source's name"
+        )
+        parser.add_argument("--schema", metavar="NAME", help="of the tables that scripts name without one")
         parser.add_argument("--full", action="store_true", help="also retire the source's other documents")
         parser.add_argument("--dry-run", action="store_true", help="report, and publish nothing")
 
@@ -39,6 +47,7 @@ class Command(CatalogCommand):
         request = Import(
             author="command line", source=source, full=options["full"], dry_run=options["dry_run"]
         )
+        request.options = chosen_options(options)
         with _progress_bar() as watcher:
             import_now(request, files, watcher)
         if request.status == Status.FAILED:

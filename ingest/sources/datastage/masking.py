@@ -9,11 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from ingest.secrets import MASK, STEMS, is_secret_name
 from ingest.sources.datastage.dsx import Block, Span
 from ingest.sources.datastage.functions import BUILT_IN_FUNCTIONS
 from ingest.sources.datastage.parameters import ENCRYPTED, NO_VALUES, PARAMETER_SET
-from ingest.sources.datastage.records import MASK
-from ingest.sources.datastage.secrets import STEMS, is_secret_name
 
 
 def _pattern(source: str) -> re.Pattern[str]:

@@ -9,7 +9,8 @@ from typing import Any
 
 from ingest.analysis import Analysis, LateSecret
 from ingest.documents import DEFAULT_SOURCE, Context, Document
-from ingest.sources.datastage.records import MASK, Record
+from ingest.secrets import MASK
+from ingest.sources.datastage.records import Record
 
 PLACEHOLDER = re.compile(r"#(\$?[A-Za-z_][\w$]*(?:\.[\w$]+)?)#")
 ENCRYPTED, PARAMETER_SET = "1", "13"

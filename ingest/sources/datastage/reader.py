@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from ingest.analysis import Analysis
+from ingest.decoding import decode
 from ingest.documents import Context, Document, Piece, Reader, Refused
 from ingest.sources.datastage import designs, dsx, jobs, masking, splitting
 
@@ -31,7 +32,7 @@ class DataStageReader(Reader):
 
     def mask(self, piece: Piece) -> str:
         try:
-            text = splitting.decode(piece.raw.replace(b"\r\n", b"\n"), piece.meta["code_page"])
+            text = decode(piece.raw.replace(b"\r\n", b"\n"), piece.meta["code_page"])
             if "\0" in text:
                 raise Refused("This line holds a NUL byte.", text.count("\n", 0, text.index("\0")) + 1)
             document = dsx.parse(text)

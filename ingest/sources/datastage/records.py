@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-MASK = "********"
-
 
 class Text(NamedTuple):
     """A value and its place in the document."""

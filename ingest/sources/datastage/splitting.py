@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, NamedTuple, cast
 
-from charset_normalizer import from_bytes
-
+from ingest.decoding import decode
 from ingest.documents import DEFAULT_SOURCE, Piece, Refused
 from ingest.resolver import MISSING_SERVER
 from ingest.sources.datastage.dsx import FENCE, unescape
@@ -41,18 +40,6 @@ def is_dsx(head: bytes) -> bool:
     if head.startswith(_UTF16_MARKS):
         head = head.decode("utf-16", "replace").encode()
     return _START.match(head) is not None
-
-
-def decode(raw: bytes, code_page: str) -> str:
-    """The header's code page is only a hint: exports that say CP1252 are often UTF-8."""
-    if raw.isascii():
-        return raw.decode()
-    text = from_bytes(
-        raw, cp_isolation=["utf_8", code_page], threshold=1.0, steps=1, preemptive_behaviour=False
-    ).best()
-    if text is None:
-        raise Refused(f"The text is neither UTF-8 nor {code_page.upper()}. Save the export as UTF-8.")
-    return str(text)
 
 
 class _Mark(NamedTuple):

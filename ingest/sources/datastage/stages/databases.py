@@ -193,7 +193,7 @@ class _Access:
         if mode.writes_values:
             written = [column for column in link.columns if mode.writes_keys or column not in keys]
             stores.write_columns(trace, link, table, written)
-        for key in keys if mode.matches_keys else ():
+        for key in stores.declared(trace, table, keys if mode.matches_keys else (), reads=False):
             condition = f"{mode.label} by {key.name}"
             for column in (key.ref, stores.member(trace, table, key)):
                 trace.analysis.indirect(column, table, trace.scope, key.record.line, "join", condition)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import partial
 
 from catalog.refs import Ref
 from ingest.resolver import Connection
@@ -11,22 +11,17 @@ from ingest.sources.datastage.parameters import PLACEHOLDER
 from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.stages import stores
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace, present
-from lineage.sql import Output, QueryLineage, Source
+from lineage.sql import Output, Source
 from lineage.vocabulary import Cause, Certainty
-
-
-@lru_cache(maxsize=256)
-def _lineage(sql: str, dialect: str) -> QueryLineage:
-    # sqlglot is slow to load, and many imports need none of it.
-    from lineage.sql.query import trace_query
-
-    return trace_query(sql, dialect, lambda table: None, placeholder=PLACEHOLDER)
 
 
 class Select:
     def __init__(self, trace: StageTrace, link: Link, connection: Connection, sql: Text) -> None:
+        from lineage.sql.query import trace_query  # sqlglot is slow to load, and many imports need none.
+
         self._trace, self._link, self._connection, self._sql = trace, link, connection, sql
-        self._query = _lineage(sql.value, connection.dialect)
+        columns_of = partial(trace.job.resolver.columns, connection=connection)
+        self._query = trace_query(sql.value, connection.dialect, columns_of, placeholder=PLACEHOLDER)
         self.tables = {
             name: trace.job.resolver.table(name, connection, sql.line) for name in self._query.tables
         }
@@ -46,7 +41,7 @@ class Select:
         for use in query.indirect:
             line = sql.line_at(use.line)
             source = self._column(use.column, line)
-            certainty = Certainty.EXACT if use.column.certain else Certainty.ASSUMED
+            certainty = Certainty.EXACT if use.column.certain else Certainty.INFERRED
             trace.analysis.indirect(
                 source, link.ref, trace.scope, line, use.role.value, use.expression, certainty
             )
@@ -76,7 +71,14 @@ class Select:
                 if aligned and outputs[index] not in by_name:
                     output, certainty = outputs[index], Certainty.INFERRED
                     message += f" It is matched by position to {output.expression}."
-                trace.gap(Cause.UNKNOWN_COLUMN, column.name, message, CORRECT, self._sql.line, [column.ref])
+                trace.gap(
+                    Cause.UNKNOWN_COLUMN,
+                    f"{trace.job.ref.name}.{trace.stage.name}",
+                    message,
+                    CORRECT,
+                    self._sql.line,
+                    [column.ref],
+                )
             if output:
                 self._feed(column, output, certainty)
                 bound.append((column, output))
@@ -91,14 +93,14 @@ class Select:
             if is_copy and source.certain:
                 trace.analysis.mention(ref, line, **present(data_type=column.data_type))
             unsure += [] if source.certain else [ref]
-            weakest = certainty if source.certain else Certainty.ASSUMED
+            weakest = certainty if source.certain else Certainty.INFERRED
             trace.analysis.direct(
                 ref, column.ref, trace.scope, line, "" if is_copy else output.expression, weakest
             )
         if unsure:
             message = f"its SELECT does not say which table holds {unsure[0].name}."
-            fix = "Qualify the column with its table in the SELECT, and import the job again."
-            trace.gap(Cause.UNKNOWN_COLUMN, unsure[0].name, message, fix, line, [column.ref])
+            fix = "Import the definitions of the tables that the SELECT reads."
+            trace.gap(Cause.MISSING_DEFINITION, unsure[0].path[-2], message, fix, line, [column.ref])
         if not (output.sources or output.incomplete or output.bound):
             role = "parameter" if PLACEHOLDER.search(output.expression) else "constant"
             is_literal = output.expression[:1] in "'-.0123456789#" or output.expression.upper() == "NULL"
@@ -109,7 +111,7 @@ class Select:
     def _column(self, source: Source, line: int) -> Ref:
         if source.table not in self.tables:
             self.tables[source.table] = self._trace.job.resolver.table(source.table, self._connection, line)
-        return self.tables[source.table].child("column", source.column.text)
+        return self._trace.job.resolver.column(self.tables[source.table], source.column.text)
 
 
 def _is_only(expression: str, source: Source) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from catalog.refs import Ref
 from ingest.sources.datastage.model import Column, Link
@@ -10,12 +10,24 @@ from ingest.sources.datastage.tracing import StageTrace, present
 from lineage.vocabulary import Cause, Certainty
 
 DECLARE = "Declare the columns on the job's links, and import it again."
+REDEFINE = "Import the table's current definition, or correct the stage."
 
 
 def member(trace: StageTrace, store: Ref, column: Column) -> Ref:
-    ref = store.child("field" if store.type == "file" else "column", column.name)
+    ref = trace.job.resolver.column(store, column.name)
     attributes = present(data_type=column.data_type, position=column.position)
     return trace.analysis.mention(ref, column.record.line, **attributes)
+
+
+def declared(trace: StageTrace, store: Ref, columns: Sequence[Column], reads: bool) -> Iterator[Column]:
+    """Those that the table has. Where its definition lacks one, that is a gap and never a new column."""
+    for column in columns:
+        if trace.job.resolver.lacks(store, column.name):
+            message = f"{store.name}, as it is defined, has no column {column.name}."
+            ends = ([column.ref], []) if reads else ([], [column.ref])
+            trace.gap(Cause.UNKNOWN_COLUMN, store.name, message, REDEFINE, column.record.line, *ends)
+        else:
+            yield column
 
 
 def read_rows(trace: StageTrace, store: Ref, link: Link, line: int) -> None:
@@ -35,7 +47,7 @@ def read_columns(
     columns: Sequence[Column],
     certainty: Certainty = Certainty.EXACT,
 ) -> None:
-    for column in columns:
+    for column in declared(trace, store, columns, reads=True):
         source = member(trace, store, column)
         trace.analysis.direct(source, column.ref, trace.scope, column.record.line, "", certainty)
 
@@ -47,7 +59,7 @@ def write_columns(
     columns: Sequence[Column],
     certainty: Certainty = Certainty.EXACT,
 ) -> None:
-    for column in columns:
+    for column in declared(trace, store, columns, reads=False):
         # A writer's words describe what is stored; a reader's describe what it wants.
         description = present(description=column.record.get("Description").strip())
         target = trace.analysis.mention(member(trace, store, column), column.record.line, **description)

@@ -1,0 +1,26 @@
+from charset_normalizer import from_bytes
+
+from ingest.documents import Refused
+
+BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def decode(raw: bytes, code_page: str = "cp1252") -> str:
+    """A declared code page is only a hint: files that say CP1252 are often UTF-8."""
+    if raw.isascii():
+        return raw.decode()
+    # Left to choose among all code pages, the library takes accented CP1252 for CP1250.
+    candidates = ["utf_16"] if raw.startswith(BYTE_ORDER_MARKS) else ["utf_8", code_page]
+    text = from_bytes(raw, cp_isolation=candidates, threshold=1.0, steps=1, preemptive_behaviour=False).best()
+    if text is None:
+        raise Refused(f"The text is neither Unicode nor {code_page.upper()}. Save the file as UTF-8.")
+    return str(text)
+
+
+def decode_lines(raw: bytes) -> str:
+    """The text of a file that people edit, with one kind of line end."""
+    text = decode(raw).replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Refused("This line holds a NUL byte. Save the file as UTF-8.", line)
+    return text

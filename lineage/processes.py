@@ -1,0 +1,30 @@
+"""Finds the edges and gaps that belong to processes."""
+
+from collections.abc import Collection
+
+from django.db.models import Q
+
+from catalog.models import Claim, Document
+from lineage.models import Edge
+from lineage.vocabulary import Kind
+
+
+def made_by(makers: Collection[int], revision: int, role: str = "via") -> Q:
+    """A script answers for its views and routines too. Rows are indexed by document, not by maker."""
+    claims = Claim.objects.at(revision).filter(asset_id__among=makers)
+    subjects = dict(
+        Document.objects.filter(id__in=claims.values("document_id")).values_list("id", "subject_id")
+    )
+    wanted = set(makers)
+    whole = [document for document, subject in subjects.items() if subject in wanted]
+    return Q(document_id__among=subjects) & (Q(**{f"{role}_id__among": makers}) | Q(document_id__among=whole))
+
+
+def with_those_run(processes: Collection[int], revision: int) -> list[int]:
+    """What a process does includes what those that it runs do."""
+    found, frontier = set(processes), set(processes)
+    while frontier:
+        calls = Edge.objects.at(revision).filter(kind=Kind.CONTROL, source_id__among=frontier)
+        frontier = set(calls.values_list("target_id", flat=True)) - found
+        found |= frontier
+    return sorted(found)

@@ -49,6 +49,8 @@ class DialectFacts:
     user_is_schema: bool = False
     """A table named without a schema belongs to the connection's user."""
     alias_reuse: AliasReuse = AliasReuse.NEVER
+    forward_aliases: bool = False
+    """An alias may be used before the output that defines it."""
     groups_by_output: bool = True
     """GROUP BY and HAVING may name an output by its alias or position."""
     pseudo_columns: frozenset[str] = _STANDARD_VALUES
@@ -141,6 +143,7 @@ DIALECTS: dict[str, DialectFacts] = {
         "teradata",
         user_is_schema=True,
         alias_reuse=AliasReuse.AFTER_COLUMNS,
+        forward_aliases=True,
         pseudo_columns=_STANDARD_VALUES | _words("DATE TIME USER SESSION DATABASE ROLE PROFILE"),
         name_characters="$#",
         mends=_words("teradata"),
@@ -186,6 +189,7 @@ DIALECTS: dict[str, DialectFacts] = {
     "hive": replace(
         _lakehouse("hive"),
         pseudo_columns=_STANDARD_VALUES | _words("INPUT__FILE__NAME GROUPING__ID ROW__ID"),
+        other_parsers=("spark",),
     ),
     "spark2": _lakehouse("spark2"),
     "spark": _lakehouse("spark", AliasReuse.AFTER_COLUMNS),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp
 
 from lineage.sql.names import Name
-from lineage.sql.references import name_of, resolve, whole_row
+from lineage.sql.references import find_column, name_of, resolve, whole_row
 from lineage.sql.results import Role
 from lineage.sql.scope import Scope, known_columns
 from lineage.sql.values import CONSTANT, Value, merge
@@ -89,6 +89,9 @@ def _dot(tracer: "Tracer", node: exp.Dot, scope: Scope) -> Parts:
 
 
 def _call(tracer: "Tracer", node: exp.Expr, scope: Scope, path: Sequence[exp.Expr] = ()) -> Parts:
+    if scope.proposed_row and node.name.upper() == "VALUES" and node.expressions:
+        proposed = find_column(tracer, [scope.proposed_row], Name(node.expressions[0].name))
+        return [proposed.value] if proposed else []
     arguments = [evaluate(tracer, argument, scope) for argument in node.iter_expressions()]
     result = tracer.environment.function([*map(name_of, path), Name(node.name)], arguments)
     return [result] if result else arguments

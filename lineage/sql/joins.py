@@ -9,7 +9,7 @@ from lineage.sql.expressions import dotted_parts
 from lineage.sql.names import Name, TableName, parse_table_name, table_name_of
 from lineage.sql.pivots import match_recognize, pivot
 from lineage.sql.references import find_column, name_of, resolve
-from lineage.sql.results import Role
+from lineage.sql.results import Cause, Role
 from lineage.sql.scope import Scope
 from lineage.sql.table_functions import table_function
 from lineage.sql.values import Column, Relation, Star, Value, key_of, merge
@@ -80,7 +80,7 @@ def with_column_names(tracer: "Tracer", relation: Relation, alias: exp.Expr | No
     if len(renamed) == len(names):
         return Relation([*renamed, *relation.columns[len(names) :]], relation.rows)
     message = f"The column list of {alias.name} names columns whose positions are not known."
-    unknown = tracer.problem(message, alias)
+    unknown = tracer.problem(message, alias, Cause.UNDEFINED_TABLE)
     unplaced = [Column(name, unknown) for name in names[len(renamed) :]]
     return Relation([*renamed, *unplaced], relation.rows)
 
@@ -176,12 +176,13 @@ def _join_by_name(
     keys = [(Name(k.name, bool(k.args.get("quoted"))), k) for k in join.args.get("using") or ()]
     if join.method == "NATURAL":
         if first.stars or second.stars:
-            tracer.problem("A NATURAL JOIN needs the definitions of its tables.", join)
+            tracer.problem("A NATURAL JOIN needs the definitions of its tables.", join, Cause.UNDEFINED_TABLE)
         names = (found[0].name for key, found in first.by_name.items() if key in second.by_name)
         keys = [(name, join.this) for name in names if name]
     shared = []
     for name, node in keys:
         sides = [_join_key(tracer, side, name, node) for side in (first, second)]
+        tracer.used += sides
         scope.rows.append(merge(sides).deciding(Role.JOIN, tracer.place(node)))
         kept = {"LEFT": sides[:1], "RIGHT": sides[1:]}.get(join.side, sides)
         shared.append(Column(name, merge(kept)))
@@ -193,4 +194,6 @@ def _join_by_name(
 def _join_key(tracer: "Tracer", side: Relation, name: Name, node: exp.Expr) -> Value:
     if column := find_column(tracer, [side], name):
         return column.value
-    return tracer.problem(f"One side of the join has no column {name.text}.", node)
+    return tracer.problem(
+        f"One side of the join has no column {name.text}.", node, Cause.UNKNOWN_COLUMN, name.text
+    )

@@ -34,7 +34,7 @@ class Parsed:
     tree: exp.Expr | None
 
 
-class _UnreadableError(Exception):
+class UnreadableError(Exception):
     def __init__(self, message: str, offset: int) -> None:
         self.message = message
         self.offset = offset
@@ -50,17 +50,17 @@ def parse_query(sql: str, dialect: str, placeholder: re.Pattern[str] | None = No
             return Parsed(text, None)
         try:
             if not text.problems:
-                _check_nesting(text)
+                check_nesting(text)
                 mend_tokens(text)
                 _keep_single_query(text)
-                return Parsed(text, _parse(text, parser))
-        except _UnreadableError as error:
+                return Parsed(text, parse_tokens(text, parser))
+        except UnreadableError as error:
             text.problems.append(Problem(error.message, text.line_at(error.offset)))
         failures.append(text)
     return Parsed(failures[0], None)
 
 
-def _check_nesting(text: SqlText) -> None:
+def check_nesting(text: SqlText) -> None:
     opened, cases = [], 0
     for token in text.tokens:
         kind = token.token_type
@@ -68,15 +68,15 @@ def _check_nesting(text: SqlText) -> None:
             opened.append(token)
         elif kind in CLOSERS:
             if not opened or OPENERS[opened.pop().token_type] is not kind:
-                raise _UnreadableError(f'A "{token.text}" closes nothing.', token.start)
+                raise UnreadableError(f'A "{token.text}" closes nothing.', token.start)
         elif kind is TokenType.CASE:
             cases += 1
         elif kind is TokenType.END and cases:
             cases -= 1
         if len(opened) + cases > MAX_DEPTH:
-            raise _UnreadableError(f"The SQL is nested more than {MAX_DEPTH} deep.", token.start)
+            raise UnreadableError(f"The SQL is nested more than {MAX_DEPTH} deep.", token.start)
     if opened:
-        raise _UnreadableError(f'A "{opened[-1].text}" is never closed.', opened[-1].start)
+        raise UnreadableError(f'A "{opened[-1].text}" is never closed.', opened[-1].start)
 
 
 def _keep_single_query(text: SqlText) -> None:
@@ -86,29 +86,29 @@ def _keep_single_query(text: SqlText) -> None:
     if text.kind(0) is TokenType.SEMICOLON:  # T-SQL's habit of ;WITH
         del tokens[0]
     if not tokens:
-        raise _UnreadableError("The SQL is empty.", 0)
+        raise UnreadableError("The SQL is empty.", 0)
     if tokens[0].token_type not in _QUERY_STARTS:
         message = f'The SQL is not a query: it starts with "{tokens[0].text[:40]}".'
-        raise _UnreadableError(message, tokens[0].start)
+        raise UnreadableError(message, tokens[0].start)
     for index, token in enumerate(tokens):
         if token.token_type is TokenType.SEMICOLON:
-            raise _UnreadableError("A second statement follows the query.", tokens[index + 1].start)
+            raise UnreadableError("A second statement follows the query.", tokens[index + 1].start)
 
 
-def _parse(text: SqlText, parser: str) -> exp.Expr:
+def parse_tokens(text: SqlText, parser: str) -> exp.Expr:
     limit = 10_000 + _NODES_PER_TOKEN * len(text.tokens)
     mark_selects(text)
     try:
         tree = Dialect.get_or_raise(parser).parser(max_nodes=limit).parse(text.tokens, text.sql)[0]
     except ParseError as error:
         _skip_parameter(text, error)
-        return _parse(text, parser)
+        return parse_tokens(text, parser)
     except RecursionError:
-        raise _UnreadableError("The SQL is nested too deeply.", 0) from None
+        raise UnreadableError("The SQL is nested too deeply.", 0) from None
     except Exception as error:  # sqlglot's function builders trip over odd arguments in many ways
-        raise _UnreadableError("The SQL cannot be parsed.", 0) from error
+        raise UnreadableError("The SQL cannot be parsed.", 0) from error
     if not isinstance(tree, exp.Query | exp.Values):
-        raise _UnreadableError("The SQL is not a query.", text.tokens[0].start)
+        raise UnreadableError("The SQL is not a query.", text.tokens[0].start)
     return tree
 
 
@@ -118,11 +118,11 @@ def _skip_parameter(text: SqlText, error: ParseError) -> None:
     place = detail.get("line"), detail.get("col")
     token = next((token for token in text.tokens if (token.line, token.col) == place), None)
     if str(detail.get("description")).startswith("Maximum number of AST nodes"):
-        raise _UnreadableError("The SQL is too complex to parse.", 0)
+        raise UnreadableError("The SQL is too complex to parse.", 0)
     if token is None:
-        raise _UnreadableError("The SQL cannot be parsed.", 0)
+        raise UnreadableError("The SQL cannot be parsed.", 0)
     if token.start not in text.parameters or len(text.problems) >= _MAX_SKIPPED_PARAMETERS:
-        raise _UnreadableError(f'The SQL cannot be parsed near "{token.text[:40]}".', token.start)
+        raise UnreadableError(f'The SQL cannot be parsed near "{token.text[:40]}".', token.start)
     text.tokens.remove(token)
     message = f"The parameter {token.text} stands for SQL that is not known."
     text.problems.append(Problem(message, text.line_at(token.start)))

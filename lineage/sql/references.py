@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from lineage.sql.dialects import AliasReuse
 from lineage.sql.names import Name
-from lineage.sql.results import Source
+from lineage.sql.results import Cause, Source
 from lineage.sql.scope import Scope, known_columns
 from lineage.sql.values import CONSTANT, Column, Relation, Star, Value, key_of, merge, one_of
 
@@ -40,9 +40,11 @@ def resolve(tracer: "Tracer", parts: Sequence[exp.Expr], scope: Scope) -> Column
     else:
         found = _bare(tracer, names[0], parts[0], scope)
     if found:
+        tracer.used.append(found.value)
         return found
     spelled = ".".join(name.text for name in names)
-    return Column(names[-1], tracer.problem(f"No table here has the column {spelled}.", parts[0]))
+    message = f"No table here has the column {spelled}."
+    return Column(names[-1], tracer.problem(message, parts[0], Cause.UNKNOWN_COLUMN, spelled))
 
 
 def find_column(tracer: "Tracer", relations: Sequence[Relation], name: Name) -> Column | None:
@@ -55,7 +57,7 @@ def whole_row(tracer: "Tracer", columns: Sequence[Column | Star], node: exp.Expr
     for star in columns:
         for table in star.tables if isinstance(star, Star) else ():
             message = f"All columns of {table.name} are used, but its definition is not known."
-            values.append(tracer.problem(message, node))
+            values.append(tracer.problem(message, node, Cause.UNDEFINED_TABLE))
     return merge(values)
 
 
@@ -105,6 +107,9 @@ def _bare(tracer: "Tracer", name: Name, node: exp.Expr, scope: Scope) -> Column 
         if found := _pick(known_columns(level.relations, name, tracer.facts)):
             inner = _possible(might_have.relations, name) if might_have else None
             return _pick([inner, found]) if inner else found
+        if not alias and not might_have and (later := level.later_aliases.pop(key, None)):
+            alias = Column(name, tracer.value(later.this, level), tracer.place(later), computed=True)
+            level.aliases[key] = alias
         if alias and not might_have:
             return _alias_or_column(alias, name, level)
         if level.is_hierarchical and key in _HIERARCHY_VALUES and not name.quoted:
@@ -119,7 +124,36 @@ def _bare(tracer: "Tracer", name: Name, node: exp.Expr, scope: Scope) -> Column 
         for members in scope.named([name]):
             if members[0].is_aliased or not might_have:
                 return Column(name, whole_row(tracer, members[0].relation.columns, node))
-    return _possible(might_have.relations, name) if might_have else scope.aliases.get(key)
+    return _inner_or_outer(name, node, might_have) if might_have else scope.aliases.get(key)
+
+
+def _inner_or_outer(name: Name, node: exp.Expr, inner: Scope) -> Column | None:
+    """A bare name in a subquery means the outer table's column if the subquery's own has none."""
+    own = _possible(inner.relations, name)
+    outer = [found for level in list(inner.outwards())[1:] if (found := _possible(level.relations, name))]
+    if not own or not outer or _is_surely_inner(name, node, inner):
+        return own
+    return _pick([own, *outer])
+
+
+def _is_surely_inner(name: Name, node: exp.Expr, inner: Scope) -> bool:
+    """The subquery gives or groups by nothing else, or else names the column with its own table."""
+    item = node
+    while item.parent and not isinstance(item.parent, exp.Select):
+        item = item.parent
+    if item.parent is None or item.arg_key == "group":
+        return True
+    key = key_of(name)
+    if item.arg_key == "expressions" and {c.name.upper() for c in item.find_all(exp.Column)} == {key}:
+        return True
+    return any(
+        column.name.upper() == key
+        and (
+            column.table.upper() in inner.members
+            or (not column.table and column.arg_key == "expressions" and column.parent is item.parent)
+        )
+        for column in item.parent.find_all(exp.Column)
+    )
 
 
 def _alias_or_column(alias: Column, name: Name, scope: Scope) -> Column:

@@ -21,6 +21,13 @@ class Role(StrEnum):
     """An ORDER BY that picks rows, because the query has a row limit."""
 
 
+class Cause(StrEnum):
+    SYNTAX = "syntax"
+    UNDEFINED_TABLE = "undefined_table"
+    UNDEFINED_FUNCTION = "undefined_function"
+    UNKNOWN_COLUMN = "unknown_column"
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """A stored column. It is not `certain` if it is one of several candidates for a name.
@@ -92,6 +99,9 @@ class Problem:
 
     message: str
     line: int
+    cause: Cause = Cause.SYNTAX
+    subject: str = ""
+    """The function or column at fault."""
 
 
 @dataclass(frozen=True, slots=True)

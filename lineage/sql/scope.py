@@ -27,6 +27,10 @@ class Environment:
         """
         return None
 
+    def qualified(self, table: TableName) -> TableName:
+        """The table that a name means here, given the current schema and synonyms."""
+        return table
+
     def relation(self, table: TableName) -> Relation | None:
         """A table whose columns already have sources, such as a temporary one."""
         return None
@@ -60,11 +64,15 @@ class Scope:
     """For bare names and `*`. The two sides of a USING join are one relation here."""
     rows: list[Value] = field(default_factory=list)
     aliases: dict[str, Column] = field(default_factory=dict)
+    later_aliases: dict[str, exp.Expr] = field(default_factory=dict)
+    """Outputs still to be traced, where an alias may be used before it is defined."""
     alias_reuse: AliasReuse = AliasReuse.NEVER
     prefers_aliases: bool = False
     """An alias beats a column that merely might exist, as it does in GROUP BY."""
     windows: dict[str, exp.Expr] = field(default_factory=dict)
     is_hierarchical: bool = False
+    proposed_row: Relation | None = None
+    """What MySQL's VALUES(column) reads, in ON DUPLICATE KEY UPDATE."""
 
     def add(self, path: Sequence[Name], relation: Relation, is_aliased: bool = True) -> None:
         self.name(path, relation, is_aliased)

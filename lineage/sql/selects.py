@@ -9,7 +9,7 @@ from lineage.sql.dialects import AliasReuse
 from lineage.sql.joins import add_from
 from lineage.sql.names import Name
 from lineage.sql.references import find_column, name_of, resolve, whole_row
-from lineage.sql.results import Role
+from lineage.sql.results import Cause, Role
 from lineage.sql.scope import Scope
 from lineage.sql.values import Column, Relation, Star, Value, key_of, merge
 
@@ -27,8 +27,11 @@ def trace_select(tracer: "Tracer", select: exp.Select, outer: Scope) -> Relation
 
     scope.alias_reuse = tracer.facts.alias_reuse
     columns: list[Column | Star] = []
+    if tracer.facts.forward_aliases:
+        scope.later_aliases = {n.alias.upper(): n for n in select.expressions if isinstance(n, exp.Alias)}
     for node in select.expressions:
-        columns += _outputs(tracer, node, scope)
+        scope.later_aliases.pop(node.alias.upper(), None)
+        columns += trace_output(tracer, node, scope)
     if excluded := args.get("exclude"):
         columns = Relation(columns).without(node.name.upper() for node in excluded)
     outputs = Relation(columns)
@@ -88,6 +91,7 @@ def expand_star(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Sequence[Colu
         return [Star(shared=tracer.problem("Columns are picked by a pattern.", node))]
     if excluded := star.args.get("except_"):
         columns = Relation(columns).without(column.name.upper() for column in excluded)
+    tracer.used += [column.value for column in columns if isinstance(column, Column)]
     changes = {}
     for change in star.args.get("replace") or ():
         value = tracer.value(change.this, scope)
@@ -105,7 +109,7 @@ def _with_changes(columns: list[Column | Star], changes: dict[str, Column]) -> l
     return [*Relation(changed).without(changes), *changes.values()]
 
 
-def _outputs(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Sequence[Column | Star]:
+def trace_output(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Sequence[Column | Star]:
     place = tracer.place(node)
     if isinstance(node, exp.Star | exp.Column) and node.is_star:
         return [column.selected_at(place) for column in expand_star(tracer, node, scope)]
@@ -175,7 +179,7 @@ def _output_key(tracer: "Tracer", key: exp.Expr, outputs: Relation, scope: Scope
         position = int(key.name)
         if 0 < position <= len(outputs.leading):
             return outputs.leading[position - 1].value
-        return tracer.problem(f"The column at position {position} is not known.", key)
+        return tracer.problem(f"The column at position {position} is not known.", key, Cause.UNDEFINED_TABLE)
     if isinstance(key, exp.Column | exp.Var) and not key.args.get("table"):
         if key.name.upper() == "ALL":
             return whole_row(tracer, outputs.columns, key)

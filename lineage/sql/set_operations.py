@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from lineage.sql.names import Name
 from lineage.sql.references import find_column, whole_row
-from lineage.sql.results import Role
+from lineage.sql.results import Cause, Role
 from lineage.sql.scope import Scope
 from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, Value, key_of, merge
 
@@ -73,7 +73,8 @@ def _pair_by_position(
         while open_slots and columns and Star not in (type(open_slots[end][0]), type(columns[end])):
             open_slots.pop(end).append(columns.pop(end))
     reason = "a * over a table of unknown definition" if has_star else "different numbers of columns"
-    tracer.problem(f"The arms of a set operation cannot be paired: they have {reason}.", node)
+    cause = Cause.UNDEFINED_TABLE if has_star else Cause.SYNTAX
+    tracer.problem(f"The arms of a set operation cannot be paired: they have {reason}.", node, cause)
     rest = Relation(columns)
     for slot in open_slots:
         head = slot[0]

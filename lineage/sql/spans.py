@@ -84,7 +84,7 @@ class Spans:
             if (index := self._anchor(around)) is not None:
                 return self._text.line_at(self._text.tokens[index].start)
             around = around.parent
-        return 1
+        return self._text.first_line
 
     def _item_holding(self, node: exp.Expr) -> tuple[int, int] | None:
         index = self._anchor(node)

@@ -8,6 +8,7 @@ from sqlglot import exp
 from lineage.sql.expressions import dotted_parts, method_receiver
 from lineage.sql.names import Name
 from lineage.sql.references import name_of, resolve
+from lineage.sql.results import Cause
 from lineage.sql.scope import Scope
 from lineage.sql.values import CONSTANT, Column, Relation, Star, Value, merge
 
@@ -54,7 +55,8 @@ def table_function(tracer: "Tracer", node: exp.Expr, scope: Scope) -> tuple[list
         dotted = [*map(name_of, path), *own_name]
         if relation := tracer.environment.table_function(dotted, arguments):
             return own_name, tracer.with_column_names(relation, alias)
-        unknown = tracer.problem(f"What the function {function} reads is not known.", node)
+        message = f"What the function {function} reads is not known."
+        unknown = tracer.problem(message, node, Cause.UNDEFINED_FUNCTION, ".".join(n.text for n in dotted))
         value = merge([*arguments, unknown])
 
     definitions = [name_of(d.this) for d in call.find_all(*_COLUMN_DEFINITIONS) if d.this]

@@ -38,6 +38,7 @@ def _tokenizer_class(dialect: str, parser: str) -> type[Tokenizer]:
     base = Dialect.get_or_raise(parser).tokenizer_class
     settings: dict[str, object] = {
         "VAR_SINGLE_TOKENS": base.VAR_SINGLE_TOKENS | set(facts.name_characters),
+        "COMMANDS": set(),  # after one of these, sqlglot would take the rest for a string
     }
     if "oracle" in facts.mends:
         settings["VAR_SINGLE_TOKENS"] = set(facts.name_characters)  # "@" starts a database link
@@ -68,7 +69,7 @@ class SqlText:
     """SQL, its tokens, and what was learnt of them. The tables are keyed by a token's offset."""
 
     def __init__(
-        self, sql: str, dialect: str, parser: str, placeholder: re.Pattern[str] | None = None
+        self, sql: str, dialect: str, parser: str, placeholder: re.Pattern[str] | None = None, line: int = 1
     ) -> None:
         self.sql = sql
         self.facts = DIALECTS[dialect]
@@ -78,13 +79,16 @@ class SqlText:
         self.links: dict[int, str] = {}
         self.suffixes: dict[int, int] = {}
         """From the end of a token to the end of the suffix that a mend took from behind it."""
+        self.cte_columns: dict[int, list[tuple[Name, list[Name]]]] = {}
+        """By a CTE's name: each column that SEARCH or CYCLE adds, and those that it is made of."""
+        self.first_line = line
         self.problems: list[Problem] = []
         self._line_starts = [match.end() for match in re.finditer(r"\r\n?|\n", sql)]
         self.tokens = self._tokenize(_tokenizer_class(dialect, parser)(parser), placeholder)
         self._mark_bound_values()
 
     def line_at(self, offset: int) -> int:
-        return bisect_right(self._line_starts, offset) + 1
+        return bisect_right(self._line_starts, offset) + self.first_line
 
     def kind(self, index: int) -> TokenType | None:
         """The type of a token; None beyond either end."""

@@ -1,14 +1,15 @@
 """The tracer's core: one pass over a statement's tree, in which each query becomes a relation."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from sqlglot import exp
 
 from lineage.sql.expressions import evaluate
 from lineage.sql.joins import add_from, add_table, with_column_names
 from lineage.sql.names import Name, TableName
-from lineage.sql.references import name_of
-from lineage.sql.results import Problem, Role, Source
+from lineage.sql.references import find_column, name_of
+from lineage.sql.results import Cause, Problem, Role, Source
 from lineage.sql.scope import Environment, Scope
 from lineage.sql.selects import expand_star, sort, trace_select
 from lineage.sql.set_operations import first_arm, trace_set_operation, trace_values
@@ -48,7 +49,10 @@ class Tracer:
         self.environment = environment
         self.problems = dict.fromkeys(text.problems)
         self.tables: list[TableName] = []
-        self._spans = Spans(text)
+        self.opened: dict[TableName, Relation] = {}
+        """Each table that was named, stored or not."""
+        self.used: list[Value] = []
+        """What each name and `*` meant, whether or not it reaches the result."""
         self._stored: dict[tuple[str, ...], Relation] = {}
         self._steps = 0
 
@@ -57,6 +61,15 @@ class Tracer:
     add_from = add_from
     add_table = add_table
     with_column_names = with_column_names
+
+    @cached_property
+    def spans(self) -> Spans:
+        return Spans(self.text)
+
+    def turn_to(self, part: SqlText) -> None:
+        """Go on with another part of the statement, which was parsed by itself."""
+        self.text, self.spans = part, Spans(part)
+        self.problems.update(dict.fromkeys(part.problems))
 
     def query(self, node: exp.Expr, scope: Scope) -> Relation:
         scope = self.with_ctes(node, scope)
@@ -112,19 +125,22 @@ class Tracer:
     def table(self, name: TableName) -> Relation:
         """A table that is no CTE: the caller's, a dummy, or a stored one."""
         if relation := self.environment.relation(name):
+            self.opened[name] = relation
             return relation
+        if not self._is_dummy(name):
+            name = self.environment.qualified(name)
         parts = (name.database, name.schema, name.name)
         key = ((name.link or "").upper(), *(exact_key(p, self.facts) if p else "" for p in parts))
         if key not in self._stored:
-            self._stored[key] = Relation(self._stored_columns(name))
+            self._stored[key] = self.opened[name] = Relation(self._stored_columns(name))
         return self._stored[key]
 
     def place(self, node: exp.Expr) -> Place:
-        return Place(self._spans, node)
+        return Place(self.spans, node)
 
-    def problem(self, message: str, node: exp.Expr) -> Value:
+    def problem(self, message: str, node: exp.Expr, cause: Cause = Cause.SYNTAX, subject: str = "") -> Value:
         """Report a problem, and give the value that stands for what it hides."""
-        self.problems[Problem(message, self._spans.line(node))] = None
+        self.problems[Problem(message, self.spans.line(node), cause, subject)] = None
         return UNKNOWN
 
     def spend(self, steps: int) -> None:
@@ -132,8 +148,22 @@ class Tracer:
         if self._steps > MAX_STEPS:
             raise TooComplexError
 
+    def _is_dummy(self, table: TableName) -> bool:
+        return str(table).upper().partition("@")[0] in self.facts.dummy_tables
+
+    def _with_search_columns(self, relation: Relation, alias: exp.Expr) -> Relation:
+        """Apply a recursive CTE's column list, and add the columns of its SEARCH and CYCLE."""
+        relation = with_column_names(self, relation, alias)
+        added = []
+        for name, keys in self.text.cte_columns.get(alias.this.meta_get("start"), ()):
+            found = [find_column(self, [relation], key) for key in keys]
+            value = merge(column.value if column else UNKNOWN for column in found)
+            added.append(Column(name, value, self.place(alias), computed=True))
+        own = relation.without(key_of(column.name) for column in added if column.name)
+        return Relation([*own, *added], relation.rows)
+
     def _stored_columns(self, table: TableName) -> Sequence[Column | Star]:
-        if str(table).upper().partition("@")[0] in self.facts.dummy_tables:
+        if self._is_dummy(table):
             return [Column(Name("DUMMY" if "DUAL" in key_of(table.name) else "IBMREQD"), Value())]
         self.tables.append(table)
         declared = self.environment.columns_of(table)
@@ -147,7 +177,7 @@ class Tracer:
         relation = self.query(first_arm(body), self.with_ctes(body, scope))
         before = None
         while True:
-            scope.ctes[key] = with_column_names(self, relation, alias)
+            scope.ctes[key] = self._with_search_columns(relation, alias)
             size = sum(
                 len(c.value.origins) if isinstance(c, Column) else len(c.tables) for c in relation.columns
             )

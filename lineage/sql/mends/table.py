@@ -126,6 +126,36 @@ def _unnest_opening_a_join(text: SqlText, index: int) -> Change:
     return None
 
 
+def _search_or_cycle(text: SqlText, index: int) -> Change:
+    """`SEARCH DEPTH FIRST BY a SET seq` and `CYCLE a SET looped TO 1 DEFAULT 0`, after a CTE."""
+    if text.kind(index - 1) is not TokenType.R_PAREN:
+        return None
+    at, added = index, []
+    while text.word(at) in ("SEARCH", "CYCLE"):
+        start = at + (4 if text.word(at) == "SEARCH" else 1)
+        at = start
+        while text.word(at) not in ("SET", "SELECT") and (text.name(at) or text.kind(at) is TokenType.COMMA):
+            at += 1
+        if text.word(at) != "SET":
+            return None
+        keys = [
+            text.name(key)
+            for key in range(start, at)
+            if key == start or text.kind(key - 1) is TokenType.COMMA
+        ]
+        names = [text.name(at + 1)]
+        at += 6 if text.word(at + 2) == "TO" else 2
+        if text.word(at) == "USING":
+            names.append(text.name(at + 1))
+            at += 2
+        added += [(name, list(filter(None, keys))) for name in names if name]
+    cte = partner(text, index - 1, -1) - 2
+    if text.kind(cte) is TokenType.R_PAREN:
+        cte = partner(text, cte, -1) - 1
+    text.cte_columns[text.tokens[cte].start] = added
+    return at - index, []
+
+
 # (function, number of arguments) -> the argument that is a keyword, though it looks like a column
 _WORD_ARGUMENTS = {
     **dict.fromkeys([("DATEADD", 3), ("DATEDIFF", 3), ("DATEPART", 2), ("DATENAME", 2)], 0),
@@ -162,6 +192,7 @@ _EVERYWHERE = [
     *each(". AS", _keyword_as_name),
     *each("JOIN INNER OUTER CROSS USING QUALIFY RETURNING ROLLBACK", _soft_keyword),
     *each("GLOB REGEXP RLIKE ILIKE XOR NOTNULL", _soft_keyword),
+    *each("SEARCH CYCLE", _search_or_cycle),
     ("{", _odbc_escape),
 ]
 

@@ -112,7 +112,8 @@ class Session:
         control: Value = CONSTANT,
     ) -> None:
         """Write ready-made rows by position, into `columns` or else all of the table's."""
-        self._attempt(self._step("", line, None, control), lambda step: insert(step, table, columns, relation))
+        step = self._step("", line, None, control)
+        self._attempt(step, lambda _: insert(step, table, columns, relation))
 
     def declare_table(self, name: Name, columns: str, line: int) -> None:
         """Declare a table variable, such as `@seen`. `columns` is the list, with its brackets."""
@@ -159,7 +160,7 @@ class Session:
             step.finish()
         except FAILURES as error:
             step.understood, step.moves_data = False, True
-            step.verb = step.verb or step.cursor.words[0] if step.cursor.words else "?"
+            step.verb = step.verb or step.cursor.word() or "?"
             record_unread(step, step.explain(error), Trouble.UNPARSED)
             return Relation([Star(shared=UNKNOWN)])
         return relation

@@ -1,0 +1,219 @@
+"""Changes to tables that exist: ALTER, RENAME, COMMENT, DROP and TRUNCATE."""
+
+import re
+from dataclasses import replace
+
+from lineage.sql.names import Name, TableName, table_name_of
+from lineage.sql.scope import Scope
+from lineage.sql.script_results import Alteration, ColumnDefinition
+from lineage.sql.statements.alterations import apply, rename, swap
+from lineage.sql.statements.columns import is_constraint, read_column, read_columns, read_constraint
+from lineage.sql.statements.creates import create, trace_formulas
+from lineage.sql.statements.cursor import Cursor
+from lineage.sql.statements.external import link_files
+from lineage.sql.statements.settings import change_setting
+from lineage.sql.statements.step import Step
+from lineage.sql.statements.targets import copy_rows, target_named
+from lineage.sql.statements.updates import empty_temporary
+
+_TABLES = ("TABLE", "VIEW", "MATERIALIZED VIEW", "EXTERNAL TABLE", "FOREIGN TABLE", "DYNAMIC TABLE")
+_NOT_COLUMNS = (
+    *(
+        "PARTITION",
+        "SUBPARTITION",
+        "DEFAULT",
+        "CONSTRAINT",
+        "INDEX",
+        "KEY",
+        "PRIMARY KEY",
+        "FOREIGN KEY",
+        "UNIQUE",
+    ),
+    *(
+        "CHECK",
+        "UNUSED",
+        "CLUSTERING",
+        "ROW",
+        "SEARCH",
+        "PERIOD",
+        "VERSIONING",
+        "RESTRICT",
+        "LOB",
+        "OVERFLOW",
+    ),
+    *("SUPPLEMENTAL", "PRIMARY", "DISTSTYLE", "SORTKEY", "DISTKEY"),
+)
+_ACTIONS = ("ADD", "DROP", "ALTER", "MODIFY", "CHANGE", "RENAME")
+
+
+def alter(step: Step, cursor: Cursor, scope: Scope) -> None:
+    whole = cursor.copy()
+    cursor.skip()
+    step.moves_data = False
+    if cursor.take("SESSION"):
+        if cursor.sees("SET"):
+            change_setting(step, cursor, scope)
+        return
+    kind = cursor.expect(*_TABLES)
+    step.verb = f"ALTER {kind}"
+    cursor.take("IF EXISTS")
+    cursor.take("ONLY")
+    table = target_named(step, cursor.table())
+    if kind.endswith("VIEW") and cursor.after("AS").starts_query():
+        create(step, whole, scope)
+    elif cursor.has("EXCHANGE", "SWITCH", "SWAP", "ATTACH", "APPEND FROM", "INHERIT"):
+        _move_rows(step, cursor, table)
+    elif cursor.has("LOCATION"):
+        link_files(step, table, cursor, writable=False)
+    elif cursor.take("SET SCHEMA"):
+        rename(step, table, replace(table, schema=cursor.name()))
+    else:
+        cursor.take_any("WITH CHECK", "WITH NOCHECK")
+        verb = ""
+        while cursor:
+            verb = cursor.take_any(*_ACTIONS, "REPLACE") or (verb if _continues(step, verb) else "")
+            action = cursor.until(",", "ADD")
+            if verb:
+                _act(step, table, verb, action)
+            cursor.take(",")
+
+
+def rename_statement(step: Step, cursor: Cursor, scope: Scope) -> None:
+    cursor.skip()
+    step.moves_data = False
+    if cursor.take("COLUMN"):
+        *path, old = cursor.dotted()
+        cursor.expect("TO")
+        _change(
+            step, target_named(step, table_name_of(path)), old, ColumnDefinition(cursor.name(), step.line)
+        )
+    elif not cursor.take_any("INDEX", "USER", "TABLESPACE", "MACRO", "PROCEDURE"):
+        cursor.take_any("TABLE", "VIEW", "OBJECT")
+        for item in cursor.items():
+            table = target_named(step, item.table())
+            item.expect("TO", "AS")
+            rename(step, table, _new_name(step, table, item.table()))
+
+
+def comment(step: Step, cursor: Cursor, scope: Scope) -> None:
+    cursor.skip()
+    step.moves_data = False
+    cursor.take("IF EXISTS")
+    cursor.take("ON")
+    kind = cursor.take_any("COLUMN", *_TABLES)
+    if not kind:
+        return
+    parts = cursor.dotted()
+    text = "".join(cursor.strings())
+    if kind == "COLUMN":
+        table = target_named(step, table_name_of(parts[:-1]))
+        _change(step, table, parts[-1], ColumnDefinition(parts[-1], step.line, comment=text))
+    else:
+        apply(step, Alteration(target_named(step, table_name_of(parts)), "comment", step.line, comment=text))
+
+
+def drop(step: Step, cursor: Cursor, scope: Scope) -> None:
+    """A stored table keeps its definition, because data did pass through it."""
+    cursor.skip()
+    step.moves_data = False
+    cursor.take("TEMPORARY")
+    if cursor.take_any("TABLE", "VIEW"):
+        cursor.take("IF EXISTS")
+        for item in cursor.items():
+            step.tables.temporary.drop(item.table())
+
+
+def truncate(step: Step, cursor: Cursor, scope: Scope) -> None:
+    cursor.skip()
+    step.moves_data = False
+    cursor.take("TABLE")
+    cursor.take_any("ONLY", "IF EXISTS")
+    for item in cursor.items():
+        empty_temporary(step, item.table())
+
+
+def _continues(step: Step, verb: str) -> bool:
+    """Whether a verb serves what follows a comma too, as in `ADD a INT, b INT`."""
+    return verb in ("ADD", "DROP") and step.facts.parser in ("tsql", "fabric", "snowflake")
+
+
+def _new_name(step: Step, old: TableName, new: TableName) -> TableName:
+    """A bare new name stays in the old one's schema, except where it is looked up like any other."""
+    if new.schema or step.facts.parser in ("mysql", "snowflake", "hive", "teradata"):
+        return step.tables.new_name(new)
+    return replace(old, name=new.name)
+
+
+def _move_rows(step: Step, cursor: Cursor, table: TableName) -> None:
+    if other := cursor.after("SWAP WITH"):
+        swap(step, table, target_named(step, other.table()))
+    elif other := cursor.after("WITH TABLE"):
+        exchanged = other.table()
+        copy_rows(step, exchanged, table, positional=not step.facts.has_structs)
+        if not step.facts.has_structs:  # Hive's exchange moves rows one way only
+            copy_rows(step, table, exchanged, positional=True)
+    elif cursor.has("SWITCH"):
+        copy_rows(step, table, cursor.after("TO").table())
+    elif other := cursor.after("INHERIT"):
+        if not cursor.has("NO INHERIT"):
+            copy_rows(step, table, other.table())
+    else:
+        copy_rows(
+            step,
+            (
+                cursor.after("FROM")
+                if not cursor.has("FOR VALUES") and cursor.has("FROM")
+                else cursor.after("ATTACH PARTITION")
+            ).table(),
+            table,
+        )
+
+
+def _act(step: Step, table: TableName, verb: str, cursor: Cursor) -> None:
+    is_column = cursor.take_any("COLUMNS", "COLUMN")
+    cursor.take_any("IF NOT EXISTS", "IF EXISTS")
+    if verb == "ADD" and not is_column and is_constraint(cursor):
+        for column in read_constraint(cursor):
+            _change(step, table, column.name, column)
+    elif not cursor or (not is_column and cursor.sees(*_NOT_COLUMNS)):
+        return
+    elif verb in ("ADD", "REPLACE"):
+        listed = read_columns(step, cursor.group() if cursor.word() == "(" else cursor)
+        for old in (step.tables.columns(table) or ()) if verb == "REPLACE" else ():
+            apply(step, Alteration(table, "drop", step.line, ColumnDefinition(Name(old, True), step.line)))
+        for added in listed.columns:
+            apply(step, Alteration(table, "add", step.line, added.definition))
+        for column in listed.constraints:
+            _change(step, table, column.name, column)
+        trace_formulas(step, table, listed.columns)
+    elif verb == "DROP":
+        for name in cursor.names() if cursor.word() == "(" else [cursor.name()]:
+            apply(step, Alteration(table, "drop", step.line, ColumnDefinition(name, step.line), name))
+    elif verb == "RENAME":
+        if not is_column and (cursor.take_any("TO", "AS") or not cursor.has("TO")):
+            rename(step, table, _new_name(step, table, cursor.table()))
+        else:
+            _change(step, table, cursor.name(), ColumnDefinition(cursor.after("TO").name(), step.line))
+    elif verb == "CHANGE":
+        _change(step, table, cursor.name(), read_column(step, cursor).definition)
+    else:
+        for item in cursor.group().items() if cursor.word() == "(" else [cursor]:
+            column = read_column(step, item).definition
+            data_type = re.sub(
+                r"(?i)^(?:SET DATA )?TYPE |^(?:SET|DROP|ADD|RESTART|RESET)\b.*", "", column.data_type
+            )
+            is_dropped = column.data_type.upper() == "DROP"
+            _change(
+                step,
+                table,
+                column.name,
+                replace(
+                    column,
+                    data_type=data_type,
+                    nullable=(column.nullable is False or None) if is_dropped else column.nullable,
+                ),
+            )
+
+
+def _change(step: Step, table: TableName, old: Name, column: ColumnDefinition) -> None:
+    apply(step, Alteration(table, "change", step.line, column, old))

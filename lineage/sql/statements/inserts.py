@@ -1,0 +1,205 @@
+"""INSERT in its forms: by position, by name, into several tables, and with an update on conflict."""
+
+from sqlglot.tokenizer_core import TokenType
+
+from lineage.sql.names import Name, TableName
+from lineage.sql.results import Role
+from lineage.sql.scope import Scope
+from lineage.sql.statements.assignments import read_assignments
+from lineage.sql.statements.cursor import STRINGS, Cursor
+from lineage.sql.statements.files import file_at, partition_of, write_file
+from lineage.sql.statements.recorder import SOME_COLUMN
+from lineage.sql.statements.selects import RETURNING, output_words, returned, take_outputs
+from lineage.sql.statements.step import Step
+from lineage.sql.statements.targets import by_name, insert, target_named, write
+from lineage.sql.statements.temporary import combined
+from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, merge
+
+_MODIFIERS = (
+    *(
+        "LOW_PRIORITY",
+        "HIGH_PRIORITY",
+        "DELAYED",
+        "IGNORE",
+        "OVERWRITE",
+        "OR REPLACE",
+        "OR IGNORE",
+        "OR ABORT",
+    ),
+    *("INTO", "TABLE"),
+)
+_SOURCES = ("SELECT", "SEL", "WITH", "VALUES", "VALUE", "TABLE", "DEFAULT", "SET", "(", "FROM")
+_AFTER_SOURCE = ("ON CONFLICT", "ON DUPLICATE KEY", "LOG ERRORS", "LOGGING ERRORS", "LOGGING ALL", *RETURNING)
+_LITERALS = STRINGS | {TokenType.NUMBER, TokenType.NULL, TokenType.COMMA, TokenType.DASH}
+
+
+def insert_statement(
+    step: Step, cursor: Cursor, scope: Scope, shared_from: Cursor | None = None
+) -> Relation | None:
+    cursor.skip()
+    if cursor.take("TOP"):
+        cursor.skip()
+    while cursor.take_any(*_MODIFIERS):
+        pass
+    if cursor.word() in ("ALL", "FIRST") and cursor.word(1) in ("INTO", "WHEN"):
+        _insert_all(step, cursor, scope)
+        return None
+    if cursor.take_any("LOCAL DIRECTORY", "DIRECTORY"):
+        file = file_at(step, cursor, "" if cursor.word(-2) == "LOCAL" else "hdfs")
+        cursor.until("SELECT", "WITH")
+        write_file(step, file, _query(step, cursor, scope, shared_from))
+        return None
+
+    table = cursor.table()
+    alias, names, named = table.name, None, False
+    fixed: list[tuple[Name, Column]] = []
+    dynamic: list[Name] = []
+    while cursor and not (cursor.starts_query() and not cursor.sees("WITH (")):
+        if cursor.word() == "(":
+            listed = cursor.copy()
+            listed.skip()
+            if names is not None or not listed:  # Teradata's INSERT t (1, 2)
+                break
+            names = cursor.names()
+        elif cursor.take_any("PARTITION", "SUBPARTITION"):
+            fixed, dynamic = partition_of(step, cursor)
+        elif cursor.sees("WITH ("):
+            cursor.skip()
+            cursor.skip()
+        elif cursor.take("BY NAME"):
+            named = True
+        elif cursor.take_any("IF NOT EXISTS", "OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE", "AS"):
+            pass
+        elif cursor.word() in (*_SOURCES, *output_words(step)):
+            break
+        else:
+            alias = cursor.name()
+    if names is not None:
+        listed_keys = {name.text.upper() for name in names}
+        names += [name for name in dynamic if name.text.upper() not in listed_keys]
+    outputs = take_outputs(step, cursor)
+    source = cursor.until(*_AFTER_SOURCE)
+    whole_source, row_alias = source.copy(), None
+    if source.take("DEFAULT VALUES"):
+        names, relation = [], Relation([])
+    elif source.take("SET"):
+        pairs = read_assignments(step, source, scope)
+        names, relation = [parts[-1] for parts, _ in pairs], Relation([column for _, column in pairs])
+    elif source.take_any("VALUES", "VALUE") or not source.starts_query(
+        ("SELECT", "SEL", "WITH", "VALUES", "TABLE", "FROM")
+    ):
+        relation = rows_of_values(step, source, scope)
+        row_alias = source.name() if source.take("AS") else None
+        if source.sees("UNION", "EXCEPT", "INTERSECT"):
+            relation = step.query(whole_source, scope)
+    else:
+        relation = _query(step, source, scope, shared_from)
+    if named:
+        names = [name for name, _ in by_name(relation)]
+    written = insert(step, table, names, relation, fixed)
+    if not cursor and not outputs:
+        return None
+
+    own = Scope(scope)
+    target = step.tracer.table(table) if outputs or cursor.has(*RETURNING, "UPDATE") else Relation([])
+    own.add([alias], target)
+    own.rows.append(relation.rows)
+    if cursor.has("UPDATE"):
+        _update_on_conflict(step, cursor, table, written, row_alias or Name("excluded"), whole_source, own)
+    return returned(step, cursor, outputs, target, own)
+
+
+def from_first(step: Step, cursor: Cursor, scope: Scope) -> Relation | None:
+    """Hive's `FROM source INSERT … SELECT … INSERT … SELECT …`."""
+    shared = cursor.until("INSERT")
+    if not cursor:
+        return step.query(shared, scope)
+    step.verb = "INSERT"
+    while cursor:
+        start = cursor.at
+        cursor.skip()
+        insert_statement(step, cursor.part(start, cursor.until("INSERT").end), scope, shared)
+    return None
+
+
+def rows_of_values(step: Step, cursor: Cursor, scope: Scope) -> Relation:
+    """Pass the rows after VALUES."""
+    columns: list[Column] = []
+    while True:
+        cursor.take("ROW")
+        row = cursor.group() if cursor.word() == "(" else cursor.until(",")
+        # Further rows of literals, of which a dump has thousands, add nothing.
+        if not columns or any(token.token_type not in _LITERALS for token in row.tokens):
+            cells = [step.expression(cell, scope) if cell else Column(None, CONSTANT) for cell in row.items()]
+            columns = [combined(*pair) for pair in zip(columns, cells, strict=True)] if columns else cells
+        if not cursor.take(","):
+            return Relation(columns)
+
+
+def _query(step: Step, cursor: Cursor, scope: Scope, shared_from: Cursor | None) -> Relation:
+    if not shared_from:
+        return step.query(cursor, scope)
+    outputs = cursor.until(
+        "LATERAL", "WHERE", "GROUP BY", "ORDER BY", "SORT BY", "DISTRIBUTE BY", "CLUSTER BY", "LIMIT"
+    )
+    return step.tracer.query(step.parse(outputs, shared_from, cursor), scope)
+
+
+def _insert_all(step: Step, cursor: Cursor, outer: Scope) -> None:
+    first_only = cursor.expect("ALL", "FIRST") == "FIRST"
+    clauses = cursor.until("SELECT", "WITH")
+    if not cursor:  # the query is in brackets
+        ahead = clauses.copy()
+        while ahead:
+            cursor.at = ahead.at
+            ahead.skip()
+        clauses.end = cursor.at
+    source = step.query(cursor, outer)
+    scope = Scope(outer)
+    scope.add([], source)
+    earlier = condition = CONSTANT
+    while clauses:
+        if clauses.take("WHEN"):
+            own = step.restrict(clauses.until("THEN"), Role.FILTER, scope)
+            earlier = merge([earlier, own])
+            condition = earlier if first_only else own
+            clauses.expect("THEN")
+        elif clauses.take("ELSE"):
+            condition = earlier
+        clauses.expect("INTO")
+        clause = clauses.until("INTO", "WHEN", "ELSE")
+        table = clause.table()
+        clause.until("(", "VALUES")
+        names = clause.names() if clause.word() == "(" else None
+        values = rows_of_values(step, clause, scope) if clause.take("VALUES") else source
+        insert(step, table, names, Relation(values.columns, merge([source.rows, condition])))
+
+
+def _update_on_conflict(
+    step: Step, cursor: Cursor, table: TableName, written: Relation, alias: Name, source: Cursor, own: Scope
+) -> None:
+    is_mysql = cursor.sees("ON DUPLICATE KEY")
+    cursor.until("UPDATE")
+    cursor.skip()
+    cursor.take("SET")
+    scope = own
+    if is_mysql and source.sees("SELECT") and (tables := source.after("FROM")):
+        # The assignments may use the tables of the SELECT too.
+        around = Scope(own.outer)
+        step.add_from(tables.until("WHERE", "GROUP BY", "HAVING", "ORDER BY", "LIMIT", "UNION"), around)
+        scope = Scope(around, members=own.members, relations=own.relations)
+    # A column that the INSERT leaves out holds its default in the proposed row.
+    left_out = [
+        Column(c.name, CONSTANT)
+        for c in own.relations[0].leading
+        if c.name and c.name.text.upper() not in written.by_name
+    ]
+    if SOME_COLUMN.text in written.by_name:
+        written = Relation([Star(shared=UNKNOWN)])
+    else:
+        written = Relation([*written.columns, *left_out])
+    scope.name([alias], written)
+    scope.proposed_row = written
+    pairs = read_assignments(step, cursor.until("WHERE", *RETURNING), scope)
+    rows = step.restrict(cursor.until(*RETURNING), Role.FILTER, scope) if cursor.take("WHERE") else CONSTANT
+    write(step, target_named(step, table), [(parts[-1], c) for parts, c in pairs], rows, adds_rows=False)

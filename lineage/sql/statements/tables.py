@@ -1,0 +1,115 @@
+"""The stored tables that a script has defined so far, and what a table's name means."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from lineage.sql.dialects import DIALECTS
+from lineage.sql.names import Name, TableName
+from lineage.sql.script_results import Alteration, Catalog, ColumnDefinition, Owner, Place, TableDefinition
+from lineage.sql.statements.columns import altered
+from lineage.sql.statements.recorder import FileTable, Recorder
+from lineage.sql.statements.temporary import TemporaryTables
+from lineage.sql.values import key_of
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    definition: TableDefinition
+    generated: frozenset[str] = frozenset()
+    """The columns that an INSERT by position passes over."""
+    partitions: int = 0
+    """How many of the last columns are Hive's partition columns."""
+
+
+class Tables:
+    def __init__(self, dialect: str, catalog: Catalog, recorder: Recorder) -> None:
+        self.dialect = dialect
+        self.recorder = recorder
+        self.temporary = TemporaryTables(recorder)
+        self.schemas: tuple[Name, ...] = ()
+        """Where a bare name is looked for. New tables go into the first."""
+        self.database: Name | None = None
+        self.catalog = catalog
+        self._stored: dict[Hashable, Stored] = {}
+        self._alterations: dict[Hashable, list[Alteration]] = {}
+        self._synonyms: dict[Hashable, TableName] = {}
+        self._public_synonyms: dict[str, TableName] = {}
+
+    def new_name(self, name: TableName) -> TableName:
+        """The full name of something that is being created."""
+        if name.link or name.database or isinstance(name, FileTable):
+            return name
+        schema = name.schema or next(iter(self.schemas), None)
+        return TableName(name.name, schema, self.database)
+
+    def qualified(self, name: TableName) -> TableName:
+        if isinstance(name, FileTable):
+            return name
+        full = self.new_name(name)
+        if not name.schema and not name.link and len(self.schemas) > 1:
+            candidates = (replace(full, schema=schema) for schema in self.schemas)
+            full = next((c for c in candidates if self.columns(c) is not None), full)
+        for _ in self._synonyms:  # a synonym may name another, even in a ring
+            if (target := self._synonyms.get(self.catalog.identify(full))) is None:
+                break
+            full = target
+        public = None if name.schema or name.link else self._public_synonyms.get(key_of(name.name))
+        return public if public and not self.get(full) else full
+
+    def get(self, name: TableName) -> Stored | None:
+        return self._stored.get(self.catalog.identify(name))
+
+    def define(self, stored: Stored) -> None:
+        self._stored[self.catalog.identify(stored.definition.name)] = stored
+
+    def define_synonym(self, name: TableName, target: TableName, public: bool) -> None:
+        if public:
+            self._public_synonyms[key_of(name.name)] = target
+        else:
+            self._synonyms[self.catalog.identify(name)] = target
+
+    def columns(self, name: TableName) -> Sequence[str] | None:
+        if isinstance(name, FileTable):
+            return None
+        fold = DIALECTS[self.dialect].fold
+        if not (stored := self.get(name)):
+            known = self.catalog.columns(name)
+            changes = self._alterations.get(self.catalog.identify(name))
+            if known is None or not changes:
+                return known
+            columns = tuple(ColumnDefinition(Name(column, quoted=True), 0) for column in known)
+            return [fold(column.name) for column in reduce(altered, changes, columns)]
+        definition = stored.definition
+        return [fold(column.name) for column in definition.columns] if definition.complete else None
+
+    def alter_elsewhere(self, change: Alteration) -> None:
+        """Record a change to a table that this script does not define."""
+        self.recorder.add(change)
+        self._alterations.setdefault(self.catalog.identify(change.table), []).append(change)
+
+    def rename(self, old: TableName, new: TableName) -> None:
+        """Give a table of this script a new name, in what was recorded of it too."""
+        stored = self._stored.pop(self.catalog.identify(old))
+        self.define(replace(stored, definition=replace(stored.definition, name=new)))
+        self.restate(old, lambda place: Place(new, place.column))
+
+    def restate(self, table: TableName, change: Callable[[Place], Place]) -> None:
+        identity, name = self.catalog.identify(table), key_of(table.name)
+
+        def moved(place: Place) -> Place:
+            store = place.store
+            if not isinstance(store, TableName) or key_of(store.name) != name:
+                return place
+            return change(place) if self.catalog.identify(store) == identity else place
+
+        def follows(owner: Owner) -> bool:
+            # Routines, and the views of most databases, go on using the name.
+            binds_views = DIALECTS[self.dialect].parser in ("postgres", "redshift")
+            return owner == self.recorder.owner or (binds_views and isinstance(owner, TableName))
+
+        self.recorder.move(moved, follows)
+
+    def finish(self) -> None:
+        self.recorder.lineage.tables += [stored.definition for stored in self._stored.values()]
+        self.temporary.finish()

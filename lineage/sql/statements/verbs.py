@@ -1,0 +1,129 @@
+"""Which statements move no data, and which function traces each of the others."""
+
+import re
+from collections.abc import Callable
+
+from lineage.sql.scope import Scope
+from lineage.sql.statements import alters, creates, inserts, merges, selects, settings, transfers, updates
+from lineage.sql.statements.cursor import Cursor
+from lineage.sql.statements.step import Step
+from lineage.sql.values import Relation, key_of
+
+_IDLE_VERBS = """
+    ABORT ANALYZE ANALYSE AUDIT BACKUP BT CHECK CHECKPOINT CLUSTER COLLECT COMMIT COMPUTE DBCC DEALLOCATE DENY
+    DESC DESCRIBE DIAGNOSTIC DISCARD DISCONNECT ET FLUSH GENERATE GIVE GRANT GROOM HELP INVALIDATE LABEL LIST
+    LISTEN MSCK NOAUDIT NOTIFY OPTIMIZE PRINT PURGE REASSIGN RECONFIGURE REFRESH REINDEX RELEASE REORG REPAIR
+    RESET REVOKE ROLLBACK RUNSTATS SAVE SAVEPOINT SECURITY SHOW TERMINATE UNCACHE UNDROP UNLISTEN UNLOCK UNSET
+    VACUUM WAITFOR CONNECT ADD START BEGIN END
+"""
+_IDLE_OBJECTS = """
+    AGGREGATE BUFFERPOOL CAST CLUSTER COLLATION CONTEXT DEFAULT DIMENSION DIRECTORY DOMAIN EXTENSION FORMAT
+    GROUP INDEX INTEGRATION LANGUAGE LOGIN MONITOR OPERATOR POLICY PROFILE QUEUE ROLE SCHEMA SCHEME SEQUENCE SERVER
+    STAGE STATISTICS STOGROUP SYSTEM TABLESPACE TAG TYPE USER WAREHOUSE WRAPPER
+"""
+_KINDS = (
+    "UNIQUE|BITMAP|(?:NON)?CLUSTERED|COLUMNSTORE|FULLTEXT|SPATIAL|PRIMARY|XML|JOIN|HASH|FILE|RESOURCE"
+    "|PARTITION|(?:NON)?EDITIONABLE"
+)
+_IDLE = re.compile(
+    rf"""(?:\s|--[^\n]*+|/\*.*?\*/)*+(
+        (?:{"|".join(_IDLE_VERBS.split())})
+        | (?:CREATE|ALTER)\s+(?:OR\s+REPLACE\s+)?(?:(?:{_KINDS})\s+)*(?:{"|".join(_IDLE_OBJECTS.split())})
+        | (?:CREATE|ALTER)\s+DATABASE(?!\s+LINK) | CREATE\s+MATERIALIZED\s+VIEW\s+LOG\s+ON
+        | ALTER\s+(?:FUNCTION|PROCEDURE|PACKAGE|TRIGGER|AUTHORIZATION|PARTITION|TASK)
+        | CREATE\s+(?:TEMPORARY\s+)?FUNCTION(?=\s+\S+\s+AS\s+['"][\w.]+['"])
+        | (?:UPDATE\s+STATISTICS|(?:EN|DIS)ABLE\s+TRIGGER|DELETE\s+(?:JAR|FILE)S?(?=\s+[/'"$]))
+        | EXPLAIN(?![\s(]+ANALY[SZ]E) | LOCK(?!.*\b(?:SEL|SELECT|INS|INSERT|UPDATE|DELETE|MERGE)\b)
+    )(?![\w$#])""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+_TRACERS: dict[str, Callable[[Step, Cursor, Scope], Relation | None]] = {
+    **dict.fromkeys(["SELECT", "SEL", "VALUES", "TABLE", "("], selects.select),
+    **dict.fromkeys(["INSERT", "INS", "UPSERT"], inserts.insert_statement),
+    **dict.fromkeys(["UPDATE", "UPD"], updates.update),
+    **dict.fromkeys(["DELETE", "DEL"], updates.delete),
+    **dict.fromkeys(["CREATE", "CT", "CV", "DECLARE", "CACHE"], creates.create),
+    **dict.fromkeys(["LOAD", "IMPORT"], transfers.load),
+    **dict.fromkeys(["USE", "DATABASE", "SET"], settings.change_setting),
+    "FROM": inserts.from_first,
+    "MERGE": merges.merge_statement,
+    "ALTER": alters.alter,
+    "RENAME": alters.rename_statement,
+    "COMMENT": alters.comment,
+    "DROP": alters.drop,
+    "TRUNCATE": alters.truncate,
+    "COPY": transfers.copy,
+    "BULK": transfers.bulk_insert,
+    "EXPORT": transfers.export,
+    "UNLOAD": transfers.unload,
+}
+_WRITES = frozenset({"INSERT", "UPDATE", "DELETE", "MERGE"})
+
+
+def idle_verb(sql: str) -> str:
+    """The leading words of a statement that moves no data and defines nothing that holds any."""
+    found = _IDLE.match(sql)
+    return " ".join(found[1].upper().split()) if found else ""
+
+
+def run(step: Step) -> Relation | None:
+    cursor = step.cursor.copy()
+    if not cursor:
+        return None
+    if cursor.take("EXPLAIN"):  # with ANALYZE, the statement does run
+        cursor.until("SELECT", "WITH", "CREATE", *_WRITES)
+    while cursor.take_any("LOCKING", "LOCK"):
+        cursor.until("ACCESS", "READ", "WRITE", "EXCLUSIVE", "SHARE")
+        cursor.skip()
+        cursor.take_any("MODE", "NOWAIT", "OVERRIDE")
+    if not cursor:
+        step.verb, step.moves_data = "LOCKING", False
+        return None
+    return _trace(step, cursor, Scope())
+
+
+def _trace(step: Step, cursor: Cursor, scope: Scope) -> Relation | None:
+    if cursor.word() == "WITH":
+        scope = _with(step, cursor, scope)
+    word = cursor.word()
+    step.verb = "SELECT" if word in ("(", "SEL", "WITH") else word
+    if word == "REPLACE":
+        is_view = cursor.word(1) in ("VIEW", "RECURSIVE")
+        return (creates.create if is_view else inserts.insert_statement)(step, cursor, scope)
+    if word == "WITH":
+        return selects.select(step, cursor, scope)
+    if word not in _TRACERS:
+        raise cursor.error()
+    return _TRACERS[word](step, cursor, scope)
+
+
+def _with(step: Step, cursor: Cursor, outer: Scope) -> Scope:
+    """Pass a WITH that precedes a write or holds one. That of a mere query stays."""
+    ahead = cursor.copy()
+    ahead.take("WITH")
+    ahead.take("RECURSIVE")
+    head = cursor.part(cursor.at, ahead.at)
+    ctes = list(ahead.until("SELECT", "SEL", "FROM", *_WRITES).items())
+    bodies = [_body(cte) for cte in ctes]
+    if ahead.word() not in (*_WRITES, "FROM") and not any(body.word() in _WRITES for body in bodies):
+        return outer
+    scope = Scope(outer)
+    for cte, body in zip(ctes, bodies, strict=True):
+        if body.word() in _WRITES:
+            name = cte.name()
+            returned = _trace(step, body, scope) or Relation([])
+            if cte.word() == "(":
+                pairs = zip(returned.leading, cte.names(), strict=False)
+                returned = Relation([column.renamed(new) for column, new in pairs], returned.rows)
+            scope.ctes[key_of(name)] = returned
+        elif not cte.sees("XMLNAMESPACES"):
+            scope.ctes.update(step.tracer.with_ctes(step.parse(head, cte, "SELECT NULL"), scope).ctes)
+    cursor.at = ahead.at
+    return scope
+
+
+def _body(cte: Cursor) -> Cursor:
+    rest = cte.after("AS")
+    rest.until("(")
+    return rest.group() if rest else rest

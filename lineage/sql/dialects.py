@@ -51,6 +51,8 @@ class DialectFacts:
     alias_reuse: AliasReuse = AliasReuse.NEVER
     forward_aliases: bool = False
     """An alias may be used before the output that defines it."""
+    implicit_tables: bool = False
+    """A qualified column joins its table to the statement, though FROM leaves it out."""
     groups_by_output: bool = True
     """GROUP BY and HAVING may name an output by its alias or position."""
     pseudo_columns: frozenset[str] = _STANDARD_VALUES
@@ -94,7 +96,7 @@ _TSQL = DialectFacts(
     default_schema="dbo",
     mends=_words("tsql"),
     groups_by_output=False,
-    pseudo_columns=_STANDARD_VALUES | {"USER"},
+    pseudo_columns=_STANDARD_VALUES | {"USER", "$ACTION"},
     implicit_recursion=True,
     name_characters="$#",
 )
@@ -144,6 +146,7 @@ DIALECTS: dict[str, DialectFacts] = {
         user_is_schema=True,
         alias_reuse=AliasReuse.AFTER_COLUMNS,
         forward_aliases=True,
+        implicit_tables=True,
         pseudo_columns=_STANDARD_VALUES | _words("DATE TIME USER SESSION DATABASE ROLE PROFILE"),
         name_characters="$#",
         mends=_words("teradata"),

@@ -89,7 +89,7 @@ def _dot(tracer: "Tracer", node: exp.Dot, scope: Scope) -> Parts:
 
 
 def _call(tracer: "Tracer", node: exp.Expr, scope: Scope, path: Sequence[exp.Expr] = ()) -> Parts:
-    if scope.proposed_row and node.name.upper() == "VALUES" and node.expressions:
+    if scope.proposed_row and node.name.upper() == "BUILTIN_VALUES" and node.expressions:
         proposed = find_column(tracer, [scope.proposed_row], Name(node.expressions[0].name))
         return [proposed.value] if proposed else []
     arguments = [evaluate(tracer, argument, scope) for argument in node.iter_expressions()]

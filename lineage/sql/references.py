@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from lineage.sql.dialects import AliasReuse
-from lineage.sql.names import Name
+from lineage.sql.names import Name, table_name_of
 from lineage.sql.results import Cause, Source
 from lineage.sql.scope import Scope, known_columns
 from lineage.sql.values import CONSTANT, Column, Relation, Star, Value, key_of, merge, one_of
@@ -92,6 +92,8 @@ def _qualified(tracer: "Tracer", names: list[Name], node: exp.Expr, scope: Scope
         return Column(names[-1], value)
     if key_of(names[-1]) in _SEQUENCE_VALUES:
         return Column(names[-1], CONSTANT)
+    if tracer.facts.implicit_tables and not any(scope.named(names[-2:-1])):
+        return find_column(tracer, [tracer.table(table_name_of(names[:-1]))], names[-1])
     if tracer.facts.has_structs and not any(scope.named(names[:1])):
         return _bare(tracer, names[0], node, scope)
     return None

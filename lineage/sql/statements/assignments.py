@@ -9,7 +9,7 @@ from lineage.sql.results import Problem, Source
 from lineage.sql.scope import Scope
 from lineage.sql.statements.cursor import Cursor
 from lineage.sql.statements.step import Step
-from lineage.sql.statements.targets import by_position, write
+from lineage.sql.statements.targets import Mode, by_position, write
 from lineage.sql.values import Column, Relation, Value, key_of, merge
 
 Pairs = Sequence[tuple[list[Name], Column]]
@@ -44,7 +44,7 @@ def read_assignments(step: Step, cursor: Cursor, scope: Scope) -> Pairs:
 
 
 def write_assignments(
-    step: Step, pairs: Pairs, targets: Sequence[Relation], scope: Scope, rows: Value
+    step: Step, pairs: Pairs, targets: Sequence[Relation], scope: Scope, rows: Value, mode: Mode = Mode.CHANGE
 ) -> None:
     """`targets` are the relations that a bare column may belong to."""
     by_table: dict[TableName, list[tuple[Name, Column]]] = {}
@@ -58,7 +58,7 @@ def write_assignments(
             table, stored_name = _stored_column(step, owner, name)
             by_table.setdefault(table, []).append((stored_name, column))
     for table, assignments in by_table.items():
-        write(step, table, assignments, rows, adds_rows=False)
+        write(step, table, assignments, rows, mode=mode)
 
 
 def table_behind(step: Step, relation: Relation) -> TableName:

@@ -14,7 +14,15 @@ from lineage.sql.statements.files import file_at, write_file
 from lineage.sql.statements.recorder import SOME_COLUMN, place_of
 from lineage.sql.statements.step import Step
 from lineage.sql.statements.tables import Stored
-from lineage.sql.statements.targets import by_name, by_position, columns_of, copy_rows, target_named, write
+from lineage.sql.statements.targets import (
+    Mode,
+    by_name,
+    by_position,
+    columns_of,
+    copy_rows,
+    target_named,
+    write,
+)
 from lineage.sql.statements.temporary import FOREIGN, Temporary, empty_table, is_temporary_name
 from lineage.sql.values import CONSTANT, Column, Relation, key_of, merge
 
@@ -128,7 +136,7 @@ def trace_formulas(step: Step, table: TableName, columns: Sequence[DefinedColumn
             scope = Scope()
             scope.add([table.name], step.tracer.table(table))
             value = step.expression(column.formula, scope)
-            write(step, table, [(column.definition.name, value)], CONSTANT, adds_rows=False)
+            write(step, table, [(column.definition.name, value)], CONSTANT, mode=Mode.CHANGE)
 
 
 def _kind(word: str, modifiers: set[str], options: Cursor) -> str:

@@ -2,16 +2,17 @@
 
 from sqlglot.tokenizer_core import TokenType
 
+from lineage.sql.mends.tools import plain_function
 from lineage.sql.names import Name, TableName
 from lineage.sql.results import Role
 from lineage.sql.scope import Scope
 from lineage.sql.statements.assignments import read_assignments
 from lineage.sql.statements.cursor import STRINGS, Cursor
-from lineage.sql.statements.files import file_at, partition_of, write_file
+from lineage.sql.statements.files import file_at, partition_of, read_file, write_file
 from lineage.sql.statements.recorder import SOME_COLUMN
 from lineage.sql.statements.selects import RETURNING, output_words, returned, take_outputs
 from lineage.sql.statements.step import Step
-from lineage.sql.statements.targets import by_name, insert, target_named, write
+from lineage.sql.statements.targets import Mode, by_name, insert, target_named, write
 from lineage.sql.statements.temporary import combined
 from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, merge
 
@@ -80,6 +81,10 @@ def insert_statement(
     outputs = take_outputs(step, cursor)
     source = cursor.until(*_AFTER_SOURCE)
     whole_source, row_alias = source.copy(), None
+    if source.take("SELECT * FROM EXTERNAL") and source.copy().string():  # Netezza's load from a file
+        read_file(step, file_at(step, source), target_named(step, table), names)
+        return None
+    source = whole_source.copy()
     if source.take("DEFAULT VALUES"):
         names, relation = [], Relation([])
     elif source.take("SET"):
@@ -182,6 +187,9 @@ def _update_on_conflict(
     cursor.until("UPDATE")
     cursor.skip()
     cursor.take("SET")
+    for at in range(cursor.at, cursor.end) if is_mysql else ():
+        if cursor.words[at] == "VALUES":
+            step.text.tokens[at] = plain_function(step.text, at)
     scope = own
     if is_mysql and source.sees("SELECT") and (tables := source.after("FROM")):
         # The assignments may use the tables of the SELECT too.
@@ -202,4 +210,4 @@ def _update_on_conflict(
     scope.proposed_row = written
     pairs = read_assignments(step, cursor.until("WHERE", *RETURNING), scope)
     rows = step.restrict(cursor.until(*RETURNING), Role.FILTER, scope) if cursor.take("WHERE") else CONSTANT
-    write(step, target_named(step, table), [(parts[-1], c) for parts, c in pairs], rows, adds_rows=False)
+    write(step, target_named(step, table), [(parts[-1], c) for parts, c in pairs], rows, mode=Mode.CHANGE)

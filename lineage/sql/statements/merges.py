@@ -7,7 +7,7 @@ from lineage.sql.statements.cursor import Cursor
 from lineage.sql.statements.inserts import rows_of_values
 from lineage.sql.statements.selects import RETURNING, output_words, returned, take_outputs
 from lineage.sql.statements.step import Step
-from lineage.sql.statements.targets import by_name, insert, write
+from lineage.sql.statements.targets import Mode, by_name, insert, write
 from lineage.sql.values import Relation, merge
 
 
@@ -60,4 +60,4 @@ def _branch(step: Step, cursor: Cursor, own: Scope, source: Scope, both: Scope) 
         action.take("VALUES")
         insert(step, table, names, Relation(rows_of_values(step, action, scope).columns, merge(rows)))
     else:
-        write(step, table, [], merge(rows), adds_rows=False)
+        write(step, table, [], merge(rows), mode=Mode.CHANGE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 
 from sqlglot import exp
 
@@ -15,6 +16,14 @@ from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, Value,
 
 Assignments = Sequence[tuple[Name, Column]]
 """What goes into each column. `SOME_COLUMN` takes what cannot be placed."""
+
+
+class Mode(Enum):
+    ADD = auto()
+    CHANGE = auto()
+    """Some of the rows that are there."""
+    OVERWRITE = auto()
+    """All of them, so that a temporary table's column loses what it held."""
 
 
 def target_named(step: Step, name: TableName) -> TableName:
@@ -87,7 +96,7 @@ def write(
     assignments: Assignments,
     rows: Value,
     *,
-    adds_rows: bool = True,
+    mode: Mode = Mode.ADD,
     sources: Sequence[TableName] | None = None,
 ) -> None:
     """`table` comes from `target_named`. `rows` has the uses that decide which rows are written.
@@ -99,7 +108,7 @@ def write(
     rows = merge([rows, step.control])
     assignments = _declared(step, table, assignments)
     if temporary := step.tables.temporary.get(table):
-        _fill(step, table, temporary, assignments, rows, adds_rows, read)
+        _fill(step, table, temporary, assignments, rows, mode, read)
         return
     for name, column in assignments:
         for branch in column.branches or [column]:
@@ -232,11 +241,11 @@ def _fill(
     table: Temporary,
     assignments: Assignments,
     rows: Value,
-    adds_rows: bool,
+    mode: Mode,
     read: Iterable[TableName],
 ) -> None:
     # What picks the rows of an UPDATE matters only to the columns that it sets.
-    picks = CONSTANT if adds_rows or not assignments else rows
+    picks = CONSTANT if mode is Mode.ADD or not assignments else rows
     new: dict[str, Column] = {}
     for target, column in assignments:
         column = replace(column, value=merge([column.value, picks]))
@@ -247,7 +256,8 @@ def _fill(
     for old in table.relation.columns:
         if isinstance(old, Column):
             found = new.pop(key_of(old.name), None) if old.name else None
-            old = combined(old, found) if found else old
+            if found:
+                old = found.renamed(old.name) if mode is Mode.OVERWRITE else combined(old, found)
             columns.append(combined(old, Column(None, anywhere)) if unplaced else old)
         else:
             columns.append(old)

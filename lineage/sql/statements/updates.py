@@ -10,7 +10,7 @@ from lineage.sql.statements.cursor import Cursor
 from lineage.sql.statements.inserts import insert_statement
 from lineage.sql.statements.selects import RETURNING, output_words, returned, take_outputs
 from lineage.sql.statements.step import Step
-from lineage.sql.statements.targets import write
+from lineage.sql.statements.targets import Mode, write
 from lineage.sql.values import CONSTANT, Column, Relation, merge
 
 _MODIFIERS = ("LOW_PRIORITY", "QUICK", "IGNORE", "ONLY", "OR REPLACE", "OR IGNORE")
@@ -30,8 +30,12 @@ def update(step: Step, cursor: Cursor, outer: Scope) -> Relation | None:
         others = cursor.until("WHERE", *_AFTER_WHERE)
     scope = Scope(outer)
     targets = _open(step, head, others, scope)
+    is_whole = len(targets) == 1 and _takes_all_rows(step, cursor, others, targets[0])
     _restrict(step, cursor, scope)
-    write_assignments(step, read_assignments(step, assigned, scope), targets, scope, merge(scope.rows))
+    pairs = read_assignments(step, assigned, scope)
+    write_assignments(
+        step, pairs, targets, scope, merge(scope.rows), Mode.OVERWRITE if is_whole else Mode.CHANGE
+    )
     if cursor.take("ELSE"):  # Teradata's upsert
         return insert_statement(step, cursor, outer)
     return returned(step, cursor, outputs, targets[0], scope)
@@ -46,14 +50,14 @@ def delete(step: Step, cursor: Cursor, outer: Scope) -> Relation | None:
     others = cursor.until("WHERE", "ALL", *_AFTER_WHERE) if cursor.take_any("FROM", "USING") else None
     scope = Scope(outer)
     targets = _open(step, head, others, scope)
-    deletes_all = not others and cursor.word() in ("", "ALL") and step.cursor.word(1) != "TOP"
+    deletes_all = _takes_all_rows(step, cursor, others, targets[0])
     _restrict(step, cursor, scope)
     result = returned(step, cursor, outputs, targets[0], scope)
     for target in targets if others else targets[:1]:
         table = table_behind(step, target)
-        if deletes_all and step.tracer.opened.get(table) is target and step.control is CONSTANT:
+        if deletes_all:
             empty_temporary(step, table)
-        write(step, table, [], merge(scope.rows), adds_rows=False)
+        write(step, table, [], merge(scope.rows), mode=Mode.CHANGE)
     return result
 
 
@@ -61,6 +65,12 @@ def empty_temporary(step: Step, table: TableName) -> None:
     if (found := step.tables.temporary.get(table)) and not found.relation.stars:
         relation = Relation([Column(column.name, CONSTANT) for column in found.relation.leading])
         step.tables.temporary.define(table, replace(found, relation=relation, tables=()), step.line)
+
+
+def _takes_all_rows(step: Step, rest: Cursor, others: Cursor | None, target: Relation) -> bool:
+    is_table = target in step.tracer.opened.values()
+    is_limited = others or rest.word() not in ("", "ALL") or step.cursor.has("TOP")
+    return is_table and not is_limited and step.control is CONSTANT
 
 
 def _skip_verb(cursor: Cursor) -> None:

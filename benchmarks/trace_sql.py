@@ -38,7 +38,7 @@ def star_join(tables: int) -> tuple[str, Schema]:
 
 def union(arms: int) -> tuple[str, Schema]:
     outputs = (
-        "c0, CASE WHEN c1 > 0 THEN c2 ELSE c3 END AS amount, RANK() OVER (PARTITION BY c4 ORDER BY c5) AS place,"
+        "c0, CASE WHEN c1 > 0 THEN c2 ELSE c3 END AS amount, RANK() OVER (PARTITION BY c4 ORDER BY c5) AS n,"
         " (SELECT MAX(r.c1) FROM rates r WHERE r.c0 = t.c6) AS rate"
     )
     schema = {"rates": columns(2)} | {f"t{n}": columns(8) for n in range(arms)}

@@ -91,6 +91,7 @@ def expand_star(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Sequence[Colu
         return [Star(shared=tracer.problem("Columns are picked by a pattern.", node))]
     if excluded := star.args.get("except_"):
         columns = Relation(columns).without(column.name.upper() for column in excluded)
+    tracer.expanded_star = True
     tracer.used += [column.value for column in columns if isinstance(column, Column)]
     changes = {}
     for change in star.args.get("replace") or ():

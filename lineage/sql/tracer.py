@@ -51,6 +51,7 @@ class Tracer:
         self.tables: list[TableName] = []
         self.opened: dict[TableName, Relation] = {}
         """Each table that was named, stored or not."""
+        self.expanded_star = False
         self.used: list[Value] = []
         """What each name and `*` meant, whether or not it reaches the result."""
         self._stored: dict[tuple[str, ...], Relation] = {}

@@ -10,7 +10,7 @@ from lineage.sql.statements.alterations import apply, rename, swap
 from lineage.sql.statements.columns import is_constraint, read_column, read_columns, read_constraint
 from lineage.sql.statements.creates import create, trace_formulas
 from lineage.sql.statements.cursor import Cursor
-from lineage.sql.statements.external import link_files
+from lineage.sql.statements.external import files_in, link_files
 from lineage.sql.statements.settings import change_setting
 from lineage.sql.statements.step import Step
 from lineage.sql.statements.targets import copy_rows, target_named
@@ -43,6 +43,7 @@ _NOT_COLUMNS = (
     ),
     *("SUPPLEMENTAL", "PRIMARY", "DISTSTYLE", "SORTKEY", "DISTKEY"),
 )
+_NOT_TYPE = re.compile(r"^(?:SET DATA )?TYPE |^(?:SET|DROP|ADD|RESTART|RESET)\b.*", re.IGNORECASE)
 _ACTIONS = ("ADD", "DROP", "ALTER", "MODIFY", "CHANGE", "RENAME")
 
 
@@ -61,9 +62,9 @@ def alter(step: Step, cursor: Cursor, scope: Scope) -> None:
     table = target_named(step, cursor.table())
     if kind.endswith("VIEW") and cursor.after("AS").starts_query():
         create(step, whole, scope)
-    elif cursor.has("EXCHANGE", "SWITCH", "SWAP", "ATTACH", "APPEND FROM", "INHERIT"):
+    elif cursor.sees("EXCHANGE", "SWITCH", "SWAP", "ATTACH", "APPEND", "INHERIT"):
         _move_rows(step, cursor, table)
-    elif cursor.has("LOCATION"):
+    elif files_in(step, cursor):
         link_files(step, table, cursor, writable=False)
     elif cursor.take("SET SCHEMA"):
         rename(step, table, replace(table, schema=cursor.name()))
@@ -152,21 +153,14 @@ def _move_rows(step: Step, cursor: Cursor, table: TableName) -> None:
         copy_rows(step, exchanged, table, positional=not step.facts.has_structs)
         if not step.facts.has_structs:  # Hive's exchange moves rows one way only
             copy_rows(step, table, exchanged, positional=True)
-    elif cursor.has("SWITCH"):
+    elif cursor.sees("SWITCH"):
         copy_rows(step, table, cursor.after("TO").table())
-    elif other := cursor.after("INHERIT"):
-        if not cursor.has("NO INHERIT"):
-            copy_rows(step, table, other.table())
+    elif cursor.take("INHERIT"):
+        copy_rows(step, table, cursor.table())
     else:
-        copy_rows(
-            step,
-            (
-                cursor.after("FROM")
-                if not cursor.has("FOR VALUES") and cursor.has("FROM")
-                else cursor.after("ATTACH PARTITION")
-            ).table(),
-            table,
-        )
+        cursor.expect("APPEND FROM", "ATTACH PARTITION")
+        is_named_last = cursor.has("FROM") and not cursor.has("FOR VALUES")  # as in DB2
+        copy_rows(step, (cursor.after("FROM") if is_named_last else cursor).table(), table)
 
 
 def _act(step: Step, table: TableName, verb: str, cursor: Cursor) -> None:
@@ -199,20 +193,9 @@ def _act(step: Step, table: TableName, verb: str, cursor: Cursor) -> None:
     else:
         for item in cursor.group().items() if cursor.word() == "(" else [cursor]:
             column = read_column(step, item).definition
-            data_type = re.sub(
-                r"(?i)^(?:SET DATA )?TYPE |^(?:SET|DROP|ADD|RESTART|RESET)\b.*", "", column.data_type
-            )
-            is_dropped = column.data_type.upper() == "DROP"
-            _change(
-                step,
-                table,
-                column.name,
-                replace(
-                    column,
-                    data_type=data_type,
-                    nullable=(column.nullable is False or None) if is_dropped else column.nullable,
-                ),
-            )
+            if column.data_type.upper() == "DROP":  # DROP NOT NULL, or DROP DEFAULT
+                column = replace(column, nullable=column.nullable is False or None)
+            _change(step, table, column.name, replace(column, data_type=_NOT_TYPE.sub("", column.data_type)))
 
 
 def _change(step: Step, table: TableName, old: Name, column: ColumnDefinition) -> None:

@@ -1,132 +1,55 @@
-"""CREATE of tables, views, synonyms and database links."""
+"""CREATE of tables and views. Clauses that say nothing of lineage are passed over, whatever they are."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from lineage.sql.names import TableName
 from lineage.sql.scope import Scope
-from lineage.sql.script_results import ColumnDefinition, DatabaseLink, Synonym, TableDefinition, Trouble
+from lineage.sql.script_results import ColumnDefinition
 from lineage.sql.statements.columns import ColumnList, DefinedColumn, read_columns
 from lineage.sql.statements.cursor import Cursor
-from lineage.sql.statements.external import link_files
+from lineage.sql.statements.derived import Heading, define_by_query, define_by_rows
+from lineage.sql.statements.external import files_in, link_files
 from lineage.sql.statements.files import file_at, write_file
-from lineage.sql.statements.recorder import SOME_COLUMN, place_of
 from lineage.sql.statements.step import Step
+from lineage.sql.statements.synonyms import create_link, create_synonym
 from lineage.sql.statements.tables import Stored
-from lineage.sql.statements.targets import (
-    Mode,
-    by_name,
-    by_position,
-    columns_of,
-    copy_rows,
-    target_named,
-    write,
-)
-from lineage.sql.statements.temporary import FOREIGN, Temporary, empty_table, is_temporary_name
-from lineage.sql.values import CONSTANT, Column, Relation, key_of, merge
+from lineage.sql.statements.targets import Mode, columns_of, copy_rows, target_named, write
+from lineage.sql.statements.temporary import FOREIGN, empty_table, is_temporary_name
+from lineage.sql.values import CONSTANT, key_of
 
 _OBJECTS = ("TABLE", "VIEW", "SYNONYM", "ALIAS", "NICKNAME", "DATABASE LINK")
-_OTHER_OBJECTS = (
-    "PROCEDURE",
-    "FUNCTION",
-    "TRIGGER",
-    "PACKAGE",
-    "RULE",
-    "TASK",
-    "PIPE",
-    "STREAM",
-    "MACRO",
-    "AS",
-)
+_OTHERS = ("PROCEDURE", "FUNCTION", "TRIGGER", "PACKAGE", "RULE", "TASK", "PIPE", "STREAM", "MACRO", "AS")
 _QUERIES = ("SELECT", "SEL", "WITH", "VALUES", "TABLE", "FROM", "LOCKING", "LOCK")
-_AFTER_QUERY = (
-    *("WITH DATA", "WITH NO", "WITH CHECK", "WITH CASCADED", "WITH LOCAL", "WITH READ", "DEFINITION ONLY"),
-    *(
-        "DISTRIBUTED",
-        "DISTRIBUTE ON",
-        "ORGANIZE",
-        "DATA INITIALLY",
-        "ON COMMIT",
-        "PRIMARY INDEX",
-        "NO PRIMARY",
-    ),
-    *("UNIQUE PRIMARY", "NOT LOGGED", "WITH REPLACE"),
-)
+# The words before an AS that belongs to an option.
+_OPTIONS_WITH_AS = ("STORED", "STORE", "DEFINED", "NULL", "ESCAPE", "DELIMITER", "QUOTE", "NEWLINE")
 
 
 def create(step: Step, cursor: Cursor, scope: Scope) -> None:
     verb = cursor.word()
     cursor.skip()
     if verb in ("CT", "CV"):
-        modifiers, kind = set(), "TABLE" if verb == "CT" else "VIEW"
+        modifiers, word = set(), "TABLE" if verb == "CT" else "VIEW"
     else:
-        before = cursor.until(*_OBJECTS, *_OTHER_OBJECTS)
-        modifiers, kind = {verb, *before.words[before.at : before.end]}, cursor.expect(*_OBJECTS)
-    step.verb, step.moves_data = f"CREATE {kind}", False
+        before = cursor.until(*_OBJECTS, *_OTHERS)
+        modifiers, word = {verb, *before.words[before.at : before.end]}, cursor.expect(*_OBJECTS)
+    step.verb, step.moves_data = f"CREATE {word}", False
     keeps_existing = cursor.take("IF NOT EXISTS")
-    if kind == "DATABASE LINK":
-        _create_link(step, cursor)
-    elif kind not in ("TABLE", "VIEW"):
-        _create_synonym(step, cursor, "PUBLIC" in modifiers)
+    if word == "DATABASE LINK":
+        create_link(step, cursor)
+    elif word not in ("TABLE", "VIEW"):
+        create_synonym(step, cursor, "PUBLIC" in modifiers)
     elif "EXTERNAL" in modifiers and cursor.copy().string():  # Netezza's unload to a file
         step.moves_data = True
         file = file_at(step, cursor)
         write_file(step, file, step.query(cursor.after("AS"), scope))
-    else:
-        _create_table(step, cursor, kind, modifiers, keeps_existing)
-
-
-def define_from_query(step: Step, name: TableName, relation: Relation, *, temporary: bool = False) -> None:
-    """SELECT … INTO a new table."""
-    if temporary or is_temporary_name(name):
-        _define_temporary(step, name, relation)
-    else:
-        _define_stored(step, step.tables.new_name(name), "table", relation, ColumnList())
-
-
-def _create_table(step: Step, cursor: Cursor, word: str, modifiers: set[str], keeps_existing: bool) -> None:
-    name = cursor.table()
-    kind = _kind(word, modifiers, cursor)
-    is_temporary = is_temporary_name(name) or _is_temporary(step, modifiers)
-    name = name if is_temporary else step.tables.new_name(name)
-    options, query = _split(cursor)
-    listed, parents, partitions = _declared_columns(step, options.copy(), query)
-    comment = _comment(options)
-    if query and query.starts_query(_QUERIES):
-        step.moves_data = True
-        is_empty = query.has("WITH NO DATA", "DEFINITION ONLY") and kind == "table"
-        _create_from_query(
-            step, name, kind, query, listed, is_temporary, is_empty, "RECURSIVE" in modifiers, comment
-        )
-        link_files(step, name, options, writable=True)
-        return
-    if word == "VIEW" or (query and query.word() in ("EXECUTE", "EXEC")):
-        raise (query or cursor).error()
-    complete = _add_borrowed(step, listed)
-    if is_temporary:
-        step.tables.temporary.define(name, empty_table(listed.columns) if complete else FOREIGN, step.line)
-    elif not (keeps_existing and step.tables.get(name)):
-        columns = tuple(column.definition for column in listed.columns)
-        definition = TableDefinition(
-            name,
-            kind,
-            columns,
-            step.line,
-            step.last_line,
-            complete and bool(columns),
-            bool(listed.likes),
-            comment,
-        )
-        generated = frozenset(key_of(column.definition.name) for column in listed.columns if column.generated)
-        step.tables.define(Stored(definition, generated, partitions))
-        trace_formulas(step, name, listed.columns)
-        link_files(step, name, options, writable="WRITABLE" in modifiers)
-    for parent in parents:  # reading a parent reads its children
-        copy_rows(step, name, parent)
-    is_copy = options.has("PARTITION OF", "CLONE") or (query and query.has("WITH DATA"))
-    for _, model in listed.likes if is_copy else ():
-        copy_rows(step, model, name)
+    elif verb != "CACHE" or cursor.has("AS", "SELECT"):
+        name = cursor.table()
+        temporary = is_temporary_name(name) or _is_temporary(step, modifiers)
+        name = name if temporary else step.tables.new_name(name)
+        heading = Heading(name, _kind(word, modifiers, cursor), temporary, "RECURSIVE" in modifiers)
+        if not (keeps_existing and not temporary and step.tables.get(name) and not cursor.has("AS")):
+            _create_table(step, heading, cursor, "WRITABLE" in modifiers)
 
 
 def trace_formulas(step: Step, table: TableName, columns: Sequence[DefinedColumn]) -> None:
@@ -139,14 +62,56 @@ def trace_formulas(step: Step, table: TableName, columns: Sequence[DefinedColumn
             write(step, table, [(column.definition.name, value)], CONSTANT, mode=Mode.CHANGE)
 
 
+def _create_table(step: Step, heading: Heading, cursor: Cursor, writable: bool) -> None:
+    name = heading.name
+    options, after_as = _split(step, cursor)
+    listed, parents = _declared_columns(step, options.copy())
+    comment = options.after("COMMENT")
+    comment.take("=")
+    heading.comment = comment.string() or ""
+    if after_as.starts_query(_QUERIES):
+        step.moves_data = True
+        heading.columns = [column.definition for column in listed.columns]
+        define_by_query(step, heading, after_as)
+        link_files(step, name, options, writable=True)
+        return
+    if heading.temporary and not listed.columns and (files := files_in(step, options)):
+        step.moves_data = True
+        define_by_rows(step, heading, step.tracer.table(files[0]))  # Spark's USING csv OPTIONS (path …)
+        return
+    if heading.kind == "view" or after_as.word() in ("EXECUTE", "EXEC"):
+        raise after_as.error()
+    if after_as:  # Teradata's AS other WITH DATA
+        listed.likes.append((0, after_as.table()))
+    _define_by_columns(step, heading, listed, _partition_columns(step, options))
+    link_files(step, name, options, writable=writable)
+    for parent in parents:  # reading a parent reads its children
+        copy_rows(step, name, parent)
+    if options.has("PARTITION OF", "CLONE") or after_as.has("WITH DATA"):
+        for _, model in listed.likes:
+            copy_rows(step, model, name)
+
+
+def _define_by_columns(
+    step: Step, heading: Heading, listed: ColumnList, partitions: list[DefinedColumn]
+) -> None:
+    complete = _add_borrowed(step, listed) and bool(listed.columns)
+    columns = listed.columns + partitions
+    if heading.temporary:
+        step.tables.temporary.define(heading.name, empty_table(columns) if complete else FOREIGN, step.line)
+        return
+    heading.columns = [column.definition for column in columns]
+    definition = heading.definition(step, complete=complete, borrowed=bool(listed.likes))
+    generated = frozenset(key_of(column.definition.name) for column in columns if column.generated)
+    step.tables.define(Stored(definition, generated, len(partitions)))
+    trace_formulas(step, heading.name, columns)
+
+
 def _kind(word: str, modifiers: set[str], options: Cursor) -> str:
     if modifiers & {"MATERIALIZED", "DYNAMIC", "SUMMARY"} or options.has("DATA INITIALLY"):
         return "materialized view"
-    return (
-        "external table"
-        if modifiers & {"EXTERNAL", "FOREIGN"} or options.has("ORGANIZATION EXTERNAL")
-        else word.lower()
-    )
+    is_external = modifiers & {"EXTERNAL", "FOREIGN"} or options.has("ORGANIZATION EXTERNAL")
+    return "external table" if is_external else word.lower()
 
 
 def _is_temporary(step: Step, modifiers: set[str]) -> bool:
@@ -156,58 +121,47 @@ def _is_temporary(step: Step, modifiers: set[str]) -> bool:
     return bool(modifiers & {"TEMP", "TEMPORARY", "VOLATILE", "CACHE"})
 
 
-def _split(cursor: Cursor) -> tuple[Cursor, Cursor | None]:
+def _split(step: Step, cursor: Cursor) -> tuple[Cursor, Cursor]:
     """The clauses before a definition's AS, and what follows it."""
     start = cursor.at
-    while cursor.until("AS", "SELECT") is not None and cursor:
+    while True:
+        cursor.until("AS", "SELECT")
         options = cursor.part(start, cursor.at)
-        if cursor.word() == "SELECT":  # MySQL needs no AS
+        if not cursor.take("AS"):
+            if cursor and step.facts.parser not in ("mysql", "hive", "spark", "databricks"):
+                raise cursor.error()  # only they may leave AS out
             return options, cursor
-        cursor.skip()
-        is_option = cursor.word(-2) in (
-            "STORED",
-            "STORE",
-            "DEFINED",
-            "NULL",
-            "ESCAPE",
-            "DELIMITER",
-            "QUOTE",
-            "NEWLINE",
-        )
-        if not is_option or cursor.starts_query():
+        if cursor.word(-2) not in _OPTIONS_WITH_AS or cursor.starts_query():
             return options, cursor
-    return cursor.part(start, cursor.end), None
 
 
-def _declared_columns(
-    step: Step, options: Cursor, query: Cursor | None
-) -> tuple[ColumnList, list[TableName], int]:
-    """The columns, the tables that this one is a part of, and how many columns are Hive partitions."""
+def _declared_columns(step: Step, options: Cursor) -> tuple[ColumnList, list[TableName]]:
+    """The columns, and the tables that this one is a part of."""
     if options.word() == ",":  # Teradata's options come first
-        while options.until("(") is not None and options and options.word(-1) == "=":
+        options.until("(")
+        while options and options.word(-1) == "=":
             options.skip()
-    parents = [options.table()] if options.take("PARTITION OF") else []
-    listed = ColumnList()
-    if options.word() == "(" and not parents:
+            options.until("(")
+    listed, parents = ColumnList(), []
+    if options.take("PARTITION OF"):
+        parents.append(options.table())
+    elif options.word() == "(":
         listed = read_columns(step, options.group())
-    inherited = options.after("INHERITS")
-    parents += [item.table() for item in inherited.group().items()] if inherited else []
+    if inherited := options.after("INHERITS"):
+        parents += [item.table() for item in inherited.group().items()]
     listed.likes[:0] = [(0, parent) for parent in parents]
     if options.take_any("LIKE", "SAMEAS", "CLONE", "DEEP CLONE", "SHALLOW CLONE"):
         listed.likes.append((0, options.table()))
-    elif query and query.word() != "(" and not query.starts_query(_QUERIES):
-        listed.likes.append((0, query.copy().table()))  # Teradata's AS other WITH DATA
+    return listed, parents
+
+
+def _partition_columns(step: Step, options: Cursor) -> list[DefinedColumn]:
+    """Hive's. A partition without a type is one of the table's columns, or a function of one."""
     partitions = options.after("PARTITIONED BY")
     if partitions.word() != "(" or not step.facts.has_structs:
-        return listed, parents, 0
-    # A partition without a type is one of the columns, or a function of one.
-    typed = [
-        column
-        for column in read_columns(step, partitions.group()).columns
-        if column.definition.data_type[:1].isalpha()
-    ]
-    listed.columns += typed
-    return listed, parents, len(typed)
+        return []
+    columns = read_columns(step, partitions.group()).columns
+    return [column for column in columns if column.definition.data_type[:1].isalpha()]
 
 
 def _add_borrowed(step: Step, listed: ColumnList) -> bool:
@@ -217,13 +171,7 @@ def _add_borrowed(step: Step, listed: ColumnList) -> bool:
         model = target_named(step, written)
         if (names := columns_of(step, model)) is None:
             complete = False
-            step.gap(
-                Trouble.MISSING_DEFINITION,
-                str(model),
-                f"The columns of {model} are not known.",
-                (),
-                [place_of(model)],
-            )
+            step.needs_definition(model)
             continue
         stored = step.tables.get(model)
         definitions = stored.definition.columns if stored else [ColumnDefinition(n, step.line) for n in names]
@@ -233,124 +181,3 @@ def _add_borrowed(step: Step, listed: ColumnList) -> bool:
             *(column for column in listed.columns[position:] if key_of(column.definition.name) not in keys),
         ]
     return complete
-
-
-def _comment(options: Cursor) -> str:
-    rest = options.after("COMMENT")
-    rest.take("=")
-    return rest.string() or ""
-
-
-def _create_from_query(
-    step: Step,
-    name: TableName,
-    kind: str,
-    query: Cursor,
-    listed: ColumnList,
-    is_temporary: bool,
-    is_empty: bool,
-    is_recursive: bool,
-    comment: str,
-) -> None:
-    body, scope = query.until(*_AFTER_QUERY), Scope()
-    if body.word() == "(" and body.word(1) != "(":  # clauses of storage may follow the brackets
-        rest = body.copy()
-        inside = rest.group()
-        body = body if rest.sees("UNION", "EXCEPT", "MINUS", "INTERSECT", "ORDER BY", "LIMIT") else inside
-    names = [column.definition.name for column in listed.columns]
-    if kind.endswith("view") and not is_temporary:
-        step.owner = name
-    if not is_temporary:  # it exists, whatever becomes of its query
-        columns = tuple(column.definition for column in listed.columns)
-        step.pending = Stored(
-            TableDefinition(name, kind, columns, step.line, step.last_line, bool(columns), False, comment)
-        )
-    if is_recursive:
-        scope.ctes[key_of(name.name)] = Relation([Column(own, CONSTANT) for own in names])
-        for _ in names:  # each round can move a source into another column
-            found = step.query(body.copy(), scope)
-            scope.ctes[key_of(name.name)] = Relation(
-                [c.renamed(n) for n, c in by_position(step, name, names, found)], found.rows
-            )
-    relation = step.query(body, scope)
-    if names and step.facts.parser == "mysql" and kind == "table":  # listed columns pair by name
-        extra = [Column(own, CONSTANT) for own in names if key_of(own) not in relation.by_name]
-        relation = Relation([*extra, *relation.columns], relation.rows)
-    elif names:
-        named = relation if relation.stars else Relation(relation.columns[: len(names)])
-        placed = {key_of(own): column for own, column in by_position(step, name, names, named)}
-        renamed = [placed.get(key_of(own), Column(own, CONSTANT)).renamed(own) for own in names]
-        relation = Relation([*renamed, *relation.columns[len(named.columns) :]], relation.rows)
-    if is_temporary:
-        _define_temporary(step, name, relation, is_empty)
-    else:
-        _define_stored(step, name, kind, relation, listed, is_empty, comment)
-
-
-def _define_temporary(step: Step, name: TableName, relation: Relation, is_empty: bool = False) -> None:
-    if is_empty:
-        blank = Relation([Column(column.name, CONSTANT) for column in relation.leading])
-        step.tables.temporary.define(name, FOREIGN if relation.stars else Temporary(blank), step.line)
-        return
-    filled = Relation(relation.columns, merge([relation.rows, step.control]))
-    step.tables.temporary.fill(name, Temporary(filled, tuple(dict.fromkeys(step.tables_read()))), step.line)
-
-
-def _define_stored(
-    step: Step,
-    name: TableName,
-    kind: str,
-    relation: Relation,
-    listed: ColumnList,
-    is_empty: bool = False,
-    comment: str = "",
-) -> None:
-    declared = {key_of(column.definition.name): column.definition for column in listed.columns}
-    assignments = by_name(relation)
-    columns = tuple(
-        declared.get(key_of(own)) or ColumnDefinition(own, _line_of(step, column))
-        for own, column in assignments
-        if own != SOME_COLUMN
-    )
-    borrowed = "*" in step.cursor.words
-    definition = TableDefinition(
-        name, kind, columns, step.line, step.last_line, not relation.stars, borrowed, comment
-    )
-    step.tables.define(Stored(definition))
-    step.pending = None
-    if not is_empty:
-        write(step, name, assignments, relation.rows)
-
-
-def _line_of(step: Step, column: Column) -> int:
-    line = column.place.span().line if column.place else step.line
-    return line if step.line <= line <= step.last_line else step.line
-
-
-def _create_synonym(step: Step, cursor: Cursor, public: bool) -> None:
-    written = cursor.table()
-    public = public or bool(
-        written.schema and key_of(written.schema) == "PUBLIC" and step.facts.parser == "oracle"
-    )
-    name = TableName(written.name) if public else step.tables.new_name(written)
-    cursor.until("FOR")
-    cursor.expect("FOR")
-    cursor.take("TABLE")
-    target = cursor.table()
-    target = (
-        step.tables.new_name(target)
-        if target.schema or target.link or public
-        else replace(name, name=target.name)
-    )
-    step.tables.define_synonym(name, target, public)
-    step.recorder.add(Synonym(name, target, step.line, public))
-
-
-def _create_link(step: Step, cursor: Cursor) -> None:
-    name = ".".join(part.text for part in cursor.dotted())
-    account = cursor.after("CONNECT TO")
-    user = account.name().text if account and not account.sees("CURRENT_USER") else ""
-    connection = cursor.after("USING").string() or name
-    if service := re.search(r"(?:SERVICE_NAME|SID)\s*=\s*([^\s)]+)", connection, re.IGNORECASE):
-        connection = service[1]
-    step.recorder.add(DatabaseLink(name, connection, user, step.line))

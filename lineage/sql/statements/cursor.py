@@ -1,6 +1,7 @@
 """Reads a run of a statement's tokens: words, names and bracketed groups."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -10,6 +11,14 @@ from lineage.sql.tokens import CLOSERS, OPENERS, SqlText
 
 STRINGS = frozenset(kind for kind in TokenType if kind.name.endswith("STRING"))
 _NAME_PREFIXES = ("#", "@", "@@")
+_UNRESERVED = frozenset({"LIMIT", "OPTION", "OUTPUT", "RETURN", "ALL", "LOGGING"})
+"""Words that start a clause in one dialect, and name a column in another."""
+_BEFORE_OPERAND = frozenset({*"=+-/<>,", "||", "<=", ">=", "<>", "AND", "OR", "NOT", "SET", "WHERE", "ON"})
+
+
+@cache
+def _first_tokens(phrases: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(" ".join(phrase.split()[:length]) for phrase in phrases for length in (1, 2, 3))
 
 
 class Cursor:
@@ -111,12 +120,12 @@ class Cursor:
     def until(self, *phrases: str) -> "Cursor":
         """Pass and give all before the first phrase that is outside brackets and CASE."""
         start, cases = self.at, 0
-        firsts = {phrase.partition(" ")[0] for phrase in phrases} | set(phrases)
+        firsts = _first_tokens(phrases)
         while self:
             word = self.words[self.at]
             before = self.words[self.at - 1] if self.at else ""
             is_name = before in (".", "@") or (word == "FROM" and before == "DISTINCT")
-            if not is_name:
+            if not is_name and not (word in _UNRESERVED and before in _BEFORE_OPERAND):
                 if not cases and word in firsts and self.sees(*phrases):
                     break
                 cases += (word == "CASE") - (word == "END" and cases > 0)

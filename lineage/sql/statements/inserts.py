@@ -10,7 +10,7 @@ from lineage.sql.statements.assignments import read_assignments
 from lineage.sql.statements.cursor import STRINGS, Cursor
 from lineage.sql.statements.files import file_at, partition_of, read_file, write_file
 from lineage.sql.statements.recorder import SOME_COLUMN
-from lineage.sql.statements.selects import RETURNING, output_words, returned, take_outputs
+from lineage.sql.statements.selects import ISOLATION, RETURNING, output_words, returned, take_outputs
 from lineage.sql.statements.step import Step
 from lineage.sql.statements.targets import Mode, by_name, insert, target_named, write
 from lineage.sql.statements.temporary import combined
@@ -73,13 +73,17 @@ def insert_statement(
             pass
         elif cursor.word() in (*_SOURCES, *output_words(step)):
             break
-        else:
+        elif alias is table.name and cursor.word() not in ("EXEC", "EXECUTE"):
             alias = cursor.name()
+        else:
+            raise cursor.error()
     if names is not None:
         listed_keys = {name.text.upper() for name in names}
         names += [name for name in dynamic if name.text.upper() not in listed_keys]
     outputs = take_outputs(step, cursor)
     source = cursor.until(*_AFTER_SOURCE)
+    if not source:
+        raise source.error()
     whole_source, row_alias = source.copy(), None
     if source.take("SELECT * FROM EXTERNAL") and source.copy().string():  # Netezza's load from a file
         read_file(step, file_at(step, source), target_named(step, table), names)
@@ -97,6 +101,8 @@ def insert_statement(
         row_alias = source.name() if source.take("AS") else None
         if source.sees("UNION", "EXCEPT", "INTERSECT"):
             relation = step.query(whole_source, scope)
+        elif source and not row_alias and not source.sees("OPTION", *ISOLATION):
+            raise source.error()
     else:
         relation = _query(step, source, scope, shared_from)
     if named:

@@ -5,7 +5,7 @@ from lineage.sql.scope import Scope
 from lineage.sql.statements.assignments import read_assignments, table_behind, write_assignments
 from lineage.sql.statements.cursor import Cursor
 from lineage.sql.statements.inserts import rows_of_values
-from lineage.sql.statements.selects import RETURNING, output_words, returned, take_outputs
+from lineage.sql.statements.selects import ISOLATION, RETURNING, output_words, returned, take_outputs
 from lineage.sql.statements.step import Step
 from lineage.sql.statements.targets import Mode, by_name, insert, write
 from lineage.sql.values import Relation, merge
@@ -17,7 +17,11 @@ def merge_statement(step: Step, cursor: Cursor, outer: Scope) -> Relation | None
         cursor.skip()
     cursor.take("INTO")
     own, source = Scope(outer), Scope(outer)
-    step.add_from(cursor.until("USING"), own)
+    head = cursor.until("USING")
+    name = head.until("WITH (")
+    if head.take("WITH"):  # T-SQL's hints, which stand before the alias here
+        head.skip()
+    step.tracer.add_from(step.parse("SELECT NULL FROM", name, head), own)
     cursor.expect("USING")
     joined = cursor.until("WHEN")
     start = joined.at
@@ -26,7 +30,7 @@ def merge_statement(step: Step, cursor: Cursor, outer: Scope) -> Relation | None
     step.add_from(cursor.part(start, joined.at - 1), source)
     both = Scope(outer, members=source.members | own.members, relations=own.relations + source.relations)
     both.rows = [*own.rows, *source.rows, step.restrict(joined, Role.JOIN, both)]
-    ends = ("WHEN", "ELSE", "LOG ERRORS", "LOGGING", "OPTION", "WITH", *RETURNING, *output_words(step))
+    ends = ("WHEN", "ELSE", "LOG ERRORS", "LOGGING", "OPTION", *ISOLATION, *RETURNING, *output_words(step))
     while cursor.take("WHEN"):
         _branch(step, cursor.until(*ends), own, source, both)
     return returned(step, cursor, take_outputs(step, cursor), own.relations[0], both)

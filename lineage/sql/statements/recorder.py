@@ -72,6 +72,11 @@ class Recorder:
         self._seen.add(event)
         return len(self._seen) > size
 
+    def forget(self, view: TableName) -> None:
+        """A view that is replaced leaves nothing behind."""
+        for kind in (Edge, Gap, Read):
+            self._lists[kind][:] = [record for record in self._lists[kind] if record.owner != view]
+
     def move(self, moved: Callable[[Place], Place], follows: Callable[[Owner], bool]) -> None:
         """After a rename, restate what was recorded by the owners that follow the object."""
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from lineage.sql.names import Name
 from lineage.sql.scope import Scope
-from lineage.sql.statements.creates import define_from_query
 from lineage.sql.statements.cursor import Cursor
+from lineage.sql.statements.derived import Heading, define_by_rows
 from lineage.sql.statements.files import file_at, write_file
 from lineage.sql.statements.step import Step
 from lineage.sql.statements.targets import insert
+from lineage.sql.statements.temporary import is_temporary_name
 from lineage.sql.values import Relation, merge
 
 _AFTER_OUTPUTS = (
@@ -24,6 +25,7 @@ _AFTER_OUTPUTS = (
     "OPTION",
 )
 _AFTER_OUTPUT_CLAUSE = ("FROM", "WHERE", "SELECT", "VALUES", "DEFAULT", "OPTION", "OUTPUT")
+ISOLATION = ("WITH UR", "WITH CS", "WITH RS", "WITH RR", "WITH NC")
 RETURNING = ("RETURNING", "RETURN", "THEN RETURN")
 
 
@@ -54,7 +56,11 @@ def select(step: Step, cursor: Cursor, scope: Scope) -> Relation:
         target.take_any("LOCAL", "GLOBAL", "UNLOGGED")
         temporary = bool(target.take_any("TEMPORARY", "TEMP"))
         target.take("TABLE")
-        define_from_query(step, target.table(), relation, temporary=temporary)
+        name = target.table()
+        temporary |= is_temporary_name(name)
+        define_by_rows(
+            step, Heading(name if temporary else step.tables.new_name(name), temporary=temporary), relation
+        )
     return relation
 
 

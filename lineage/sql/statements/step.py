@@ -5,7 +5,7 @@ expressions and FROM lists inside it go to sqlglot's parser, each as a SELECT of
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 
 from sqlglot import exp
@@ -22,7 +22,7 @@ from lineage.sql.script_results import Gap, Place, Read, Trouble
 from lineage.sql.selects import trace_output
 from lineage.sql.statements.cursor import Cursor
 from lineage.sql.statements.recorder import SOME_COLUMN, place_of, place_of_source
-from lineage.sql.statements.tables import Stored, Tables
+from lineage.sql.statements.tables import Tables
 from lineage.sql.tokens import SqlText
 from lineage.sql.tracer import TooComplexError, Tracer
 from lineage.sql.values import Column, Relation, Star, Value, merge
@@ -98,8 +98,8 @@ class Step:
         self.cursor = Cursor.over(self.text)
         self.environment = _ScriptEnvironment(tables, environment)
         self.tracer = Tracer(self.text, self.environment)
-        self.pending: Stored | None = None
-        """A definition that stands even if its query cannot be traced."""
+        self.on_failure: Callable[[], None] | None = None
+        """Defines the table that a statement makes, should its query prove unreadable."""
         self._placeholder = placeholder
         self.verb = ""
         self.moves_data = True
@@ -213,6 +213,9 @@ class Step:
         self.recorder.add(
             Gap(trouble, subject, message, self.owner, at, tuple(sources_of), tuple(targets_of))
         )
+
+    def needs_definition(self, table: TableName) -> None:
+        self.gap(Trouble.MISSING_DEFINITION, str(table), f"The columns of {table} are not known.")
 
     def finish(self) -> None:
         """Record what the statement read, and the problems that it met."""

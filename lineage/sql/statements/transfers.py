@@ -58,8 +58,8 @@ def load(step: Step, cursor: Cursor, scope: Scope) -> None:
     table = target_named(step, cursor.table())
     fixed = partition_of(step, cursor)[0] if cursor.take("PARTITION") else []
     assigned = cursor.copy()
-    while assigned.until("SET", "CHARACTER SET") is not None and assigned.take("CHARACTER SET"):
-        pass
+    assigned.take("CHARACTER SET")
+    assigned.until("SET")
     cursor.end = assigned.at
     cursor.until("(")
     names = cursor.names() if cursor else None

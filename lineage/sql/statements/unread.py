@@ -37,8 +37,8 @@ _NOT_TARGETS = frozenset(
 
 def record_unread(step: Step, message: str, trouble: Trouble) -> None:
     tables = step.tables
-    if step.pending:
-        tables.define(step.pending)
+    if step.on_failure:
+        step.on_failure()
     targets = [target_named(step, name) for name in _written(step)]
     named = [*tables_in_tokens(step.text), *_after(step, {"USING"})]
     sources: dict[TableName, None] = {}

@@ -8,13 +8,13 @@ from lineage.sql.scope import Scope
 from lineage.sql.statements.assignments import read_assignments, table_behind, write_assignments
 from lineage.sql.statements.cursor import Cursor
 from lineage.sql.statements.inserts import insert_statement
-from lineage.sql.statements.selects import RETURNING, output_words, returned, take_outputs
+from lineage.sql.statements.selects import ISOLATION, RETURNING, output_words, returned, take_outputs
 from lineage.sql.statements.step import Step
 from lineage.sql.statements.targets import Mode, write
 from lineage.sql.values import CONSTANT, Column, Relation, merge
 
 _MODIFIERS = ("LOW_PRIORITY", "QUICK", "IGNORE", "ONLY", "OR REPLACE", "OR IGNORE")
-_AFTER_WHERE = ("ORDER BY", "LIMIT", "OPTION", "LOG ERRORS", "ELSE", "WITH", "FETCH", *RETURNING)
+_AFTER_WHERE = ("ORDER BY", "LIMIT", "OPTION", "LOG ERRORS", "ELSE", "FETCH", *ISOLATION, *RETURNING)
 # In these, the name after UPDATE or DELETE may stand for an entry of FROM.
 _TARGET_IN_FROM = frozenset({"tsql", "fabric", "teradata", "mysql", "singlestore", ""})
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from lineage.sql.parsing import UnreadableError
 from lineage.sql.scope import Scope
 from lineage.sql.statements import alters, creates, inserts, merges, selects, settings, transfers, updates
 from lineage.sql.statements.cursor import Cursor
@@ -39,6 +40,8 @@ _IDLE = re.compile(
     )(?![\w$#])""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_RUNS_ON = re.compile(r"\n[ \t]*+(?:INSERT|MERGE)\s++INTO\b", re.IGNORECASE)
+"""A write that a missing semicolon has joined to the statement before it."""
 
 _TRACERS: dict[str, Callable[[Step, Cursor, Scope], Relation | None]] = {
     **dict.fromkeys(["SELECT", "SEL", "VALUES", "TABLE", "("], selects.select),
@@ -66,7 +69,9 @@ _WRITES = frozenset({"INSERT", "UPDATE", "DELETE", "MERGE"})
 def idle_verb(sql: str) -> str:
     """The leading words of a statement that moves no data and defines nothing that holds any."""
     found = _IDLE.match(sql)
-    return " ".join(found[1].upper().split()) if found else ""
+    if not found or (_RUNS_ON.search(sql, found.end()) and found[1].upper() not in ("EXPLAIN", "PRINT")):
+        return ""
+    return " ".join(found[1].upper().split())
 
 
 def run(step: Step) -> Relation | None:
@@ -82,7 +87,11 @@ def run(step: Step) -> Relation | None:
     if not cursor:
         step.verb, step.moves_data = "LOCKING", False
         return None
-    return _trace(step, cursor, Scope())
+    whole = cursor.copy()
+    relation = _trace(step, cursor, Scope())
+    if not step.moves_data and whole.has("INSERT INTO", "MERGE INTO", "DELETE FROM"):
+        raise UnreadableError("Another statement follows with no semicolon before it.", whole.offset)
+    return relation
 
 
 def _trace(step: Step, cursor: Cursor, scope: Scope) -> Relation | None:

@@ -99,7 +99,13 @@ def _call(tracer: "Tracer", node: exp.Expr, scope: Scope, path: Sequence[exp.Exp
 
 def _parameter(tracer: "Tracer", node: exp.Parameter, scope: Scope) -> Parts:
     if tracer.facts.parser == "snowflake" and node.this.is_int:  # $1 is the first column
-        return _computed_name(tracer, node, scope)
+        columns = scope.relations[0].leading if len(scope.relations) == 1 else []
+        position = int(node.name)
+        return (
+            [columns[position - 1].value]
+            if 0 < position <= len(columns)
+            else _computed_name(tracer, node, scope)
+        )
     return [tracer.environment.variable([name_of(node)]) or CONSTANT]
 
 

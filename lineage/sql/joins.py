@@ -147,7 +147,10 @@ def _add_joins(tracer: "Tracer", joins: Sequence[exp.Expr], scope: Scope, left: 
         add_table(tracer, join.this, scope)
         if not any(value for key, value in join.args.items() if key not in ("this", "pivots")):
             left = right  # a comma binds less tightly than JOIN
-        tracer.restrict(join.args.get("on"), Role.JOIN, scope)
+        if scope.later_joins is None:
+            tracer.restrict(join.args.get("on"), Role.JOIN, scope)
+        elif join.args.get("on"):
+            scope.later_joins.append(join.args["on"])
         tracer.restrict(join.args.get("match_condition"), Role.JOIN, scope)
         is_test = join.kind in ("SEMI", "ANTI") and join.side != "RIGHT"
         if join.args.get("using") or join.method == "NATURAL":

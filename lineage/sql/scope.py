@@ -66,6 +66,8 @@ class Scope:
     aliases: dict[str, Column] = field(default_factory=dict)
     later_aliases: dict[str, exp.Expr] = field(default_factory=dict)
     """Outputs still to be traced, where an alias may be used before it is defined."""
+    later_joins: list[exp.Expr] | None = None
+    """There, ON may use an alias too, so its conditions wait here for the outputs."""
     alias_reuse: AliasReuse = AliasReuse.NEVER
     prefers_aliases: bool = False
     """An alias beats a column that merely might exist, as it does in GROUP BY."""

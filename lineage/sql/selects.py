@@ -23,6 +23,7 @@ def trace_select(tracer: "Tracer", select: exp.Select, outer: Scope) -> Relation
     args = select.args
     scope = Scope(outer, is_hierarchical=bool(args.get("connect")))
     scope.windows = {window.name.upper(): window for window in args.get("windows") or ()}
+    scope.later_joins = [] if tracer.facts.forward_aliases else None
     add_from(tracer, select, scope)
 
     scope.alias_reuse = tracer.facts.alias_reuse
@@ -36,6 +37,8 @@ def trace_select(tracer: "Tracer", select: exp.Select, outer: Scope) -> Relation
         columns = Relation(columns).without(node.name.upper() for node in excluded)
     outputs = Relation(columns)
 
+    for condition in scope.later_joins or ():
+        tracer.restrict(condition, Role.JOIN, scope)
     for clause in ("prewhere", "where"):
         if args.get(clause):
             tracer.restrict(args[clause].this, Role.FILTER, scope)

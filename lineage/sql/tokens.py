@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from copy import copy
 from functools import cache
 
 from sqlglot.dialects.dialect import Dialect
@@ -86,6 +87,12 @@ class SqlText:
         self._line_starts = [match.end() for match in re.finditer(r"\r\n?|\n", sql)]
         self.tokens = self._tokenize(_tokenizer_class(dialect, parser)(parser), placeholder)
         self._mark_bound_values()
+
+    def with_tokens(self, tokens: list[Token]) -> "SqlText":
+        """The same SQL and tables, for a part of it that is parsed by itself."""
+        part = copy(self)
+        part.tokens, part.problems = tokens, []
+        return part
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset) + self.first_line

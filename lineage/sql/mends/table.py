@@ -126,6 +126,41 @@ def _unnest_opening_a_join(text: SqlText, index: int) -> Change:
     return None
 
 
+def _identity_function(text: SqlText, index: int) -> Change:
+    """T-SQL's `IDENTITY(INT, 1, 1)`, in SELECT … INTO."""
+    if text.kind(index + 1) is not TokenType.L_PAREN:
+        return None
+    close = partner(text, index + 1)
+    return close - index, [plain_function(text, index), text.tokens[index + 1]]
+
+
+def _xml_serialize(text: SqlText, index: int) -> Change:
+    """`XMLSERIALIZE(CONTENT doc AS CLOB)` is a cast."""
+    length = 3 if text.word(index + 2) in ("CONTENT", "DOCUMENT") and text.word(index + 3) != "AS" else 2
+    if text.kind(index + 1) is not TokenType.L_PAREN:
+        return None
+    return length, [retyped(text.tokens[index], TokenType.VAR, "CAST"), text.tokens[index + 1]]
+
+
+def _script_outputs(text: SqlText, index: int) -> Change:
+    """Hive's `USING 'script' AS a, b`, whose list sqlglot takes only in brackets."""
+    if (
+        text.kind(index + 1) is not TokenType.STRING
+        or text.word(index + 2) != "AS"
+        or not text.name(index + 3)
+    ):
+        return None
+    last = index + 3
+    while text.kind(last + 1) is TokenType.COMMA and text.name(last + 2):
+        last += 2
+    tokens = text.tokens
+    opener, closer = (
+        retyped(tokens[index + 2], TokenType.L_PAREN, "("),
+        retyped(tokens[last], TokenType.R_PAREN, ")"),
+    )
+    return last - index + 1, [*tokens[index : index + 3], opener, *tokens[index + 3 : last + 1], closer]
+
+
 def _search_or_cycle(text: SqlText, index: int) -> Change:
     """`SEARCH DEPTH FIRST BY a SET seq` and `CYCLE a SET looped TO 1 DEFAULT 0`, after a CTE."""
     if text.kind(index - 1) is not TokenType.R_PAREN:
@@ -193,15 +228,17 @@ _EVERYWHERE = [
     *each("JOIN INNER OUTER CROSS USING QUALIFY RETURNING ROLLBACK", _soft_keyword),
     *each("GLOB REGEXP RLIKE ILIKE XOR NOTNULL", _soft_keyword),
     *each("SEARCH CYCLE", _search_or_cycle),
+    ("USING", _script_outputs),
     ("{", _odbc_escape),
 ]
 
 MENDS: dict[str, list[tuple[str, Mend]]] = {
     "links": [("@", _database_link)],
-    "tsql": [("=", _string_alias)],
+    "tsql": [("=", _string_alias), ("IDENTITY", _identity_function)],
     "oracle": [
         *each("< > ! |", _spaced_operator),
         ("TABLE", _table_of_query),
+        ("XMLSERIALIZE", _xml_serialize),
         phrase("WITH READ ONLY"),
         phrase("WITH CHECK OPTION"),
     ],

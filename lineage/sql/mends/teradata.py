@@ -3,7 +3,7 @@
 from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import TokenType
 
-from lineage.sql.mends.tools import Change, Mend, absorb, each, partner, retyped
+from lineage.sql.mends.tools import Change, Mend, absorb, each, partner, phrase, retyped
 from lineage.sql.tokens import OPERAND_ENDS, SqlText
 
 
@@ -38,7 +38,27 @@ def _teradata_locking(text: SqlText, index: int) -> Change:
     return None
 
 
+def _interval_qualifier(text: SqlText, index: int) -> Change:
+    """`(ended - began) DAY(4) TO SECOND(6)`."""
+    at = index + 1
+    at += 3 if text.kind(at) is TokenType.L_PAREN else 0
+    has_end = text.word(at) == "TO"
+    if text.kind(index - 1) is not TokenType.R_PAREN or not (has_end or at > index + 1):
+        return None
+    if has_end:
+        at += 5 if text.kind(at + 2) is TokenType.L_PAREN else 2
+    return absorb(text, index, at - index)
+
+
+def _character_set(text: SqlText, index: int) -> Change:
+    """`CAST(a AS CHAR(3) CHARACTER SET LATIN)`."""
+    return (3, []) if text.word(index + 1) == "SET" else None
+
+
 TERADATA_MENDS: list[tuple[str, Mend]] = [
     ("(", _teradata_attributes),
+    *each("YEAR MONTH DAY HOUR MINUTE", _interval_qualifier),
+    ("CHARACTER", _character_set),
+    phrase("RESET WHEN", TokenType.COMMA),  # its condition is one more key of the window
     *each("LOCKING LOCK", _teradata_locking),
 ]

@@ -124,6 +124,8 @@ def _is_temporary(step: Step, modifiers: set[str]) -> bool:
 def _split(step: Step, cursor: Cursor) -> tuple[Cursor, Cursor]:
     """The clauses before a definition's AS, and what follows it."""
     start = cursor.at
+    if cursor.word() == "(" and cursor.starts_query(("SELECT",)):
+        return cursor.part(start, start), cursor
     while True:
         cursor.until("AS", "SELECT")
         options = cursor.part(start, cursor.at)

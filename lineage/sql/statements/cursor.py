@@ -184,7 +184,11 @@ class Cursor:
             if (spelled := self.group().string()) is None:
                 raise UnreadableError("The table's name is computed.", self.offset)
             return parse_table_name(spelled, self.text.facts.parser)
+        start = self.at
         parts: list[Name | None] = [self.name()]
+        while self.text.facts.parser == "bigquery" and self.take("-"):  # a project's name may hold dashes
+            self.name()
+            parts = [Name(self.part(start, self.at).sql)]
         while self.take("."):
             parts.append(None if self.word() == "." else self.name())
         if self.text.facts.parser in ("bigquery", "hive") and len(parts) == 1 and parts[0]:

@@ -102,7 +102,7 @@ def _named(step: Step, heading: Heading, names: Sequence[Name], relation: Relati
 
 def _define_stored(step: Step, heading: Heading, relation: Relation, is_empty: bool) -> None:
     declared = {key_of(column.name): column for column in heading.columns}
-    assignments = by_name(relation)
+    assignments = by_name(step, relation)
     heading.columns = [
         declared.get(key_of(name)) or ColumnDefinition(name, _line_of(step, column))
         for name, column in assignments

@@ -51,7 +51,7 @@ def read_file(
 
 
 def write_file(step: Step, file: FileTable, relation: Relation) -> None:
-    write(step, file, by_name(relation), relation.rows)
+    write(step, file, by_name(step, relation), relation.rows)
 
 
 def partition_of(step: Step, cursor: Cursor) -> tuple[list[tuple[Name, Column]], list[Name]]:

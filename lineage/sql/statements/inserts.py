@@ -106,7 +106,7 @@ def insert_statement(
     else:
         relation = _query(step, source, scope, shared_from)
     if named:
-        names = [name for name, _ in by_name(relation)]
+        names = [name for name, _ in by_name(step, relation)]
     written = insert(step, table, names, relation, fixed)
     if not cursor and not outputs:
         return None

@@ -55,7 +55,7 @@ def _branch(step: Step, cursor: Cursor, own: Scope, source: Scope, both: Scope) 
     table = table_behind(step, target)
     action.take("SET")
     if action.take_any("*", "ALL BY NAME") or (action.word() == "ROW" and not action.word(1)):
-        write(step, table, by_name(source.relations[0]), merge(rows))
+        write(step, table, by_name(step, source.relations[0]), merge(rows))
     elif verb.startswith("UPD"):
         write_assignments(step, read_assignments(step, action, scope), [target], scope, merge(rows))
     elif verb.startswith("INS") and not action.take("DEFAULT VALUES"):

@@ -6,7 +6,6 @@ expressions and FROM lists inside it go to sqlglot's parser, each as a SELECT of
 
 import re
 from collections.abc import Callable, Sequence
-from copy import copy
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
@@ -139,8 +138,7 @@ class Step:
                 tokens += [Token(_LEADS[word], word, 0, 0, start, end) for word in part.split()]
         failures = []
         for parser in (self.facts.parser, *self.facts.other_parsers):
-            text = copy(first.text)
-            text.tokens, text.problems = list(tokens), []
+            text = first.text.with_tokens(list(tokens))
             try:
                 mend_tokens(text)
                 tree = parse_tokens(text, parser)

@@ -1,5 +1,6 @@
 """Puts traced values into a table: edges for a stored one, new contents for a temporary one."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import Enum, auto
@@ -80,10 +81,10 @@ def by_position(
     return [*placed, *((name, Column(name, unplaced)) for name in open_names)]
 
 
-def by_name(relation: Relation) -> Assignments:
+def by_name(step: Step, relation: Relation) -> Assignments:
     """The assignments that make a new table or file of a query's rows."""
     return [
-        (column.name or Name(f"_c{at}"), column)
+        (column.name or _default_name(step, column, at), column)
         if isinstance(column, Column)
         else (SOME_COLUMN, _some_column(column))
         for at, column in enumerate(relation.columns)
@@ -143,11 +144,22 @@ def copy_rows(step: Step, source: TableName, target: TableName, *, positional: b
     relation, table = step.reopen(source), target_named(step, target)
     names = columns_of(step, table)
     if positional or names is None or relation.stars:
-        assignments = by_position(step, table, names, relation) if positional else by_name(relation)
+        assignments = by_position(step, table, names, relation) if positional else by_name(step, relation)
     else:
         keys = {key_of(name) for name in names}
-        assignments = [pair for pair in by_name(relation) if key_of(pair[0]) in keys]
+        assignments = [pair for pair in by_name(step, relation) if key_of(pair[0]) in keys]
     write(step, table, assignments, relation.rows)
+
+
+def _default_name(step: Step, column: Column, position: int) -> Name:
+    """What the database calls an expression that has no alias."""
+    if step.facts.has_structs or not column.place:
+        return Name(f"_c{position}")
+    text = " ".join(column.place.span().text.split())
+    if step.facts.parser != "postgres":
+        return Name(text, quoted=True)
+    leading_word = re.match(r"(\w+) ?\(.*\)$|(CASE)\b", text, re.IGNORECASE)
+    return Name(leading_word[1] or leading_word[2]) if leading_word else Name("?column?", quoted=True)
 
 
 def _doubted(column: Column) -> Column:

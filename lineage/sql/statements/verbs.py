@@ -7,6 +7,7 @@ from lineage.sql.parsing import UnreadableError
 from lineage.sql.scope import Scope
 from lineage.sql.statements import alters, creates, inserts, merges, selects, settings, transfers, updates
 from lineage.sql.statements.cursor import Cursor
+from lineage.sql.statements.nested import WRITES, run_nested_write
 from lineage.sql.statements.step import Step
 from lineage.sql.values import Relation, key_of
 
@@ -63,7 +64,6 @@ _TRACERS: dict[str, Callable[[Step, Cursor, Scope], Relation | None]] = {
     "EXPORT": transfers.export,
     "UNLOAD": transfers.unload,
 }
-_WRITES = frozenset({"INSERT", "UPDATE", "DELETE", "MERGE"})
 
 
 def idle_verb(sql: str) -> str:
@@ -79,7 +79,7 @@ def run(step: Step) -> Relation | None:
     if not cursor:
         return None
     if cursor.take("EXPLAIN"):  # with ANALYZE, the statement does run
-        cursor.until("SELECT", "WITH", "CREATE", *_WRITES)
+        cursor.until("SELECT", "WITH", "CREATE", *WRITES)
     while cursor.take_any("LOCKING", "LOCK"):
         cursor.until("ACCESS", "READ", "WRITE", "EXCLUSIVE", "SHARE")
         cursor.skip()
@@ -87,8 +87,8 @@ def run(step: Step) -> Relation | None:
     if not cursor:
         step.verb, step.moves_data = "LOCKING", False
         return None
-    whole = cursor.copy()
-    relation = _trace(step, cursor, Scope())
+    whole, scope = cursor.copy(), Scope()
+    relation = _trace(step, run_nested_write(step, cursor, scope, _trace), scope)
     if not step.moves_data and whole.has("INSERT INTO", "MERGE INTO", "DELETE FROM"):
         raise UnreadableError("Another statement follows with no semicolon before it.", whole.offset)
     return relation
@@ -115,13 +115,13 @@ def _with(step: Step, cursor: Cursor, outer: Scope) -> Scope:
     ahead.take("WITH")
     ahead.take("RECURSIVE")
     head = cursor.part(cursor.at, ahead.at)
-    ctes = list(ahead.until("SELECT", "SEL", "FROM", *_WRITES).items())
+    ctes = list(ahead.until("SELECT", "SEL", "FROM", *WRITES).items())
     bodies = [_body(cte) for cte in ctes]
-    if ahead.word() not in (*_WRITES, "FROM") and not any(body.word() in _WRITES for body in bodies):
+    if ahead.word() not in (*WRITES, "FROM") and not any(body.word() in WRITES for body in bodies):
         return outer
     scope = Scope(outer)
     for cte, body in zip(ctes, bodies, strict=True):
-        if body.word() in _WRITES:
+        if body.word() in WRITES:
             name = cte.name()
             returned = _trace(step, body, scope) or Relation([])
             if cte.word() == "(":

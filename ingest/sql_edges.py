@@ -46,15 +46,15 @@ class SqlCatalog:
     def columns(self, table: TableName) -> Sequence[str] | None:
         place = self._locate(table)
         if place.key not in self._columns:
-            # A script follows its own changes in order, and must not build on what it built itself.
-            facts = [
-                fact
-                for fact in self._resolver.locator.facts(place)
-                if fact.get("document") != self._document or not fact.get("borrowed", True)
-            ]
+            facts = [fact for fact in self._resolver.locator.facts(place) if not self._is_own_change(fact)]
             definition = settle_definition(facts)
             self._columns[place.key] = definition.names if definition and definition.complete else None
         return self._columns[place.key]
+
+    def _is_own_change(self, fact: dict[str, Any]) -> bool:
+        """A script follows its changes in order. Only declarations and views may stand after their use."""
+        is_change = fact["form"] == "alteration" or (fact.get("borrowed") and not fact["is_view"])
+        return bool(is_change) and fact["document"] == self._document
 
     def routines(self, name: TableName) -> Sequence[tuple[RoutineName, str]]:
         written = [part.text.casefold() for part in (name.database, name.schema) if part]

@@ -50,9 +50,10 @@ class Declarations:
             columns=[_described(column) for column in table.columns],
             complete=table.complete,
             borrowed=table.borrowed,
+            is_view="view" in table.kind,
             description=table.comment,
         )
-        self._analysis.publish(place.topic, fact, derived=table.borrowed)
+        self._analysis.publish(place.topic, fact, derived=table.borrowed or not table.complete)
         ref = self._resolver.table_at(place, table.line, "view" if "view" in table.kind else "table")
         others = [
             it

@@ -97,7 +97,7 @@ def test_a_parameter_file_fills_placeholders(catalog):
 
 def test_a_job_meets_the_ddl_and_invents_no_column(in_any_order):
     job = Job("J")
-    source = job.database("S", Connection(ORACLE, "dw", "s"), select="SELECT x, y FROM a, b")
+    source = job.database("S", Connection(ORACLE, "dw", "s"), sql="SELECT x, y FROM a, b")
     job.link(source, job.database("T", Connection(ORACLE, "dw", "s"), table="T"), "l", ["X", "Y"])
     ddl = "CREATE TABLE s.a (x INT); CREATE TABLE s.b (y INT); CREATE TABLE s.t (x INT);"
     catalog = in_any_order(ORA, job=export(job), ddl=ddl)

@@ -1,5 +1,6 @@
 """Parses one query within fixed limits, or says why it cannot."""
 
+import logging
 import re
 from dataclasses import dataclass
 
@@ -20,6 +21,9 @@ MAX_DEPTH = 200
 _NODES_PER_TOKEN = 20
 """The parser backtracks, on some input without end; a cap on the nodes it makes stops that."""
 _MAX_SKIPPED_PARAMETERS = 10
+
+# Its warnings quote the SQL, which may hold a password. What it cannot parse becomes a problem anyway.
+logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 _QUERY_STARTS = frozenset(
     TokenType[name] for name in ("SELECT", "WITH", "VALUES", "L_PAREN", "FROM", "TABLE")

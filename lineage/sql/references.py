@@ -148,14 +148,13 @@ def _is_surely_inner(name: Name, node: exp.Expr, inner: Scope) -> bool:
     key = key_of(name)
     if item.arg_key == "expressions" and {c.name.upper() for c in item.find_all(exp.Column)} == {key}:
         return True
-    return any(
-        column.name.upper() == key
-        and (
-            column.table.upper() in inner.members
-            or (not column.table and column.arg_key == "expressions" and column.parent is item.parent)
-        )
-        for column in item.parent.find_all(exp.Column)
-    )
+    if inner.own_columns is None:
+        inner.own_columns = {
+            column.name.upper()
+            for column in item.parent.find_all(exp.Column)
+            if (column.table.upper() in inner.members if column.table else column.parent is item.parent)
+        }
+    return key in inner.own_columns
 
 
 def _alias_or_column(alias: Column, name: Name, scope: Scope) -> Column:

@@ -73,6 +73,8 @@ class Scope:
     """An alias beats a column that merely might exist, as it does in GROUP BY."""
     windows: dict[str, exp.Expr] = field(default_factory=dict)
     is_hierarchical: bool = False
+    own_columns: set[str] | None = None
+    """The names that a subquery's text shows to be its own tables' columns; found on demand."""
     proposed_row: Relation | None = None
     """What MySQL's VALUES(column) reads, in ON DUPLICATE KEY UPDATE."""
 

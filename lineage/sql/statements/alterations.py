@@ -33,13 +33,15 @@ def apply(step: Step, change: Alteration) -> None:
 def rename(step: Step, old: TableName, new: TableName) -> None:
     """A table has the name that it ends with. Renaming one that is defined elsewhere is a copy."""
     tables = step.tables
-    if not step.recorder.is_new((step.owner, step.line, old, new)):
-        return
+    event = step.owner, step.line, old, new
+    is_first_run = event not in tables.renames
     if temporary := tables.temporary.get(old):
         tables.temporary.drop(old)
         tables.temporary.fill(replace(old, name=new.name), temporary, step.line)
-    elif tables.get(old):
+    elif tables.renames.setdefault(event, tables.get(old) is not None):
         tables.rename(old, new)
+        if is_first_run:
+            tables.restate(old, lambda place: Place(new, place.column))
     else:
         if (names := columns_of(step, old)) is not None and not tables.get(new):
             columns = tuple(ColumnDefinition(name, step.line) for name in names)

@@ -1,5 +1,7 @@
 """INSERT in its forms: by position, by name, into several tables, and with an update on conflict."""
 
+from dataclasses import dataclass
+
 from sqlglot.tokenizer_core import TokenType
 
 from lineage.sql.mends.tools import plain_function
@@ -12,9 +14,9 @@ from lineage.sql.statements.files import file_at, partition_of, read_file, write
 from lineage.sql.statements.recorder import SOME_COLUMN
 from lineage.sql.statements.selects import ISOLATION, RETURNING, output_words, returned, take_outputs
 from lineage.sql.statements.step import Step
-from lineage.sql.statements.targets import Mode, by_name, insert, target_named, write
+from lineage.sql.statements.targets import Assignments, Mode, by_name, insert, target_named, write
 from lineage.sql.statements.temporary import combined
-from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, merge
+from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, key_of, merge
 
 _MODIFIERS = (
     *(
@@ -31,7 +33,20 @@ _MODIFIERS = (
 )
 _SOURCES = ("SELECT", "SEL", "WITH", "VALUES", "VALUE", "TABLE", "DEFAULT", "SET", "(", "FROM")
 _AFTER_SOURCE = ("ON CONFLICT", "ON DUPLICATE KEY", "LOG ERRORS", "LOGGING ERRORS", "LOGGING ALL", *RETURNING)
+_EXCLUDED = Name("excluded")
 _LITERALS = STRINGS | {TokenType.NUMBER, TokenType.NULL, TokenType.COMMA, TokenType.DASH}
+
+
+@dataclass(slots=True)
+class _Target:
+    table: TableName
+    alias: Name | None = None
+    names: list[Name] | None = None
+    fixed: Assignments = ()
+    """Hive's static partitions."""
+    pairs_by_name: bool = False
+    row_alias: Name = _EXCLUDED
+    """What an update on conflict calls the proposed row."""
 
 
 def insert_statement(
@@ -51,73 +66,78 @@ def insert_statement(
         write_file(step, file, _query(step, cursor, scope, shared_from))
         return None
 
-    table = cursor.table()
-    alias, names, named = table.name, None, False
-    fixed: list[tuple[Name, Column]] = []
-    dynamic: list[Name] = []
-    while cursor and not (cursor.starts_query() and not cursor.sees("WITH (")):
-        if cursor.word() == "(":
-            listed = cursor.copy()
-            listed.skip()
-            if names is not None or not listed:  # Teradata's INSERT t (1, 2)
-                break
-            names = cursor.names()
-        elif cursor.take_any("PARTITION", "SUBPARTITION"):
-            fixed, dynamic = partition_of(step, cursor)
-        elif cursor.sees("WITH ("):
-            cursor.skip()
-            cursor.skip()
-        elif cursor.take("BY NAME"):
-            named = True
-        elif cursor.take_any("IF NOT EXISTS", "OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE", "AS"):
-            pass
-        elif cursor.word() in (*_SOURCES, *output_words(step)):
-            break
-        elif alias is table.name and cursor.word() not in ("EXEC", "EXECUTE"):
-            alias = cursor.name()
-        else:
-            raise cursor.error()
-    if names is not None:
-        listed_keys = {name.text.upper() for name in names}
-        names += [name for name in dynamic if name.text.upper() not in listed_keys]
+    target = _read_target(step, cursor)
     outputs = take_outputs(step, cursor)
     source = cursor.until(*_AFTER_SOURCE)
-    if not source:
-        raise source.error()
-    whole_source, row_alias = source.copy(), None
-    if source.take("SELECT * FROM EXTERNAL") and source.copy().string():  # Netezza's load from a file
-        read_file(step, file_at(step, source), target_named(step, table), names)
+    if source.sees("SELECT * FROM EXTERNAL") and (rest := source.after("EXTERNAL")).copy().string():
+        read_file(step, file_at(step, rest), target_named(step, target.table), target.names)  # as in Netezza
         return None
-    source = whole_source.copy()
-    if source.take("DEFAULT VALUES"):
-        names, relation = [], Relation([])
-    elif source.take("SET"):
-        pairs = read_assignments(step, source, scope)
-        names, relation = [parts[-1] for parts, _ in pairs], Relation([column for _, column in pairs])
-    elif source.take_any("VALUES", "VALUE") or not source.starts_query(
-        ("SELECT", "SEL", "WITH", "VALUES", "TABLE", "FROM")
-    ):
-        relation = rows_of_values(step, source, scope)
-        row_alias = source.name() if source.take("AS") else None
-        if source.sees("UNION", "EXCEPT", "INTERSECT"):
-            relation = step.query(whole_source, scope)
-        elif source and not row_alias and not source.sees("OPTION", *ISOLATION):
-            raise source.error()
-    else:
-        relation = _query(step, source, scope, shared_from)
-    if named:
-        names = [name for name, _ in by_name(step, relation)]
-    written = insert(step, table, names, relation, fixed)
-    if not cursor and not outputs:
+    relation = _read_source(step, source.copy(), target, scope, shared_from)
+    if target.pairs_by_name:
+        target.names = [name for name, _ in by_name(step, relation)]
+    written = insert(step, target.table, target.names, relation, target.fixed)
+    if not outputs and not cursor.has(*RETURNING, "UPDATE"):
         return None
-
-    own = Scope(scope)
-    target = step.tracer.table(table) if outputs or cursor.has(*RETURNING, "UPDATE") else Relation([])
-    own.add([alias], target)
+    own, stored = Scope(scope), step.tracer.table(target.table)
+    own.add([target.alias or target.table.name], stored)
     own.rows.append(relation.rows)
     if cursor.has("UPDATE"):
-        _update_on_conflict(step, cursor, table, written, row_alias or Name("excluded"), whole_source, own)
-    return returned(step, cursor, outputs, target, own)
+        _update_on_conflict(step, cursor, target.table, written, target.row_alias, source, own)
+    return returned(step, cursor, outputs, stored, own)
+
+
+def _read_target(step: Step, cursor: Cursor) -> _Target:
+    target = _Target(cursor.table())
+    dynamic: list[Name] = []
+    while cursor and (cursor.sees("WITH (") or not cursor.starts_query()):
+        if cursor.word() == "(":
+            rest = cursor.copy()
+            rest.skip()
+            if target.names is not None or not rest:  # Teradata's INSERT t (1, 2)
+                break
+            target.names = cursor.names()
+        elif cursor.take_any("PARTITION", "SUBPARTITION"):
+            target.fixed, dynamic = partition_of(step, cursor)
+        elif cursor.take("WITH"):  # T-SQL's hints
+            cursor.skip()
+        elif cursor.take("BY NAME"):
+            target.pairs_by_name = True
+        elif cursor.word() in (*_SOURCES, *output_words(step)):
+            break
+        elif not cursor.take_any("IF NOT EXISTS", "OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE", "AS"):
+            if target.alias or cursor.word() in ("EXEC", "EXECUTE"):
+                raise cursor.error()
+            target.alias = cursor.name()
+    if target.names is not None:
+        listed = set(map(key_of, target.names))
+        target.names += [name for name in dynamic if key_of(name) not in listed]
+    return target
+
+
+def _read_source(
+    step: Step, source: Cursor, target: _Target, scope: Scope, shared_from: Cursor | None
+) -> Relation:
+    if not source:
+        raise source.error()
+    if source.take("DEFAULT VALUES"):
+        target.names = []
+        return Relation([])
+    if source.take("SET"):
+        pairs = read_assignments(step, source, scope)
+        target.names = [parts[-1] for parts, _ in pairs]
+        return Relation([column for _, column in pairs])
+    is_query = source.word() != "VALUES" and source.starts_query(
+        ("SELECT", "SEL", "WITH", "VALUES", "TABLE", "FROM")
+    )
+    if is_query or source.has("UNION", "EXCEPT", "INTERSECT"):
+        return _query(step, source, scope, shared_from)
+    source.take_any("VALUES", "VALUE")
+    relation = rows_of_values(step, source, scope)
+    if source.take("AS"):
+        target.row_alias = source.name()
+    elif source and not source.sees("OPTION", *ISOLATION):
+        raise source.error()
+    return relation
 
 
 def from_first(step: Step, cursor: Cursor, scope: Scope) -> Relation | None:

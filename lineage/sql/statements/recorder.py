@@ -24,6 +24,7 @@ from lineage.sql.script_results import (
 SOME_COLUMN = Name("*")
 """In a `Source`: one of the table's columns, but which is not known."""
 
+Moved = Callable[[Place], Place]
 Record = Edge | Gap | Read | Call | Statement | Alteration | Synonym | DatabaseLink
 
 
@@ -52,6 +53,9 @@ class Recorder:
         self.lineage = lineage
         self.owner: Owner = None
         self._seen: set[Hashable] = set()
+        self._moves: list[tuple[Moved, Callable[[Owner], bool]]] = []
+        self._births: dict[Hashable, tuple[int, Owner]] = {}
+        """For each noted record, how many renames came before it, and whose it was."""
         self._lists: dict[type, list[Any]] = {
             Edge: lineage.edges,
             Gap: lineage.gaps,
@@ -77,30 +81,51 @@ class Recorder:
         for kind in (Edge, Gap, Read):
             self._lists[kind][:] = [record for record in self._lists[kind] if record.owner != view]
 
-    def move(self, moved: Callable[[Place], Place], follows: Callable[[Owner], bool]) -> None:
-        """After a rename, restate what was recorded by the owners that follow the object."""
+    def note(self, record: Edge | Gap | Read) -> None:
+        """Add a record whose tables and columns will take the names that they end with."""
+        self._births.setdefault(_identity(record), (len(self._moves), record.owner))
+        self.add(record)
 
-        def owner_of(owner: Owner) -> Owner:
-            store = moved(Place(owner)).store if isinstance(owner, TableName) else None
-            return store if isinstance(store, TableName) else owner
+    def move(self, moved: Moved, follows: Callable[[Owner], bool]) -> None:
+        """A rename. It bears on what was noted before it, by the owners that follow the object."""
+        self._moves.append((moved, follows))
 
-        for at, edge in enumerate(self.lineage.edges):
-            owner, source, target = owner_of(edge.owner), edge.source, edge.target
-            if follows(edge.owner) and isinstance(source, Place):
-                source = moved(source)
-            if follows(edge.owner) or isinstance(edge.owner, TableName):
-                target = moved(target)
-            if source is not edge.source or target is not edge.target:
-                self.lineage.edges[at] = replace(edge, source=source, target=target, owner=owner)
-        for at, read in enumerate(self.lineage.reads):
-            place, owner = moved(read.place) if follows(read.owner) else read.place, owner_of(read.owner)
-            if place is not read.place or owner is not read.owner:
-                self.lineage.reads[at] = Read(place, owner, read.line)
-        for at, gap in enumerate(self.lineage.gaps):
-            if follows(gap.owner) or isinstance(gap.owner, TableName):
-                self.lineage.gaps[at] = replace(
-                    gap,
-                    owner=owner_of(gap.owner),
-                    unknown_sources=tuple(map(moved, gap.unknown_sources)),
-                    unknown_targets=tuple(map(moved, gap.unknown_targets)),
-                )
+    def finish(self) -> None:
+        for kind in (Edge, Gap, Read) if self._moves else ():
+            self._lists[kind][:] = dict.fromkeys(map(self._renamed, self._lists[kind]))
+
+    def _renamed(self, record: Edge | Gap | Read) -> Edge | Gap | Read:
+        born, owner = self._births.get(_identity(record), (len(self._moves), None))
+        for moved, follows in self._moves[born:]:
+            # A view's own columns follow it, even where what it reads is bound by name.
+            written = moved if follows(owner) or isinstance(owner, TableName) else _unmoved
+            record = _restated(record, moved if follows(owner) else _unmoved, written)
+        return record
+
+
+def _identity(record: Edge | Gap | Read) -> Hashable:
+    """Leaves out the owner, which a caller may change."""
+    if isinstance(record, Edge):
+        return record.line, record.source, record.target
+    return record.line, record.place if isinstance(record, Read) else record.subject
+
+
+def _unmoved(place: Place) -> Place:
+    return place
+
+
+def _restated(record: Edge | Gap | Read, read: Moved, written: Moved) -> Edge | Gap | Read:
+    owner = record.owner
+    if isinstance(owner, TableName) and isinstance(view := written(Place(owner)).store, TableName):
+        owner = view
+    if isinstance(record, Read):
+        return Read(read(record.place), owner, record.line)
+    if isinstance(record, Gap):
+        targets, sources = map(written, record.unknown_sources), map(read, record.unknown_targets)
+        return replace(record, owner=owner, unknown_sources=tuple(targets), unknown_targets=tuple(sources))
+    source, target = (
+        read(record.source) if isinstance(record.source, Place) else record.source,
+        written(record.target),
+    )
+    is_same = source is record.source and target is record.target
+    return record if is_same else replace(record, source=source, target=target, owner=owner)

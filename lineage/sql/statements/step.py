@@ -208,7 +208,7 @@ class Step:
         line: int | None = None,
     ) -> None:
         at = line or self.line
-        self.recorder.add(
+        self.recorder.note(
             Gap(trouble, subject, message, self.owner, at, tuple(sources_of), tuple(targets_of))
         )
 
@@ -219,11 +219,11 @@ class Step:
         """Record what the statement read, and the problems that it met."""
         tracer = self.tracer
         for table in tracer.tables:
-            self.recorder.add(Read(place_of(table), self.owner, self.line))
+            self.recorder.note(Read(place_of(table), self.owner, self.line))
         own = set(tracer.tables)
         for origin in merge(tracer.used).origins:
             if isinstance(origin, Source) and origin.table in own and origin.column != SOME_COLUMN:
-                self.recorder.add(Read(place_of_source(origin), self.owner, self.line))
+                self.recorder.note(Read(place_of_source(origin), self.owner, self.line))
         for name in tracer.opened:
             if self.tables.temporary.key(name) and name not in self.written:
                 stored = [table for table in self.written if not self.tables.temporary.key(table)]

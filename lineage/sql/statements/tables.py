@@ -33,6 +33,8 @@ class Tables:
         self.catalog = catalog
         self._stored: dict[Hashable, Stored] = {}
         self._alterations: dict[Hashable, list[Alteration]] = {}
+        self.renames: dict[Hashable, bool] = {}
+        """Whether each rename found its table defined, when it first ran."""
         self._synonyms: dict[Hashable, TableName] = {}
         self._public_synonyms: dict[str, TableName] = {}
 
@@ -89,12 +91,12 @@ class Tables:
         self._alterations.setdefault(self.catalog.identify(change.table), []).append(change)
 
     def rename(self, old: TableName, new: TableName) -> None:
-        """Give a table of this script a new name, in what was recorded of it too."""
-        stored = self._stored.pop(self.catalog.identify(old))
-        self.define(replace(stored, definition=replace(stored.definition, name=new)))
-        self.restate(old, lambda place: Place(new, place.column))
+        if stored := self._stored.pop(self.catalog.identify(old), None):
+            self.define(replace(stored, definition=replace(stored.definition, name=new)))
 
     def restate(self, table: TableName, change: Callable[[Place], Place]) -> None:
+        """Change the name of a table, or of its columns, in what was recorded so far."""
+        renamer = self.recorder.owner
         identity, name = self.catalog.identify(table), key_of(table.name)
 
         def moved(place: Place) -> Place:
@@ -106,10 +108,11 @@ class Tables:
         def follows(owner: Owner) -> bool:
             # Routines, and the views of most databases, go on using the name.
             binds_views = DIALECTS[self.dialect].parser in ("postgres", "redshift")
-            return owner == self.recorder.owner or (binds_views and isinstance(owner, TableName))
+            return owner == renamer or (binds_views and isinstance(owner, TableName))
 
         self.recorder.move(moved, follows)
 
     def finish(self) -> None:
         self.recorder.lineage.tables += [stored.definition for stored in self._stored.values()]
         self.temporary.finish()
+        self.recorder.finish()

@@ -130,12 +130,12 @@ def write(
                     source, whole, EdgeKind.INDIRECT, step.owner, span.line, span.text, role, certainty
                 )
                 if origin.certain or replace(origin, certain=True) not in origins:
-                    step.recorder.add(edge)
+                    step.recorder.note(edge)
             elif origin is None:
                 step.incomplete[whole] = None
     for other in read:
         if other != table:
-            step.recorder.add(Edge(place_of(other), whole, EdgeKind.ROWS, step.owner, step.line))
+            step.recorder.note(Edge(place_of(other), whole, EdgeKind.ROWS, step.owner, step.line))
 
 
 def copy_rows(step: Step, source: TableName, target: TableName, *, positional: bool = False) -> None:
@@ -200,7 +200,7 @@ def _write_column(step: Step, table: TableName, name: Name, column: Column) -> N
     span = column.place.span() if column.place else None
     line, text = (span.line, span.text) if span else (step.line, "")
     if not origins and target.column:
-        step.recorder.add(
+        step.recorder.note(
             Edge(None, target, EdgeKind.ORIGIN, step.owner, line, text, _origin_role(step, column))
         )
     expression = text if column.computed else ""
@@ -209,12 +209,12 @@ def _write_column(step: Step, table: TableName, name: Name, column: Column) -> N
             step.incomplete[target] = None
         elif not isinstance(origin, Source):
             if target.column:
-                step.recorder.add(Edge(origin, target, EdgeKind.DIRECT, step.owner, line, expression))
+                step.recorder.note(Edge(origin, target, EdgeKind.DIRECT, step.owner, line, expression))
         elif SOME_COLUMN in (name, origin.column):
             _write_unplaced(step, table, target, origin)
         elif origin.certain or replace(origin, certain=True) not in origins:
             source, certainty = place_of_source(origin), "exact" if origin.certain else "inferred"
-            step.recorder.add(
+            step.recorder.note(
                 Edge(source, target, EdgeKind.DIRECT, step.owner, line, expression, "", certainty)
             )
 
@@ -222,7 +222,7 @@ def _write_column(step: Step, table: TableName, name: Name, column: Column) -> N
 def _write_unplaced(step: Step, table: TableName, target: Place, origin: Source) -> None:
     """Data goes from one table to another, but from or into which column is not known."""
     whole = place_of(origin.table)
-    step.recorder.add(Edge(whole, place_of(table), EdgeKind.DIRECT, step.owner, step.line))
+    step.recorder.note(Edge(whole, place_of(table), EdgeKind.DIRECT, step.owner, step.line))
     ends = [origin.table] if origin.column == SOME_COLUMN else []
     if not target.column and step.tables.columns(table) is None and not (ends and step.tables.get(table)):
         ends.append(table)

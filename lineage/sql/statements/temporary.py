@@ -58,11 +58,8 @@ def combined(old: Column, new: Column) -> Column:
     """A column that holds the values of both. Each keeps its own expression."""
     if old.value is CONSTANT and not old.place:
         return new.renamed(old.name)
-    branches: dict[Hashable, Column] = {}
-    for branch in (*(old.branches or [old]), *(new.branches or [new])):
-        span = branch.place.span() if branch.place else None
-        branches[span, frozenset(branch.value.origins)] = branch
-    return Column(old.name, merge([old.value, new.value]), old.place, old.computed, tuple(branches.values()))
+    branches = dict.fromkeys((*(old.branches or [old]), *(new.branches or [new])))
+    return Column(old.name, merge([old.value, new.value]), old.place, old.computed, tuple(branches))
 
 
 def union(first: Temporary, second: Temporary) -> Temporary:

@@ -60,10 +60,10 @@ def record_unread(step: Step, message: str, trouble: Trouble) -> None:
             stored.append(place_of(target))
     read = [place_of(source) for source in sources]
     for source in read:
-        step.recorder.add(Read(source, step.owner, step.line))
+        step.recorder.note(Read(source, step.owner, step.line))
         for place in stored:
             for kind in (EdgeKind.DIRECT, EdgeKind.ROWS):
-                step.recorder.add(Edge(source, place, kind, step.owner, step.line, certainty="assumed"))
+                step.recorder.note(Edge(source, place, kind, step.owner, step.line, certainty="assumed"))
     step.gap(trouble, message, message, stored, read)
 
 

@@ -82,22 +82,24 @@ class RecordingContext:
         return [(topic, answer_digest(self._known[topic])) for topic in self.asked]
 
 
-def analyse_documents(ids: list[int], revision: int) -> list[Result]:
-    """A document with no version at the revision is retired, and says nothing."""
+def analyse_documents(ids: list[int], revision: int, give_up: str = "") -> list[Result]:
+    """A document with no version at the revision is retired, and says nothing. `give_up` fails them all."""
     versions = DocumentVersion.objects.at(revision).filter(document_id__among=ids)
     live = {
         version.document_id: version for version in versions.select_related("document__source", "content")
     }
     known: dict[str, list[str]] = {}
-    return [_analyse(id, live.pop(id, None), RecordingContext(revision, known)) for id in ids]
+    return [_analyse(id, live.pop(id, None), RecordingContext(revision, known), give_up) for id in ids]
 
 
-def _analyse(id: int, version: DocumentVersion | None, context: RecordingContext) -> Result:
+def _analyse(id: int, version: DocumentVersion | None, context: RecordingContext, give_up: str) -> Result:
     if version is None:
         return _result(id, Analysis(), context)
     stored, content = version.document, version.content
     document = Document(stored.kind, tuple(stored.name), stored.source.name, content.text, content.meta)
     try:
+        if give_up:
+            raise Refused(give_up)
         return _result(id, READERS[stored.reader].analyse(document, context), context)
     except Refused as refusal:
         failure = refusal.message

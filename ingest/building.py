@@ -6,17 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from catalog.models import Document
-from ingest.analysing import answer_digest, answers
+from ingest.analysing import analyse_documents, answer_digest, answers
 from ingest.analysts import Analysts
 from ingest.models import Fact, LookUp
 from ingest.sources import READERS
 from ingest.writing import RevisionWriter, remove
 
 MOST_ANALYSES_OF_A_DOCUMENT = 200
-
-
-class Unsettled(Exception):
-    """Documents keep changing each other's answers."""
+UNSETTLED = "It and the documents that it depends on keep changing each other."
 
 
 class Build:
@@ -27,6 +24,7 @@ class Build:
         self.failures: dict[int, str] = {}
 
     def run(self, changed: Iterable[int]) -> None:
+        self._analyses.clear()
         self._restart(set(changed))
         with Analysts(self._revision) as analysts:
             while self._dirty:
@@ -38,7 +36,9 @@ class Build:
         documents = sorted(document for document, tier in self._dirty.items() if tier == lowest)
         grown: set[str] = set()
         restated: set[str] = set()
-        for results in analysts.analyse(documents):
+        restless = [it for it in documents if self._analyses[it] >= MOST_ANALYSES_OF_A_DOCUMENT]
+        given_up = [analyse_documents(restless, self._revision, UNSETTLED)] if restless else []
+        for results in given_up or analysts.analyse(documents):
             change = self._writer.write(results)
             for _, topic, _, derived in (*change.added, *change.removed):
                 (grown if derived else restated).add(topic)
@@ -57,9 +57,6 @@ class Build:
         if failure:
             self.failures[document] = failure
         self._analyses[document] += 1
-        if self._analyses[document] > MOST_ANALYSES_OF_A_DOCUMENT:
-            name = "/".join(Document.objects.get(id=document).name)
-            raise Unsettled(f"{name} and the documents that it depends on keep changing each other.")
 
     def _restart(self, documents: set[int]) -> None:
         """Withdraws all that was derived from these documents, so that a cycle cannot keep itself alive."""

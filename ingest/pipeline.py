@@ -15,7 +15,7 @@ from catalog import bulk
 from catalog.models import Content, DocumentVersion, Revision, Source
 from catalog.versioning import NEVER
 from ingest import revisions
-from ingest.building import Build, Unsettled
+from ingest.building import Build
 from ingest.files import InputFile
 from ingest.models import Import, Item, Outcome, Status
 from ingest.progress import Progress, Watcher
@@ -41,8 +41,6 @@ def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | N
             _split(request, files, progress)
         discard_uploads(request)
         _apply(request, progress)
-    except Unsettled as error:
-        fail(request, str(error))
     except KeyboardInterrupt:
         fail(request, "It was interrupted.")
         raise

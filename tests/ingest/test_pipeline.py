@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from catalog.models import Content, Revision
-from ingest import revisions
+from ingest import building, revisions
 from ingest.models import Import, Status
 from ingest.queue import has_work, work_off_queue
 from ingest.uploads import queue_upload
@@ -112,9 +112,14 @@ def test_a_definition_then_a_writer_gives_the_spelling(catalog):
 
 @pytest.mark.parametrize(
     ("body", "line", "message"),
-    [("unreadable", 3, "It is unreadable."), ("crash", 2, "Headwater failed while analysing it (KeyError).")],
+    [
+        ("unreadable", 3, "It is unreadable."),
+        ("count", 2, building.UNSETTLED),
+        ("crash", 2, "Headwater failed while analysing it (KeyError)."),
+    ],
 )
-def test_a_bad_document_stops_no_other_and_replaces_nothing(catalog, body, line, message):
+def test_a_bad_document_stops_no_other_and_replaces_nothing(catalog, monkeypatch, body, line, message):
+    monkeypatch.setattr(building, "MOST_ANALYSES_OF_A_DOCUMENT", 5)
     catalog.ingest(toy(bad="a.x > b.x"))
     request = catalog.ingest(toy(bad=body, good="b.x > c.x"))
     assert outcomes(request) == [("bad", "refused"), ("good", "added")]

@@ -12,6 +12,7 @@ set NAME VALUE           a parameter, for `#NAME#` in any job
 columns a x y            a definition
 star a b                 b has the columns of a, and copies them
 crash                    the analyser fails
+count                    the analyser never settles
 """
 
 import re
@@ -119,6 +120,9 @@ class ToyJob:
         for column in self.context.ask(f"columns {source}"):
             self.direct(f"{source}.{column}", f"{target}.{column}")
             self.analysis.publish(f"columns {target}", column, derived=True)
+
+    def count(self):
+        self.analysis.publish("count", max(self.context.ask("count"), default=0) + 1)
 
     def crash(self):
         raise KeyError("a fault in the analyser")

@@ -1,0 +1,94 @@
+"""The lines of a script that its client reads, and that never reach the database."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Action(Enum):
+    IGNORE = auto()
+    SEPARATE = auto()
+    """Ends the statement before it."""
+    DEFINE = auto()
+    UNDEFINE = auto()
+    SWITCH_PLACEHOLDERS = auto()
+    DELIMIT = auto()
+    REWRITE = auto()
+    """Stands for the SQL in `template`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Directive:
+    pattern: re.Pattern[str]
+    action: Action
+    anywhere: bool
+    """It counts even in the middle of a statement or block."""
+    template: str
+
+
+def _line(pattern: str, action: Action = Action.IGNORE, anywhere: bool = False, sql: str = "") -> Directive:
+    return Directive(re.compile(rf"(?:{pattern})[ \t]*$", re.I | re.M), action, anywhere, sql)
+
+
+_GO = _line(r"GO(?:[ \t]+\d+)?[ \t]*;?[ \t]*(?:--.*)?", Action.SEPARATE, True)
+_SLASH = _line(r"/(?:[ \t]*;)?(?=[ \t]*\n?\Z|[ \t]*$)", Action.SEPARATE, True)
+_CONTINUED = r"(?:.*[ \t]-\n)*.*"
+_SQLPLUS_WORDS = (
+    "SPO|SPOOL|WHENEVER|SHO|SHOW|COL|COLUMN|CONN|CONNECT|DISC|DISCONNECT|EXIT|QUIT|PAUSE|ACC|ACCEPT|VAR|"
+    "VARIABLE|PRINT|TTITLE|BTITLE|BREAK|COMPUTE|CLEAR|DESC|DESCRIBE|HOST|TIMING|START|DEF|DEFINE|SET"
+)
+_FILE = r"""[ \t]*=?[ \t]*['"]?(?P<file>[^\s;,'"]+).*"""
+
+DIRECTIVES: dict[str, list[Directive]] = {
+    "": [_GO, _SLASH],
+    "sqlplus": [
+        _SLASH,
+        _line(r"(?:PROMPT|REM|REMARK)(?:[ \t]+(?![ \t]|:=)[^;\n]*)?", anywhere=True),
+        _line(r"(?:PRO|PROMPT|REM|REMARK)\b.*|[@!].*"),
+        _line(r"DEF(?:INE)?[ \t]+(?P<name>\w+)[ \t]*=(?P<value>.*)", Action.DEFINE),
+        _line(r"UNDEF(?:INE)?[ \t]+(?P<name>\w+).*", Action.UNDEFINE),
+        _line(r"COL(?:UMN)?[ \t].*\bNEW_V\w*[ \t]+(?P<name>\w+).*", Action.UNDEFINE),
+        _line(r"SET[ \t]+(?:DEF|DEFINE|SCAN)[ \t]+(?P<value>\w+).*", Action.SWITCH_PLACEHOLDERS),
+        _line(rf"EXEC(?:UTE)?[ \t]+(?!IMMEDIATE\b)(?P<rest>(?:[^;\n]*[(,][ \t]*\n)*{_CONTINUED})",
+              Action.REWRITE, sql=r"\g<rest>;"),
+        _line(rf"(?:{_SQLPLUS_WORDS})\b{_CONTINUED}"),
+    ],
+    "sqlcmd": [
+        _GO,
+        _line(r":setvar[ \t]+(?P<name>\w+)(?P<value>.*)", Action.DEFINE, True),
+        _line(r":(?:r|on|connect|out|error|exit|quit|reset|list\w*|xml)\b.*|:?!!.*", anywhere=True),
+    ],
+    "psql": [
+        _line(r"\\set[ \t]+(?P<name>\w+)(?P<value>[^`\n]*)", Action.DEFINE, True),
+        _line(r"\\(?:un)?set[ \t]+(?P<name>\w+).*", Action.UNDEFINE, True),
+        _line(r"\\(?P<rest>copy\b.*)", Action.REWRITE, True, r"\g<rest>;"),
+        _line(r"\\gexec\b.*", Action.REWRITE, True, "; EXECUTE query_result;"),
+        _line(r"\\g(?:set|x)?\b.*", Action.SEPARATE, True),
+        _line(r"\\.*", anywhere=True),
+    ],
+    "bteq": [
+        _line(rf"\.[ \t]*(?P<verb>IMPORT|EXPORT)\b.*?\b(?:FILE|DDNAME){_FILE}",
+              Action.REWRITE, sql=r"BTEQ_\g<verb> '\g<file>';"),
+        _line(r"\.[ \t]*EXPORT[ \t]+RESET.*", Action.REWRITE, sql="BTEQ_EXPORT;"),
+        _line(r"\.[ \t]*[A-Z].*|[*=].*"),
+    ],
+    "clp": [
+        _line(r"--#SET[ \t]+TERMINATOR[ \t]+(?P<value>\S+)", Action.DELIMIT, True),
+        _line(r"@", Action.SEPARATE, True),
+        _SLASH,
+        _line(r"(?:!|ECHO\b).*"),
+    ],
+    "mysql": [
+        _line(r"DELIMITER[ \t]+(?P<value>\S+).*", Action.DELIMIT),
+        _line(r"(?:SOURCE[ \t]|\\).*"),
+    ],
+    "hive": [
+        _line(r"SET[ \t]+(?!VAR\b)(?:hivevar:|hiveconf:)?(?P<name>[\w.:-]+)[ \t]*=(?P<value>[^;\n]*)"
+              r"(?:;[ \t]*(?:--.*)?)?", Action.DEFINE),
+        _line(r"(?:(?:ADD|DELETE|LIST)[ \t]+(?:JAR|FILE|ARCHIVE)S?[ \t]|DFS[ \t]|SOURCE[ \t]|!).*"),
+    ],
+    "snowsql": [
+        _line(r"!define[ \t]+(?P<name>\w+)[ \t]*=(?P<value>.*)", Action.DEFINE),
+        _line(r"!.*"),
+    ],
+}  # fmt: skip

@@ -1,0 +1,148 @@
+"""The routines that a script defines, and those of other scripts that it calls."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from lineage.sql.names import Name, TableName, table_name_of
+from lineage.sql.procedural.nodes import Package, Routine
+from lineage.sql.script_results import Catalog, RoutineDefinition, RoutineName
+from lineage.sql.values import key_of
+
+if TYPE_CHECKING:
+    from lineage.sql.procedural.machine import Machine
+
+
+@dataclass(slots=True, eq=False)
+class Known:
+    name: RoutineName
+    node: Routine
+    is_foreign: bool = False
+    is_nested: bool = False
+    line: int | None = None
+    """The line of the dynamic SQL that defined it."""
+    own: set[Hashable] | None = None
+    """What it does whoever calls it; None before it is followed."""
+    uses_texts: bool = False
+    """Which strings it is given makes a difference."""
+    siblings: dict[str, list["Known"]] = field(default_factory=dict)
+
+    @property
+    def package(self) -> str:
+        return key_of(self.name.package) if self.name.package else ""
+
+
+def named(parts: Sequence[Name]) -> TableName:
+    return table_name_of([part if part.text else None for part in parts])
+
+
+class Library:
+    def __init__(self, machine: "Machine", catalog: Catalog) -> None:
+        self._machine = machine
+        self._catalog = catalog
+        self.defined: list[Known] = []
+        self._by_name: dict[str, dict[Hashable, Known]] = {}
+        self._foreign: dict[TableName, list[Known]] = {}
+        self._loaded: dict[tuple[RoutineName, str], list[Known]] = {}
+        self._specifications: dict[str, str] = {}
+
+    def define(self, node: Routine) -> None:
+        machine, frame = self._machine, self._machine.frame
+        machine.account(node.code, f"CREATE {node.kind.upper()}")
+        if node.code.key(0) in ("PROCEDURE", "FUNCTION"):
+            name = frame.routine.name if frame.routine else RoutineName(named(node.parts))
+            known = Known(name, node, is_nested=True, own=set(), uses_texts=True, siblings=frame.nested)
+            key = key_of(node.parts[-1])
+            frame.nested[key] = [*frame.nested.get(key, ()), known]
+            machine.calls.follow_nested(known)
+        elif not frame.is_visit or machine.fixed_line:
+            self._add(RoutineName(machine.session.tables.new_name(named(node.parts))), node, node.code.text)
+
+    def define_package(self, node: Package) -> None:
+        machine = self._machine
+        machine.account(node.head, "CREATE PACKAGE")
+        home, package = machine.session.tables.new_name(named(node.parts)), node.parts[-1]
+        own = node.declarations
+        if node.head.find(("BODY",)) == len(node.head):
+            self._specifications[key_of(package)], own = own, ""
+        heading = "\n".join([node.head.text, self._specifications.get(key_of(package), ""), own])
+        with machine.session.inside(machine.session.owner, home):
+            self._declare(node)
+        start = (
+            [Routine([package], "procedure", node.head, [], node.head[:0], node.start)] if node.start else []
+        )
+        for member in [*node.members, *start]:
+            if isinstance(member, Routine):
+                name = RoutineName(TableName(member.parts[-1], home.schema, home.database), package)
+                self._add(name, member, "" if member in start else f"{heading}\n{member.code.text};\nEND;")
+
+    def find(self, parts: Sequence[Name], only_here: bool = False) -> list[Known]:
+        """The routines that a call may mean, overloads included."""
+        frame, key = self._machine.frame, key_of(parts[-1])
+        if len(parts) == 1 and key in frame.nested:
+            return frame.nested[key]
+        routine = frame.routine.name if frame.routine else None
+        names = [self._machine.session.tables.qualified(named(parts))]
+        if len(parts) == 1 and routine and routine.package:
+            names.insert(0, TableName(parts[0], routine.package, routine.name.schema))
+        if len(parts) == 1 and names[-1].schema:  # not in the routine's schema, but on the search path
+            names.append(named(parts))
+        for name in names:
+            found = [known for known in self._by_name.get(key, {}).values() if self._means(name, known.name)]
+            if found or (not only_here and (found := self._from_catalog(name))):
+                return found
+        return []
+
+    def _means(self, call: TableName, routine: RoutineName) -> bool:
+        name = routine.name
+        if not routine.package:
+            is_bare = not call.schema and not call.link
+            return is_bare or self._catalog.identify(call) == self._catalog.identify(name)
+        same_schema = not call.database or not name.schema or key_of(call.database) == key_of(name.schema)
+        return bool(call.schema and key_of(call.schema) == key_of(routine.package) and same_schema)
+
+    def _add(self, name: RoutineName, node: Routine, source: str) -> None:
+        machine = self._machine
+        listed = tuple((p.name.text, f"{p.mode} {p.type.text}".strip()) for p in node.parameters)
+        first, end = machine.line(node.code), node.code.tokens[-1]
+        last = machine.fixed_line or end.line + node.code.source.count("\n", end.start, end.end)
+        definition = RoutineDefinition(name, node.kind, first, last, listed, source)
+        if machine.session.journal.is_new(definition):
+            machine.session.lineage.routines.append(definition)
+            known = Known(name, node, line=machine.fixed_line)
+            self.defined.append(known)
+            self._by_name.setdefault(key_of(name.name.name), {})[name, listed] = known
+
+    def _declare(self, node: Package) -> None:
+        """Give a package's variables their first values."""
+        machine, package = self._machine, key_of(node.parts[-1])
+        outer, machine.frame.package = machine.frame.package, package
+        machine.frame.prefix = f"{package}."
+        machine.run([member for member in node.members if not isinstance(member, Routine)])
+        machine.frame.package, machine.frame.prefix = outer, ""
+        current = machine.variables.current
+        for key in [key for key in current if key.startswith(f"{package}.")]:
+            machine.variables.lasting[key] = current.pop(key)
+
+    def _from_catalog(self, name: TableName) -> list[Known]:
+        if name not in self._foreign:
+            self._foreign[name] = [
+                known for pair in self._catalog.routines(name) for known in self._load(*pair)
+            ]
+        return self._foreign[name]
+
+    def _load(self, name: RoutineName, source: str) -> list[Known]:
+        machine = self._machine
+        if (name, source) not in self._loaded:
+            nodes = machine.parse(machine.tokenize(source, 1))
+            for package in [node for node in nodes if isinstance(node, Package)]:
+                nodes = package.members
+                is_known = any(
+                    key.startswith(f"{key_of(package.parts[-1])}.") for key in machine.variables.lasting
+                )
+                if not is_known:
+                    with machine.session.journal.holding(), machine.session.inside(name, name.name):
+                        self._declare(package)
+            found = [Known(name, node, is_foreign=True) for node in nodes if isinstance(node, Routine)]
+            self._loaded[name, source] = found
+        return self._loaded[name, source]

@@ -1,0 +1,45 @@
+"""The entry point for tracing a script: definitions, writes, blocks and stored routines."""
+
+import re
+
+from lineage.sql.procedural.batches import batches
+from lineage.sql.procedural.machine import STEPS_PER_TOKEN, Machine
+from lineage.sql.script_results import Catalog, EdgeKind, ScriptLineage
+
+
+def trace_script(
+    sql: str, dialect: str, catalog: Catalog, placeholder: re.Pattern[str] | None = None
+) -> ScriptLineage:
+    """Trace every statement of a script. Bad SQL gives gaps, never an exception.
+
+    `placeholder` matches an ETL tool's parameters, with the name in group 1. Without it, the script's
+    own placeholders are read, and those with no value stay in names as `placeholders.PLACEHOLDER`.
+    """
+    machine = Machine(dialect, catalog, placeholder)
+    for batch in batches(sql, dialect, machine.placeholders):
+        code = machine.tokenize(batch.text, batch.line)
+        machine.steps_left += STEPS_PER_TOKEN * len(code)
+        for token in code.tokens if placeholder else ():
+            if token.key == "?":
+                machine.question_marks[token] = len(machine.question_marks)
+        for node in machine.parse(code):
+            machine.run([node])
+            if not machine.grammar.optional_semicolons:
+                machine.end_statement()
+        machine.end_statement()
+        if machine.grammar.optional_semicolons:
+            machine.variables.current.clear()
+    machine.calls.follow_all()
+    machine.session.finish()
+    return _without_false_origins(machine.session.lineage)
+
+
+def _without_false_origins(lineage: ScriptLineage) -> ScriptLineage:
+    """A loop's first pass may see a variable empty that a later pass finds filled."""
+    fed = {(edge.target, edge.owner, edge.line) for edge in lineage.edges if edge.kind is EdgeKind.DIRECT}
+    lineage.edges = [
+        edge
+        for edge in lineage.edges
+        if edge.role != "parameter" or (edge.target, edge.owner, edge.line) not in fed
+    ]
+    return lineage

@@ -63,7 +63,7 @@ def test_the_tree_leads_to_a_job_and_its_canvas_to_a_stage(page, check_accessibl
     expect(page.get_by_role("region", name="Output links")).to_contain_text("svFeeCharged * priced.USD_RATE")
     check_accessible(page)
     tree.get_by_role("link", name="Settled_Payments").click()
-    expect(page.locator("pre")).to_contain_text("FROM CORE.PAYMENTS p")
+    expect(page.get_by_role("list", name="Source lines")).to_contain_text("FROM CORE.PAYMENTS p")
 
 
 def test_a_picture_says_what_it_leaves_out(page, check_accessible):

@@ -95,7 +95,7 @@ export function Facts({ facts }: { facts: { name: string; value: string }[] }) {
   return (
     <dl className="card padded facts">
       {facts.map(({ name, value }) => (
-        <div key={`${name}:${value}`}>
+        <div key={`${name}:${value}`} data-long={value.length > 22}>
           <dt>{name}</dt>
           <dd className="prose">{value}</dd>
         </div>

@@ -4,6 +4,7 @@ from tempfile import TemporaryDirectory
 from django.core.management import call_command
 
 from headwater.management.commands import serve
+from ingest.models import Import, Status
 
 
 class Command(serve.Command):
@@ -12,11 +13,13 @@ class Command(serve.Command):
     help = "Serve a sample estate. It has a data folder of its own, so your catalog stays as it is."
 
     def prepare(self) -> None:
-        from headwater.sample import write_estate
+        from headwater.sample import SQL_SOURCES, write_estate
 
         with TemporaryDirectory() as folder:
             write_estate(Path(folder))
-            call_command("ingest", folder)
+            for path, options in {Path(folder): {"source": ""}, **SQL_SOURCES}.items():
+                if not Import.objects.filter(source=options["source"], status=Status.DONE).exists():
+                    call_command("ingest", path, **options)
 
     def offers_link(self) -> bool:
         return True

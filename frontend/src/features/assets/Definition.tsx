@@ -5,15 +5,16 @@ import { Section, Table } from "@/ui/parts";
 import { Loaded } from "@/ui/states";
 import { structured } from "./attributes";
 
-/** Where these end is not recorded, so their whole script is shown, opened where they start. */
-const SHOWN_IN_SCRIPT = ["package", "synonym", "database_link"];
+/** Where these end is not recorded, so their script is opened where they start. */
+const SHOWN_IN_SCRIPT = ["synonym", "database_link"];
+const SHOWN_WHOLE = ["script", "package"];
 
 /** The SQL that defines an asset. */
 export function Definition({ asset }: { asset: AssetDetail }) {
   const mention = asset.documents.find(({ defines }) => defines);
   const count = structured(asset).line_count;
   const inScript = SHOWN_IN_SCRIPT.includes(asset.type);
-  if (!mention || !(count || inScript || asset.type === "script")) return null;
+  if (!mention || !(count || inScript || SHOWN_WHOLE.includes(asset.type))) return null;
   return <Text start={mention} count={count} marked={inScript ? mention.line : undefined} />;
 }
 
@@ -36,7 +37,7 @@ function Text({
             first={count ? line : first_line}
             last={count ? Math.min(last_line, line + count - 1) : last_line}
             marked={marked}
-            maxHeight={560}
+            maxHeight={marked ? 200 : 560}
           />
         )}
       </Loaded>

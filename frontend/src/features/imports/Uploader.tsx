@@ -90,7 +90,7 @@ function UploadForm({ options }: { options: ImportOptions }) {
         inputProps={{ "aria-label": "Files to import" }}
       >
         <Empty icon={IconCloudUpload} tone="accent" title="Drop files or folders here" action={buttons}>
-          DataStage exports (.dsx) and SQL scripts, alone or in a zip. The import starts at once.
+          DataStage exports (.dsx) and SQL scripts, alone or in a zip.
         </Empty>
       </Dropzone>
       <input

@@ -1,0 +1,49 @@
+CREATE OR REPLACE PACKAGE MART.PKG_BRANCH_BONUS AS
+  PROCEDURE ALLOCATE_POOLS(p_quarter IN VARCHAR2);
+END PKG_BRANCH_BONUS;
+/
+
+CREATE OR REPLACE PACKAGE BODY MART.PKG_BRANCH_BONUS AS
+
+  -- A branch that missed its plan earns nothing, and owes nothing.
+  FUNCTION STAFF_SHARE(p_variance IN NUMBER, p_share_pct IN NUMBER) RETURN NUMBER IS
+  BEGIN
+    RETURN ROUND(GREATEST(p_variance, 0) * p_share_pct / 100, 2);
+  END STAFF_SHARE;
+
+  PROCEDURE ALLOCATE_POOLS(p_quarter IN VARCHAR2) IS
+    /* Run once the quarter is closed.
+       A second run replaces the first one's figures. */
+    CURSOR c_branches IS
+      SELECT s.BRANCH_CODE, s.FISCAL_QUARTER, s.VARIANCE_USD
+        FROM MART.V_BRANCH_SCORECARD s
+       WHERE s.FISCAL_QUARTER = p_quarter;
+    v_share_pct  MART.BONUS_POLICY.SHARE_PCT%TYPE;
+    v_cap        MART.BONUS_POLICY.CAP_USD%TYPE;
+    v_pool       NUMBER(18,2);
+  BEGIN
+    SELECT p.SHARE_PCT, p.CAP_USD
+      INTO v_share_pct, v_cap
+      FROM MART.BONUS_POLICY p
+     WHERE p.FISCAL_QUARTER = p_quarter;
+
+    FOR r IN c_branches LOOP
+      v_pool := LEAST(STAFF_SHARE(r.VARIANCE_USD, v_share_pct), v_cap);
+
+      MERGE INTO MART.BRANCH_BONUS_POOL t
+      USING (SELECT r.BRANCH_CODE AS BRANCH_CODE, r.FISCAL_QUARTER AS FISCAL_QUARTER FROM DUAL) n
+         ON (t.BRANCH_CODE = n.BRANCH_CODE AND t.FISCAL_QUARTER = n.FISCAL_QUARTER)
+       WHEN MATCHED THEN
+         UPDATE SET t.POOL_USD = v_pool, t.CALCULATED_AT = SYSDATE
+       WHEN NOT MATCHED THEN
+         INSERT (BRANCH_CODE, FISCAL_QUARTER, POOL_USD, CALCULATED_AT)
+         VALUES (n.BRANCH_CODE, n.FISCAL_QUARTER, v_pool, SYSDATE);
+    END LOOP;
+    COMMIT;
+  EXCEPTION
+    WHEN NO_DATA_FOUND THEN
+      RAISE_APPLICATION_ERROR(-20001, 'There is no bonus policy for ' || p_quarter);
+  END ALLOCATE_POOLS;
+
+END PKG_BRANCH_BONUS;
+/

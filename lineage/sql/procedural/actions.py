@@ -236,7 +236,9 @@ def _execute(machine: "Machine", code: Code) -> None:
     is_dynamic = code.key(1) in ("IMMEDIATE", "(", STRING) or not machine.grammar.execute_calls
     if code.key(1) == "AS":
         return
-    if is_dynamic or (len(code) > 1 and machine.variables.get(code.key(1)) and code.key(2) != "="):
+    if code.key(1) in ("FUNCTION", "PROCEDURE"):  # a trigger's
+        machine.calls.statement(code[2:])
+    elif is_dynamic or (len(code) > 1 and machine.variables.get(code.key(1)) and code.key(2) != "="):
         if rows := dynamic.execute(machine, code):
             machine.frame.result_set = stacked(machine.frame.result_set, rows)
     else:

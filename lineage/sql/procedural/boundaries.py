@@ -37,7 +37,7 @@ def statement_end(code: Code, start: int, verb: str) -> int:
             return at
         if key in ("(", ")"):
             brackets = max(0, brackets + (1 if key == "(" else -1))
-            if before != "FROM" and code.key(at + 1) == "SELECT" and verb == "INSERT":
+            if key == "(" and code.key(at + 1) == "SELECT" and verb == "INSERT":
                 awaited = frozenset()
         elif key == "CASE" or (key == "END" and cases):
             cases += 1 if key == "CASE" else -1

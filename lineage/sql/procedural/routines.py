@@ -167,7 +167,7 @@ def _body(parser: "Parser", header: Code, kind: str) -> list[Node]:
         return parser.statements(("GO",))
     if parser.key() == "(":
         return _bracketed(parser)
-    if parser.accept("EXECUTE") and kind == "trigger":
+    if parser.key() == "EXECUTE" and kind == "trigger":
         return [Simple(parser.rest())]
     if has_section and grammar.bare_calls and parser.key() not in ("BEGIN", "DECLARE"):
         declarations = parser.declarations()

@@ -73,7 +73,8 @@ def _possible(relations: Sequence[Relation], name: Name) -> Column | None:
 
 
 def _is_pseudo_column(tracer: "Tracer", name: Name) -> bool:
-    return not name.quoted and key_of(name) in tracer.facts.pseudo_columns
+    is_directive = name.text.startswith("$$")  # PL/SQL's $$PLSQL_UNIT
+    return not name.quoted and (is_directive or key_of(name) in tracer.facts.pseudo_columns)
 
 
 def _qualified(tracer: "Tracer", names: list[Name], node: exp.Expr, scope: Scope) -> Column | None:

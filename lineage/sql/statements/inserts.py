@@ -93,7 +93,8 @@ def _read_target(step: Step, cursor: Cursor) -> _Target:
         if cursor.word() == "(":
             rest = cursor.copy()
             rest.skip()
-            if target.names is not None or not rest:  # Teradata's INSERT t (1, 2)
+            holds_values = not rest and step.facts.parser == "teradata"  # INSERT t (1, 2)
+            if target.names is not None or holds_values:
                 break
             target.names = cursor.names()
         elif cursor.take_any("PARTITION", "SUBPARTITION"):

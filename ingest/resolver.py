@@ -7,7 +7,7 @@ import re
 
 from catalog.refs import Ref
 from ingest.analysis import Analysis
-from ingest.definitions import Definition, Location, settle_definition
+from ingest.definitions import Definition, Json, Location, settle_definition
 from ingest.documents import Context
 from ingest.locating import Connection, Locator
 from lineage.sql.names import TableName
@@ -64,12 +64,12 @@ class Resolver:
             self._report_incomplete(place, self.analysis.mention(ref, line), line)
         return ref
 
+    def facts(self, place: Location) -> list[Json]:
+        return [] if self._only_parameters(place.name) else self.locator.facts(place)
+
     def definition(self, place: Location) -> Definition | None:
         if place.key not in self._definitions:
-            is_private = self._only_parameters(place.name)
-            self._definitions[place.key] = (
-                None if is_private else settle_definition(self.locator.facts(place))
-            )
+            self._definitions[place.key] = settle_definition(self.facts(place))
         return self._definitions[place.key]
 
     def definition_of(self, store: Ref) -> Definition | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from catalog.refs import Ref
 from ingest.analysis import Flow, Scope
+from ingest.data_level import holder_of
 from ingest.definitions import Location, settle_definition
 from ingest.environment import environment_value
 from ingest.resolver import Connection, Resolver
@@ -46,7 +47,7 @@ class SqlCatalog:
     def columns(self, table: TableName) -> Sequence[str] | None:
         place = self._locate(table)
         if place.key not in self._columns:
-            facts = [fact for fact in self._resolver.locator.facts(place) if not self._is_own_change(fact)]
+            facts = [fact for fact in self._resolver.facts(place) if not self._is_own_change(fact)]
             definition = settle_definition(facts)
             self._columns[place.key] = definition.names if definition and definition.complete else None
         return self._columns[place.key]
@@ -116,6 +117,8 @@ class SqlEdges:
             kind, certainty = Kind[edge.kind.name], Certainty[edge.certainty.upper()]
             if source:
                 carried.add((source, scope))
+                # A statement that changes a table reads it too, which says nothing new.
+                carried.add((holder_of(target), scope))
                 self._analysis.add(
                     Flow(source, target, kind, scope, line, certainty, edge.expression, edge.role)
                 )

@@ -11,6 +11,7 @@ from catalog.assets import AssetView, load_assets
 from catalog.evidence import Evidence
 from lineage.models import Edge, Gap, GapMark
 from lineage.processes import made_by
+from lineage.vocabulary import Level
 
 Json = dict[str, Any]
 
@@ -49,7 +50,9 @@ def gaps_of_step(step: AssetView, revision: int) -> list[Gap]:
         [ancestor.id for ancestor in step.ancestors if ancestor.part == Part.PROCESS], revision
     )
     documents = {gap.document_id for gap in gaps}
-    edges = Edge.objects.at(revision).filter(document_id__among=documents, step_id=step.id)
+    edges = Edge.objects.at(revision).filter(
+        document_id__among=documents, step_id=step.id, levels__in=Level.STAGE.stored_as
+    )
     touched = {step.id, *(end for ends in edges.values_list("source_id", "target_id") for end in ends)}
     marks = GapMark.objects.at(revision).filter(document_id__among=documents)
     is_near: dict[tuple[int, int], bool] = defaultdict(bool)

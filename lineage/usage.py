@@ -12,7 +12,7 @@ from catalog.models import Claim, Entry
 from lineage.gaps import describe_gaps, gaps_marked_on, gaps_of_processes, gaps_of_step
 from lineage.models import Edge, Gap
 from lineage.processes import made_by
-from lineage.vocabulary import Kind
+from lineage.vocabulary import Kind, Level
 
 DECLARED_TYPES = ("table", "view", "procedure", "synonym", "database_link")
 
@@ -32,7 +32,9 @@ def usage(asset: AssetView, revision: int) -> dict[str, Any]:
     calls = edges.filter(kind=Kind.CONTROL)
     declared = Claim.objects.at(revision).filter(standing=Standing.DEFINES, type__in=DECLARED_TYPES)
     own_documents = Claim.objects.at(revision).filter(asset_id=asset.id, document__subject_id=asset.id)
+    own_rows = edges.filter(kind__in=(Kind.ROWS, Kind.INDIRECT), target_id=asset.id, via_id=asset.id)
     lists = {
+        "built_from": set(own_rows.filter(source__part=Part.STORE).values_list("source_id", flat=True)),
         "calls": set(calls.filter(source_id=asset.id).values_list("target_id", flat=True)),
         "called_by": set(calls.filter(target_id=asset.id).values_list("source_id", flat=True)),
         "defines": set(
@@ -62,7 +64,9 @@ def _concerning(asset: AssetView, revision: int) -> tuple[dict[str, Q], list[Gap
     """The edges that concern the asset, by the end that is stored data; and its gaps."""
     if asset.part in (Part.PROCESS, Part.STEP):
         is_step = asset.part == Part.STEP
-        own = made_by([asset.id], revision, "step" if is_step else "via")
+        own = made_by([asset.id], revision, "step" if is_step else "via") & Q(
+            levels__in=Level.STAGE.stored_as
+        )
         gaps = gaps_of_step(asset, revision) if is_step else gaps_of_processes([asset.id], revision)
         return {"source": own, "target": own}, gaps
     columns = Entry.objects.at(revision).filter(holder_id=asset.id).values_list("asset_id", flat=True)

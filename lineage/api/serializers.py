@@ -99,6 +99,7 @@ class UsageSerializer(Shape):
 
     reads = UseSerializer(many=True)
     writes = UseSerializer(many=True)
+    built_from = AssetSerializer(many=True, help_text="The tables that a view reads.")
     calls = AssetSerializer(many=True)
     called_by = AssetSerializer(many=True)
     defines = AssetSerializer(many=True, help_text="A script's tables, views and routines.")

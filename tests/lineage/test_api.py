@@ -69,6 +69,8 @@ def test_a_job_shows_its_canvas_its_stores_and_its_stages(bank, get):
     assert "PAYMENTS" in {use["store"]["name"] for use in usage["reads"]}
     writers = get(f"assets/{bank.asset('MART.FACT_PAYMENT').id}/usage/")["writes"]
     assert [use["job"]["name"] for use in writers] == ["Load_Fact_Payment"]
+    reading = get(f"assets/{bank.asset('Load_Fact_Payment.Settled_Payments').id}/usage/")
+    assert (bool(reading["reads"]), reading["writes"]) == (True, [])
     design = get(f"assets/{stage.id}/design/", shapes.StageDesignSerializer)
     assert [link["partner"]["name"] for link in design["inputs"]] == ["Find_Rate"]
 

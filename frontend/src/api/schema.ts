@@ -1053,6 +1053,8 @@ export interface components {
         Usage: {
             reads: components["schemas"]["Use"][];
             writes: components["schemas"]["Use"][];
+            /** @description The tables that a view reads. */
+            built_from: components["schemas"]["Asset"][];
             calls: components["schemas"]["Asset"][];
             called_by: components["schemas"]["Asset"][];
             /** @description A script's tables, views and routines. */

@@ -57,7 +57,7 @@ class Declarations:
         ref = self._resolver.table_at(place, table.line, "view" if "view" in table.kind else "table")
         others = [
             it
-            for it in self._resolver.locator.facts(place)
+            for it in self._resolver.facts(place)
             if (it["form"], it.get("document")) != ("table", self._document)
         ]
         definition = settle_definition([*others, fact])

@@ -17,7 +17,7 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
   const stored = part === "store" || part === "member";
   return (
     <Loaded query={query}>
-      {({ reads, writes, calls, called_by, defines, gaps }) => (
+      {({ reads, writes, calls, called_by, defines, built_from, gaps }) => (
         <>
           {stored ? (
             <StoreUsers asset={asset} reads={reads} writes={writes} />
@@ -43,6 +43,7 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
               <Partners title="Called by" assets={called_by} none="Nothing imported is known to call it." />
             </div>
           )}
+          {built_from.length > 0 && <Partners title="Built from" assets={built_from} />}
           {defines.length > 0 && <Partners title="Defines" assets={defines} />}
           {gaps.length > 0 && (
             <Section title="Gaps" count={gaps.length}>

@@ -153,3 +153,9 @@ def test_a_script_reads_the_same_however_it_was_saved(catalog, encoding, line_en
     assert [(edge["target"]["path"][-1], edge["evidence"]["line"]) for edge in catalog.edges()] == [
         ("Montant payé", 3)
     ]
+
+
+def test_two_scripts_do_not_share_a_table_named_by_a_placeholder_alone(catalog):
+    scripts = {"a.hql": "CREATE TABLE ${t} (x int);", "b.hql": "INSERT INTO out (v) SELECT y FROM ${t};"}
+    catalog.ingest(scripts, options={"dialect": "hive"})
+    assert (catalog.pairs(), causes(catalog)) == ({"${t}.y > out.v"}, {"unresolved_parameter"})

@@ -1,4 +1,4 @@
-"""Prints the share of a folder's data-moving SQL statements that are understood, and the commonest failures."""
+"""Prints the share of a folder's data-moving SQL statements that are understood, and what failed."""
 
 import argparse
 import re

@@ -25,7 +25,7 @@ _IDLE = words(
     "NULL CLOSE DEALLOCATE PRAGMA PRINT RAISERROR COMMIT ROLLBACK SAVEPOINT SAVE WAITFOR MOVE ASSERT SHOW "
     "FREE DBCC CHECKPOINT REVERT RECONFIGURE BT ET"
 )
-_DEFINITIONS = words("CREATE ALTER DROP RENAME COMMENT")
+_DEFINITIONS = words("CREATE ALTER RENAME COMMENT")
 _TEMPORARY = re.compile(r"#|\b(?:TEMP|TEMPORARY|VOLATILE)\b", re.I)
 _FETCH_WORDS = words("NEXT PRIOR FIRST LAST FORWARD BACKWARD FROM IN")
 _NOTICES = words("NOTICE INFO LOG DEBUG WARNING")
@@ -88,19 +88,18 @@ def _sets_variable(machine: "Machine", target: Code) -> bool:
 
 
 def _plain(machine: "Machine", code: Code) -> None:
-    if machine.frame.is_visit and not machine.fixed_line and code.key(0) in _DEFINITIONS:
-        if not _TEMPORARY.search(code[:6].text) and code.key(0) != "DROP":
-            return
+    defines_stored = code.key(0) in _DEFINITIONS and not _TEMPORARY.search(code[:6].text)
+    if defines_stored and machine.frame.is_visit and not machine.frame.in_string:
+        return
     outcome = transfers.run(machine, code) if machine.grammar.client == "bteq" else machine.sql(code)
     if outcome.into:
         targets = [machine.tokenize(name, code.line) for name in outcome.into]
         machine.variables.assign_row(targets, outcome.relation or Relation([Star(shared=UNKNOWN)]))
         into = code.find(("INTO",))
-        if len(targets) == 1 and code.key(code.find(("FROM",)) + 1) in ("", "DUAL") and into < len(code):
-            if (texts := texts_of(machine, code[1:into])) and (
-                datum := machine.variables.named_by(targets[0])
-            ):
-                machine.variables.assign(targets[0], replace(datum, texts=texts))
+        has_no_table = into < len(code) and code.key(code.find(("FROM",)) + 1) in ("", "DUAL")
+        texts = texts_of(machine, code[1:into]) if has_no_table and len(targets) == 1 else None
+        if texts and (datum := machine.variables.named_by(targets[0])):
+            machine.variables.assign(targets[0], replace(datum, texts=texts))
     elif outcome.relation:
         is_last_only = machine.grammar.quoted_bodies
         machine.frame.result_set = stacked(

@@ -115,7 +115,7 @@ class Calls(Visits):
         found = machine.library.find(parts, only_here=len(parts) == 1)
         if any(known.node.kind == "function" and _fits(known.node.parameters, 0) for known in found):
             result = self.function(parts, [])
-            return result and result.value
+            return result.value if result else None
         return None
 
     def in_order(self, parts: Sequence[Name], listed: Code) -> list[Code | None] | None:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import TokenError
@@ -102,7 +103,7 @@ class Code:
 
     def split(self, key: str = ",") -> list["Code"]:
         cuts = [-1, *(at for at in self.outermost() if self.tokens[at].key == key), len(self)]
-        return [self[a + 1 : b] for a, b in zip(cuts, cuts[1:], strict=False) if b > a + 1]
+        return [self[a + 1 : b] for a, b in pairwise(cuts) if b > a + 1]
 
     def closer(self, index: int) -> int:
         return self.find((")", "]", ";"), index)
@@ -134,7 +135,7 @@ class Code:
 
     def flattened(self) -> "Code":
         """The same code on one line, without comments."""
-        pieces, tokens, length = [], [], 0
+        pieces, tokens, length = list[str](), [], 0
         for before, token in zip([None, *self.tokens], self.tokens, strict=False):
             space = " " * bool(before and before.end < token.start)
             pieces += (space, self.source[token.start : token.end].replace("\n", " "))
@@ -145,7 +146,7 @@ class Code:
 
     def replaced(self, *changes: tuple[int, int, str]) -> str:
         """The text with runs of tokens, given in order, replaced. Lines stay where they are."""
-        pieces, at = [], self.tokens[0].start
+        pieces, at = list[str](), self.tokens[0].start
         for first, after, text in changes:
             start, end = self.tokens[first].start, self.tokens[after - 1].end
             pieces += (self.source[at:start], text, "\n" * self.source.count("\n", start, end))

@@ -53,7 +53,7 @@ class Datum:
         return replace(self, value=merge([self.value, control]), fields=fields)
 
     def with_field(self, name: Name, value: Value) -> "Datum":
-        columns = list(self.fields.columns) if self.fields else [Star(shared=self.value)]
+        columns: list[Column | Star] = list(self.fields.columns) if self.fields else [Star(shared=self.value)]
         same = self.fields.by_name.get(key_of(name)) if self.fields else None
         if same:
             columns[columns.index(same[0])] = Column(same[0].name, value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from lineage.sql.procedural.code import STRING, Code
@@ -30,7 +31,7 @@ def execute(machine: "Machine", code: Code) -> Relation | None:
     """`[EXECUTE [IMMEDIATE]] string [INTO …] [USING …]`. Gives the rows that no variable takes."""
     start = (code.key(0) in ("EXEC", "EXECUTE")) + (code.key(1) == "IMMEDIATE")
     cuts = [at for at in code.outermost(start) if code.key(at) in _CLAUSES] + [len(code)]
-    clauses = {code.key(at): code[at + 1 : end] for at, end in zip(cuts, cuts[1:], strict=False)}
+    clauses = {code.key(at): code[at + 1 : end] for at, end in pairwise(cuts)}
     source, using = code[start : cuts[0]], clauses.get("USING", code[:0]).unwrapped().split()
     if "AT" in clauses:
         machine.session.not_understood("EXECUTE", machine.line(code), "The SQL runs on a linked server.")
@@ -60,12 +61,14 @@ def run(
     frame, line = machine.frame, machine.line(statement)
     outer, frame.result_set = frame.result_set, None
     before, ends = machine.state(), []
+    in_string, frame.in_string = frame.in_string, True
     with machine.at_line(line):
         for text in texts if texts and machine.depth < MAX_DEPTH and machine.has_steps(line) else [hole()]:
             machine.resume(before)
             _run_text(machine, text, binds, named if named is not None else {}, using)
             ends.append(replace(machine.state(), is_reached=before.is_reached))
     machine.resume(*ends)
+    frame.in_string = in_string
     rows, frame.result_set = frame.result_set, outer
     return rows
 
@@ -95,8 +98,9 @@ def _run_text(
             machine.variables.assign(target, result)
     named.update({key: result for key in named if (result := results[key])})
     for record in held if is_whole else _sifted(machine, held, code):
-        is_built = isinstance(record, Edge) and HOLE.search(record.expression)
-        journal.add(replace(record, expression=HOLE.sub("…", record.expression)) if is_built else record)
+        if isinstance(record, Edge):
+            record = replace(record, expression=HOLE.sub("…", record.expression))
+        journal.add(record)
     if not is_whole and not machine.frame.result_set:
         machine.frame.result_set = Relation([Star(shared=UNKNOWN)])
 

@@ -27,5 +27,7 @@ class Frame:
     new_rows: dict[str, TableName] = field(default_factory=dict)
     """The variables through which a trigger changes the row, with the row's table."""
     transition_tables: frozenset[str] = frozenset()
+    in_string: bool = False
+    """The statement in hand is dynamic SQL."""
     is_visit: bool = False
     """It runs for a caller's sake. What it defines, its own run has defined."""

@@ -28,7 +28,8 @@ class Journal(Recorder):
     @contextmanager
     def holding(self) -> Iterator[dict[Record, None]]:
         before = self._held
-        self._held = held = {}
+        held: dict[Record, None] = {}
+        self._held = held
         try:
             yield held
         finally:

@@ -55,7 +55,7 @@ class Library:
             key = key_of(node.parts[-1])
             frame.nested[key] = [*frame.nested.get(key, ()), known]
             machine.calls.follow_nested(known)
-        elif not frame.is_visit or machine.fixed_line:
+        elif not frame.is_visit or frame.in_string:
             self._add(RoutineName(machine.session.tables.new_name(named(node.parts))), node, node.code.text)
 
     def define_package(self, node: Package) -> None:

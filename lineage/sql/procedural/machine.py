@@ -41,7 +41,7 @@ class Machine:
         self._placeholder = placeholder or PLACEHOLDER
         self.session = JournalledSession(dialect, catalog, self._placeholder)
         self.variables = Variables(self)
-        self.library = Library(self, catalog)
+        self.library: Library = Library(self, catalog)
         self.calls = Calls(self)
         self.frame = Frame()
         self.control = CONSTANT

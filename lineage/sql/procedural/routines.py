@@ -23,6 +23,11 @@ _BODY_STARTS = words(
     "AS IS BEGIN BEGIN_PROC DECLARE RETURN SELECT INSERT UPDATE DELETE MERGE REPLACE CALL SET IF DO WRAPPED "
     "EXTERNAL SONAME ;"
 )
+_IN_HEADING_AFTER = {
+    "AS": words("EXECUTE SELF NEW OLD ROW TABLE NEW_TABLE OLD_TABLE"),
+    "SET": words("CHARACTER RESULT"),
+    "CALL": words("NULL"),
+}
 _OWN_LANGUAGES = words("SQL PLPGSQL NZPLSQL PLSQL EDBSPL")
 _TIMING_POINTS = words("BEFORE AFTER INSTEAD")
 
@@ -68,6 +73,11 @@ def member(parser: "Parser") -> list[Node]:
 
 def definition(parser: "Parser") -> list[Node]:
     start = parser.at
+    if (
+        parser.grammar.client == "hive"
+        and parser.code.key(parser.code.find(("AS", ";"), start) + 1) == STRING
+    ):
+        return [Simple(parser.rest())]  # it names a Java class
     parser.at = kind_at(parser.code, start)
     if parser.key() not in ("PACKAGE", "TYPE"):
         return _routine(parser, start)
@@ -136,20 +146,20 @@ def _body_start(parser: "Parser", kind: str) -> int:
             is_alias = before.startswith("@") and after not in STARTS
             if key == "BEGIN" or (key == "AS" and before not in ("EXECUTE", "EXEC") and not is_alias):
                 return at
-        elif kind == "trigger" and (key in ("COMPOUND", "EXECUTE") or (key == "(" and before != "WHEN")):
-            return at
-        elif key in _BODY_STARTS and not (
-            (
-                key == "AS"
-                and before in ("EXECUTE", "SELF", "NEW", "OLD", "ROW", "TABLE", "NEW_TABLE", "OLD_TABLE")
-            )
-            or (key == "RETURN" and at == parser.at and not grammar.quoted_bodies)
-            or (key in ("SET", "EXTERNAL", "CALL") and (grammar.quoted_bodies or before in ("NO", "NULL")))
-            or (key == "SET" and before in ("CHARACTER", "RESULT"))
-            or (key, after) == ("EXTERNAL", "ACTION")
-        ):
+        elif _starts_body(parser, kind, at):
             return at
     return len(code)
+
+
+def _starts_body(parser: "Parser", kind: str, at: int) -> bool:
+    key, before, after = (parser.code.key(at + ahead) for ahead in (0, -1, 1))
+    if kind == "trigger" and (key in ("COMPOUND", "EXECUTE") or (key == "(" and before != "WHEN")):
+        return True
+    if parser.grammar.quoted_bodies and key in ("SET", "EXTERNAL", "CALL"):
+        return False
+    is_result_type = key == "RETURN" and at == parser.at and not parser.grammar.quoted_bodies
+    is_option = before in _IN_HEADING_AFTER.get(key, ()) or (key, after) == ("EXTERNAL", "ACTION")
+    return key in _BODY_STARTS and not (is_result_type or is_option)
 
 
 def _body(parser: "Parser", header: Code, kind: str) -> list[Node]:

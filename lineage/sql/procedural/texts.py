@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import count, product
+from itertools import count, product, takewhile
 from math import prod
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from lineage.sql.procedural.code import STRING, Code
@@ -28,7 +27,9 @@ def hole(number: int | None = None) -> str:
 
 def summary(texts: Sequence[str]) -> str:
     """One text for all of them: their common start, then a hole."""
-    return re.sub(rf"[\w{_EDGE}]+\Z", "", commonprefix(list(texts))[:MAX_LENGTH]) + hole()
+    first, last = (re.split(r"(\W)", text[:MAX_LENGTH]) for text in (min(texts), max(texts)))
+    shared = takewhile(lambda pair: pair[0] == pair[1], zip(first[:-1], last, strict=False))
+    return "".join(word for word, _ in shared) + hole()
 
 
 def _bounded(texts: Sequence[str]) -> Texts:

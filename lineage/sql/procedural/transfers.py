@@ -33,7 +33,7 @@ def run(machine: "Machine", code: Code) -> Outcome:
     if code.key(0) == "USING":
         end = code.closer(1) + 1 if code.key(1) == "(" else code.find(_VERBS)
         for field in parameters(code[1:end].unwrapped()):
-            source = machine.imported and Source(machine.imported, field.name)
+            source = Source(machine.imported, field.name) if machine.imported else None
             fields[key_for(field.name)] = Datum(Value({source: None}))
         code = code[end:]
     with machine.shadowing(fields):

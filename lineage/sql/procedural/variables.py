@@ -8,6 +8,7 @@ from lineage.sql.names import Name, TableName, table_name_of
 from lineage.sql.procedural.code import Code
 from lineage.sql.procedural.data import UNSET, Datum, joined, of_rows, renamed
 from lineage.sql.procedural.declarations import parameters
+from lineage.sql.procedural.grammar import words
 from lineage.sql.procedural.nodes import Cursor, Variable
 from lineage.sql.scope import Environment
 from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, Value, key_of, merge
@@ -15,9 +16,9 @@ from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, Value,
 if TYPE_CHECKING:
     from lineage.sql.procedural.machine import Machine
 
-_SYSTEM_VALUES = frozenset(
+_SYSTEM_VALUES = words(
     "SQLCODE SQLERRM SQLSTATE SQLROWCOUNT FOUND ROW_COUNT ACTIVITY_COUNT INSERTING UPDATING DELETING "
-    "TG_OP TG_NAME TG_WHEN TG_LEVEL TG_TABLE_NAME TG_TABLE_SCHEMA TG_RELNAME TG_RELID TG_ARGV".split()
+    "TG_OP TG_NAME TG_WHEN TG_LEVEL TG_TABLE_NAME TG_TABLE_SCHEMA TG_RELNAME TG_RELID TG_ARGV"
 )
 
 
@@ -157,13 +158,13 @@ class Variables(Environment):
 
     def function(self, parts: Sequence[Name], arguments: Sequence[Value]) -> Value | None:
         result = self._machine.calls.function(parts, arguments)
-        return result and result.value
+        return result.value if result else None
 
     def table_function(self, parts: Sequence[Name], arguments: Sequence[Value]) -> Relation | None:
         result = self._machine.calls.function(parts, arguments, must_exist=True)
         if result and not result.fields:  # one column, whose name depends on the database
             return Relation([Star(shared=result.value)])
-        return result and result.fields
+        return result.fields if result else None
 
 
 def _record(names: Sequence[Name | None]) -> Datum:

@@ -18,14 +18,12 @@ _WRITES = words("INSERT UPDATE DELETE MERGE EXECUTE")
 
 
 class Parser:
-    def __init__(
-        self, code: Code, grammar: Grammar, tokenize: Callable[[str, int], Code], in_routine: bool = False
-    ) -> None:
+    def __init__(self, code: Code, grammar: Grammar, tokenize: Callable[[str, int], Code]) -> None:
         self.code = code
         self.grammar = grammar
         self.tokenize = tokenize
         self.at = 0
-        self.depth = int(in_routine)
+        self.depth = 0
         self._handlers: list[list[Node]] = []
         self._open: list[str] = []
 

@@ -11,7 +11,7 @@ from lineage.sql.procedural.grammar import words
 from lineage.sql.procedural.texts import HOLE, hole
 from lineage.sql.script_results import Edge, Gap, Place, Read, Statement, Trouble
 from lineage.sql.statements.recorder import Record
-from lineage.sql.values import UNKNOWN, Relation, Star, merge
+from lineage.sql.values import UNKNOWN, Relation, Star, Value, merge
 
 if TYPE_CHECKING:
     from lineage.sql.procedural.machine import Machine
@@ -55,7 +55,8 @@ def run(
 ) -> Relation | None:
     """Trace each string that `source` may give. `named` has the variables that the SQL may use and set."""
     machine.calls.texts_used += 1
-    texts = (source.text,) if source.key(0) in ("SELECT", "WITH") else machine.evaluate(source).texts
+    built = Datum(texts=(source.text,)) if source.key(0) in ("SELECT", "WITH") else machine.evaluate(source)
+    texts, control = built.texts, machine.control
     using = [value[sum(value.key(at) in ("IN", "OUT") for at in (0, 1)) :] for value in using]
     binds = {f"BIND_{at}": machine.evaluate(value) for at, value in enumerate(using, 1)}
     frame, line = machine.frame, machine.line(statement)
@@ -65,10 +66,11 @@ def run(
     with machine.at_line(line):
         for text in texts if texts and machine.depth < MAX_DEPTH and machine.has_steps(line) else [hole()]:
             machine.resume(before)
+            machine.control = merge([control, Value(use=built.value.use)])  # what chose the string
             _run_text(machine, text, binds, named if named is not None else {}, using)
             ends.append(replace(machine.state(), is_reached=before.is_reached))
     machine.resume(*ends)
-    frame.in_string = in_string
+    frame.in_string, machine.control = in_string, control
     rows, frame.result_set = frame.result_set, outer
     return rows
 

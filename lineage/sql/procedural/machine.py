@@ -64,8 +64,8 @@ class Machine:
     def tokenize(self, text: str, line: int) -> Code:
         return tokenize(text, line, self.dialect, self._placeholder)
 
-    def parse(self, code: Code, in_routine: bool = False) -> list[Node]:
-        return Parser(code, self.grammar, self.tokenize, in_routine).statements()
+    def parse(self, code: Code) -> list[Node]:
+        return Parser(code, self.grammar, self.tokenize).statements()
 
     def line(self, code: Code) -> int:
         return self.fixed_line or code.line

@@ -58,3 +58,18 @@ def test_a_damaged_script_never_raises():
         words[at : at + chance.choice([0, 1, 2, 999])] = chance.sample(words, chance.randrange(2))
         lineage = trace_script("".join(words), dialect, Catalog())
         assert lineage.gaps or all(statement.understood for statement in lineage.statements)
+
+
+def test_directives_and_line_ends_leave_line_numbers_true():
+    script = (
+        "\ufeffREM a\r\nSET ECHO ON\r\nBEGIN\r\nNULL;\r\nEND;\r\n/\r\nINSERT INTO t (x)\r\nSELECT a FROM s;"
+    )
+    edges = trace_script(script, "oracle", Catalog()).edges
+    assert [edge.line for edge in edges if edge.kind is EdgeKind.DIRECT] == [8]
+
+
+def test_work_past_the_step_limit_is_a_gap(monkeypatch):
+    monkeypatch.setattr("lineage.sql.procedural.machine.BASE_STEPS", 0)
+    monkeypatch.setattr("lineage.sql.script.STEPS_PER_TOKEN", 0)
+    script = "BEGIN FOR e IN (SELECT a FROM s) LOOP v := e.a; INSERT INTO t (x) VALUES (v); END LOOP; END;"
+    assert facts(trace_script(script, "oracle", Catalog())) == {"s.a>t.x", "unparsed"}

@@ -112,8 +112,10 @@ def _moves_nothing(code: Code) -> bool:
     if code.find((";",)) < len(code) - 1 or code.key(0) in _MOVES_NOTHING:
         return all(part.key(0) in _MOVES_NOTHING for part in code.split(";"))
     is_definition = code.key(0) in ("CREATE", "ALTER")
-    alters_table = (code.key(0), code.key(1)) == ("ALTER", "TABLE") and not keys & _MOVING_WORDS
-    return alters_table or (is_definition and code.key(1) in _HOLDS_NO_DATA)
+    # A list of columns or an action must be there to see: a hole could hide a query.
+    is_spelled_out = code.key(0) == "ALTER" or code.key(len(code) - 1) == ")"
+    shapes_table = code.key(1) == "TABLE" and is_spelled_out and not keys & _MOVING_WORDS
+    return is_definition and (shapes_table or code.key(1) in _HOLDS_NO_DATA)
 
 
 def _defines_unknown(code: Code) -> bool:

@@ -205,7 +205,7 @@ class Visits:
             if machine.grammar.client == "psql":
                 variables.set(f"${at}", datum)
         returns = node.returns
-        if returns.key(0).startswith("@"):
+        if _returns_table_variable(node):
             machine.session.declare_table(
                 returns.dotted()[0][0], returns[2 : returns.closer(2) + 1].text, returns.line
             )
@@ -237,7 +237,7 @@ class Visits:
             return Visit(frame.returned, outputs, frame.result_set)
         has_blocks = any(isinstance(part, Block) for part in node.body)
         rows = frame.returned_rows or frame.returned.fields or (None if has_blocks else frame.result_set)
-        if node.returns.key(0).startswith("@"):
+        if _returns_table_variable(node):
             rows = machine.session.table(TableName(node.returns.dotted()[0][0]), node.returns.line)
         elif outputs and machine.grammar.quoted_bodies and not rows:
             rows = self.output_row(node).fields
@@ -247,6 +247,10 @@ class Visits:
         rows = renamed(rows, names or machine.variables.of_type(node.returns).shape)
         result = of_rows(rows)
         return Visit(replace(result, value=merge([result.value, frame.returned.value])), outputs)
+
+
+def _returns_table_variable(node: Routine) -> bool:
+    return node.returns.is_name(0) and node.returns.key(0).startswith("@")
 
 
 def _returned_columns(node: Routine) -> list[Variable]:

@@ -164,7 +164,7 @@ def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
         if flow.kind in (Kind.DIRECT, Kind.ORIGIN) and flow.target.type not in HOLD_ROWS
     }
     for flow, its_levels in levels.items():
-        via, step, instance = flow.scope
+        via, step, instance, basis = flow.scope
         target = flow.target
         yield (
             flow.source.key,
@@ -175,6 +175,7 @@ def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
             via.key,
             _key(step),
             storable(instance),
+            int(basis),
             target.type in HOLD_ROWS and (target.is_internal or (via, instance, target) not in writers),
             flow.role,
             storable(flow.expression),
@@ -197,7 +198,7 @@ def _gap_rows(analysis: Analysis, spreader: GapSpreader) -> tuple[Rows, Rows]:
     marks: Rows = []
     for number, gap in enumerate(merged.values()):
         texts = map(storable, (gap.cause.value, gap.subject, gap.message, gap.fix))
-        gaps.append((number, *texts, gap.via.key, spreader.blocks(gap), gap.line))
+        gaps.append((number, *texts, gap.via.key, _key(gap.step), spreader.blocks(gap), gap.line))
         marks += [
             (number, mark.asset.key, mark.direction.value, mark.indirect) for mark in spreader.marks(gap)
         ]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from catalog.claims import Standing
 from catalog.refs import Ref
-from lineage.vocabulary import Cause, Certainty, Kind
+from lineage.vocabulary import Basis, Cause, Certainty, Kind
 
 
 @dataclass(slots=True)
@@ -28,6 +28,7 @@ class Scope(NamedTuple):
     via: Ref
     step: Ref | None = None
     instance: str = ""
+    basis: Basis = Basis.DESIGN
 
 
 class Flow(NamedTuple):
@@ -56,6 +57,7 @@ class Gap(NamedTuple):
     # Assets whose sources, and assets whose targets, are not fully known because of this gap.
     unknown_sources: tuple[Ref, ...]
     unknown_targets: tuple[Ref, ...]
+    step: Ref | None = None
 
 
 class Fact(NamedTuple):
@@ -149,10 +151,13 @@ class Analysis:
         line: int,
         unknown_sources: Iterable[Ref] = (),
         unknown_targets: Iterable[Ref] = (),
+        step: Ref | None = None,
     ) -> None:
         """Something was not understood. Naming a table, file or link names all of its columns."""
-        gap = Gap(cause, subject, message, fix, via, line, tuple(unknown_sources), tuple(unknown_targets))
-        for ref in (via, *gap.unknown_sources, *gap.unknown_targets):
+        gap = Gap(
+            cause, subject, message, fix, via, line, tuple(unknown_sources), tuple(unknown_targets), step
+        )
+        for ref in (step or via, via, *gap.unknown_sources, *gap.unknown_targets):
             self.mention(ref, line)
         self.gaps.append(gap)
 

@@ -2,38 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ingest.analysis import Analysis
+from ingest.connections import Connection
 from ingest.definitions import Json, Location
 from ingest.documents import DEFAULT_SOURCE, Context
-from lineage.sql.dialects import DIALECTS
-from lineage.sql.names import Name, TableName
+from lineage.sql.names import TableName
 
 PUBLIC = "[public]"
 LONGEST_SYNONYM_CHAIN = 20
-
-
-@dataclass(frozen=True)
-class Connection:
-    """How a process reaches a database, after its parameters are put in. Empty means not given."""
-
-    name: str
-    dialect: str = ""
-    user: str = ""
-    schema: str = ""
-
-    @property
-    def default_schema(self) -> str:
-        facts = DIALECTS.get(self.dialect)
-        if self.schema or facts is None:
-            return self.schema
-        return (self.user if facts.user_is_schema else facts.default_schema) or ""
-
-    def variant(self, name: Name) -> str:
-        facts = DIALECTS.get(self.dialect)
-        folded = facts.fold(Name(name.text)) if facts else name.text
-        return name.text if name.quoted and folded != name.text else ""
 
 
 def link_topic(database: str, link: str) -> str:

@@ -7,9 +7,10 @@ import re
 
 from catalog.refs import Ref
 from ingest.analysis import Analysis
+from ingest.connections import Connection, mapped
 from ingest.definitions import Definition, Json, Location, settle_definition
 from ingest.documents import Context
-from ingest.locating import Connection, Locator
+from ingest.locating import Locator
 from lineage.sql.names import TableName
 from lineage.vocabulary import Cause
 
@@ -34,6 +35,10 @@ class Resolver:
         self.locator = Locator(context, analysis, source, process.key)
         self._places: dict[Ref, Location] = {}
         self._definitions: dict[tuple[str, ...], Definition | None] = {}
+
+    def connect(self, connection: Connection) -> Connection:
+        """The connection as an admin mapped it. Call it once, and use the result for names and SQL."""
+        return mapped(self.context, self.analysis, self.source, connection)
 
     def table(self, name: TableName, connection: Connection, line: int) -> Ref:
         place = self.locate(name, connection)

@@ -9,7 +9,7 @@ from catalog.refs import Ref
 from ingest.analysis import Flow, Scope
 from ingest.data_level import holder_of
 from ingest.definitions import Location, settle_definition
-from ingest.environment import environment_value
+from ingest.environment import given_value
 from ingest.resolver import Connection, Resolver
 from lineage.sql.names import Name, TableName
 from lineage.sql.results import BoundValue
@@ -72,7 +72,8 @@ class SqlCatalog:
         return [(_routine_name(fact), fact["source"]) for fact in fitting]
 
     def parameter(self, name: str) -> str | None:
-        return environment_value(self._resolver.context, self._resolver.source, name)
+        given = given_value(self._resolver.context, self._resolver.source, name)
+        return given.value if given else None
 
 
 def _fits(written: list[str], routine: dict[str, Any], in_own_database: bool) -> bool:
@@ -139,9 +140,9 @@ class SqlEdges:
             sources, targets = (
                 [self.place(it, line) for it in end] for end in (gap.unknown_sources, gap.unknown_targets)
             )
-            via = self.scope(gap.owner, line).via
+            scope, fix = self.scope(gap.owner, line), fix.format(subject=gap.subject)
             self._analysis.gap(
-                cause, gap.subject, gap.message, fix.format(subject=gap.subject), via, line, sources, targets
+                cause, gap.subject, gap.message, fix, scope.via, line, sources, targets, scope.step
             )
 
     def store(self, name: TableName | FileName, line: int) -> Ref:
@@ -170,5 +171,5 @@ class SqlEdges:
             return self._scope
         if owner not in self._scopes:
             via = self.routine(owner) if isinstance(owner, RoutineName) else self.store(owner, line)
-            self._scopes[owner] = Scope(self._analysis.mention(via, line))
+            self._scopes[owner] = self._scope._replace(via=self._analysis.mention(via, line))
         return self._scopes[owner]

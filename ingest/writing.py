@@ -22,13 +22,13 @@ from ingest.remasking import remask
 from lineage.models import Edge, Gap, GapMark
 
 EDGE_COLUMNS = (
-    "source_id target_id levels kind certainty via_id step_id instance all_columns role expression line"
+    "source_id target_id levels kind certainty via_id step_id instance basis all_columns role expression line"
 )
 # For each list in a `Result`: its table, and its columns after `document_id`.
 OWNED: dict[str, tuple[type[Versioned], Sequence[str]]] = {
     "claims": (Claim, ClaimRow._fields[1:]),
     "edges": (Edge, EDGE_COLUMNS.split()),
-    "gaps": (Gap, ("number", "cause", "subject", "message", "fix", "via_id", "blocks", "line")),
+    "gaps": (Gap, ("number", "cause", "subject", "message", "fix", "via_id", "step_id", "blocks", "line")),
     "marks": (GapMark, ("number", "asset_id", "direction", "indirect")),
     "facts": (Fact, ("topic", "value", "derived")),
     "look_ups": (LookUp, ("topic", "answer")),

@@ -36,7 +36,10 @@ def all_edges(revision: int, level: Level) -> Iterator[Json]:
                 "source": _named(assets[edge["source"]]),
                 "target": _named(assets[edge["target"]]),
                 "via": assets[edge["via"]].path,
-                **{name: edge[name] for name in ("kind", "certainty", "role", "instance", "expression")},
+                **{
+                    name: edge[name]
+                    for name in ("kind", "certainty", "role", "instance", "basis", "expression")
+                },
                 "evidence": {name: edge["evidence"][name] for name in ("file", "line")},
             }
 

@@ -18,12 +18,13 @@ Json = dict[str, Any]
 
 def describe_gaps(gaps: Iterable[Gap], revision: int) -> list[Json]:
     ranked = sorted(gaps, key=lambda gap: (-gap.blocks, gap.message, gap.id))
-    assets = load_assets((gap.via_id for gap in ranked), revision)
+    assets = load_assets((id for gap in ranked for id in (gap.via_id, gap.step_id)), revision)
     evidence = Evidence((gap.document_id for gap in ranked), revision)
     return [
         {
             **{name: getattr(gap, name) for name in ("id", "cause", "subject", "message", "fix", "blocks")},
             "via": assets[gap.via_id].as_json(),
+            "step": assets[gap.step_id].as_json() if gap.step_id else None,
             "evidence": evidence.of(gap.document_id, gap.line),
         }
         for gap in ranked
@@ -60,13 +61,18 @@ def gaps_of_step(step: AssetView, revision: int) -> list[Gap]:
         "document_id", "number", "asset_id", "asset__parent_id", "asset__parent__parent_id"
     ):
         is_near[document, number] |= place[0] in touched or step.id in place
-    return [gap for gap in gaps if is_near.get((gap.document_id, gap.number), True)]
+    return [
+        gap
+        for gap in gaps
+        if gap.step_id == step.id or is_near.get((gap.document_id, gap.number), not gap.step_id)
+    ]
 
 
-def ranked_causes(revision: int) -> list[tuple[str, list[Gap]]]:
+def ranked_causes(revision: int, source: str = "", cause: str = "") -> list[tuple[str, list[Gap]]]:
     """Gaps that one fix would close, with their source's name; those that block most come first."""
     groups = defaultdict(list)
-    for gap in Gap.objects.at(revision).select_related("document__source"):
+    wanted = {name: value for name, value in (("document__source__name", source), ("cause", cause)) if value}
+    for gap in Gap.objects.at(revision).filter(**wanted).select_related("document__source"):
         groups[gap.document.source.name, gap.cause, gap.subject].append(gap)
     ranked = sorted(groups, key=lambda key: (-sum(gap.blocks for gap in groups[key]), -len(groups[key]), key))
     return [(key[0], groups[key]) for key in ranked]

@@ -27,6 +27,7 @@ class Arc(NamedTuple):
     certainty: int
     via: int
     instance: str
+    basis: int
     all_columns: bool
 
 
@@ -54,10 +55,10 @@ class Graph:
     def fetch(self, edges: QuerySet[Edge]) -> list[Arc]:
         columns = ("id", f"{self.near}_id", f"{self.far}_id", "kind", "certainty", "via_id", "instance")
         arcs = []
-        for row in edges.values_list(*columns, "all_columns", *_place_of(self.far)):
-            arcs.append(Arc._make(row[:8]))
+        for row in edges.values_list(*columns, "basis", "all_columns", *_place_of(self.far)):
+            arcs.append(Arc._make(row[:9]))
             if row[2] not in self.places:
-                self.places[row[2]] = _place(*row[8:])
+                self.places[row[2]] = _place(*row[9:])
         return sorted(arcs)
 
     def load_places(self, assets: Iterable[int]) -> None:

@@ -15,6 +15,7 @@ class Edge(Versioned):
     via = models.ForeignKey(Asset, **unchecked())
     step = models.ForeignKey(Asset, null=True, **unchecked())
     instance = models.TextField()
+    basis = models.SmallIntegerField()
     # An edge into a table or link bears on the columns that its `via` writes there or, if set, on all.
     all_columns = models.BooleanField()
     role = models.TextField()
@@ -32,6 +33,7 @@ class Gap(Versioned):
     message = models.TextField()
     fix = models.TextField()
     via = models.ForeignKey(Asset, **unchecked())
+    step = models.ForeignKey(Asset, null=True, **unchecked())
     blocks = models.IntegerField()
     line = models.IntegerField()
 

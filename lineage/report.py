@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from django.db.models import QuerySet
+
 from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
 from catalog.evidence import Evidence
@@ -15,11 +17,14 @@ from lineage.graph import INTERNAL, Arc, Graph
 from lineage.models import Edge
 from lineage.paths import Path, best_paths, ends
 from lineage.verdicts import judge
-from lineage.vocabulary import Certainty, Direction, Kind, Level
+from lineage.vocabulary import Basis, Certainty, Direction, Kind, Level
 from lineage.walk import Aspect, Walk
 
 Json = dict[str, Any]
-EDGE_FIELDS = ("id", "source_id", "target_id", "kind", "certainty", "via_id", "step_id", "instance", "role")
+EDGE_FIELDS = "id source target kind certainty via step instance basis role expression document line"
+WORDS = {
+    its.__name__.lower(): {member.value: member.word for member in its} for its in (Kind, Certainty, Basis)
+}
 
 
 @dataclass(frozen=True)
@@ -31,36 +36,26 @@ class Question:
     indirect: bool = False
     final: bool = False
     limit: int | None = None
+    basis: Basis = Basis.BOTH
 
 
 def lineage_report(question: Question) -> Json:
     return Report(question).as_json()
 
 
-def describe_edges(rows: Iterable[tuple[Any, ...]], revision: int) -> list[Json]:
+def describe_edges(rows: Iterable[Json], revision: int) -> list[Json]:
     """Takes rows of `edge_values`."""
-    rows = list(rows)
-    evidence = Evidence((row[-2] for row in rows), revision)
-    return [
-        {
-            "id": id,
-            "source": source,
-            "target": target,
-            "kind": Kind(kind).word,
-            "certainty": Certainty(certainty).word,
-            "via": via,
-            "step": step,
-            "instance": instance,
-            "role": role,
-            "expression": expression,
-            "evidence": evidence.of(document, line),
-        }
-        for id, source, target, kind, certainty, via, step, instance, role, expression, document, line in rows
-    ]
+    edges = list(rows)
+    evidence = Evidence((edge["document"] for edge in edges), revision)
+    for edge in edges:
+        edge["evidence"] = evidence.of(edge.pop("document"), edge.pop("line"))
+        for name, words in WORDS.items():
+            edge[name] = words[edge[name]]
+    return edges
 
 
-def edge_values(edges: Any) -> Any:
-    return edges.order_by("id").values_list(*EDGE_FIELDS, "expression", "document_id", "line")
+def edge_values(edges: QuerySet[Edge]) -> Any:
+    return edges.order_by("id").values(*EDGE_FIELDS.split())
 
 
 class Report:
@@ -75,7 +70,12 @@ class Report:
 
     def _walk(self, level: Level) -> Walk:
         question = self.question
-        return Walk(Graph(self.revision, level, question.direction), question.start.id, question.indirect)
+        return Walk(
+            Graph(self.revision, level, question.direction),
+            question.start.id,
+            question.indirect,
+            question.basis,
+        )
 
     @cached_property
     def paths(self) -> dict[int, Path]:
@@ -116,6 +116,7 @@ class Report:
             "summary": summary,
             "total": len(wanted),
             "hidden_indirect": len(self.walk.hidden),
+            "hidden_basis": len(self.walk.on_other_basis),
             "reached": reached,
             "edges": edges,
             "gaps": gaps,

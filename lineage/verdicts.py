@@ -15,6 +15,7 @@ SENTENCES = {
         "No value flows into {name}, but other data decides its rows.",
         "The values of {name} go no further, but it decides which rows arrive elsewhere.",
     ),
+    Verdict.OTHER_BASIS: ("{name} has no lineage of the kind chosen, design or operational.",) * 2,
     Verdict.ONLY_READ: ("{name} is not stored anywhere else.",) * 2,
     Verdict.ORIGINAL_SOURCE: ("{name} is an original source: nothing in the catalog writes it.",) * 2,
     Verdict.FINAL_TARGET: ("{name} is a final target: nothing in the catalog takes it further.",) * 2,
@@ -34,6 +35,7 @@ def judge(
     reasons = (
         (reached, Verdict.FOUND),
         (gaps, Verdict.GAP),
+        (walk.on_other_basis, Verdict.OTHER_BASIS),
         (origins, Verdict.KNOWN_ORIGIN),
         (walk.hidden, Verdict.ONLY_INDIRECT),
         (walk.readers, Verdict.ONLY_READ),
@@ -45,6 +47,10 @@ def judge(
     made_by = _some(makers, len(makers))
     sentence = SENTENCES[verdict][0 if upstream else 1]
     summary = sentence.format(name=start.name, assets=counted(reached, "asset"), origins=made_by)
+    if walk.on_other_basis:
+        summary += (
+            f" Showing both design and runs would add {counted(len(walk.on_other_basis), 'edge')} or more."
+        )
     if walk.readers:
         readers = load_in_order(sorted(walk.readers)[:MOST_NAMED], walk.graph.revision)
         summary += f" Read with nothing stored by: {_some([it.name for it in readers], len(walk.readers))}."

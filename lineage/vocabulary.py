@@ -40,6 +40,14 @@ class Certainty(Named):
     ASSUMED = 4
 
 
+class Basis(Named):
+    """What an edge rests on. The values are bits."""
+
+    DESIGN = 1  # the job's design, with the values that it or its callers give
+    OPERATIONAL = 2  # the values of a recorded run
+    BOTH = 3
+
+
 class Direction(StrEnum):
     UPSTREAM = "upstream"
     DOWNSTREAM = "downstream"
@@ -51,6 +59,11 @@ class Cause(StrEnum):
     UNRESOLVED_PARAMETER = "unresolved_parameter"
     MISSING_SCHEMA = "missing_schema"
     MISSING_CONNECTION = "missing_connection"
+    UNMAPPED_CONNECTION = "unmapped_connection"
+    MISSING_CONTAINER = "missing_container"
+    MISSING_JOB = "missing_job"
+    MISSING_SQL_FILE = "missing_sql_file"
+    STALE_OVERRIDE = "stale_override"
     MISSING_DEFINITION = "missing_definition"
     UNKNOWN_COLUMN = "unknown_column"
     UNDECLARED_COLUMNS = "undeclared_columns"
@@ -68,6 +81,7 @@ class Verdict(StrEnum):
     GAP = "gap"
     KNOWN_ORIGIN = "known_origin"
     ONLY_INDIRECT = "only_indirect"
+    OTHER_BASIS = "other_basis"
     ONLY_READ = "only_read"
     ORIGINAL_SOURCE = "original_source"
     FINAL_TARGET = "final_target"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from catalog.asset_types import Part
 from lineage.graph import HOLD_ROWS, INTERNAL, Arc, Graph
 from lineage.processes import made_by, with_those_run
-from lineage.vocabulary import Direction, Kind, Level
+from lineage.vocabulary import Basis, Direction, Kind, Level
 
 ROW_KINDS = (Kind.INDIRECT, Kind.ROWS)
 
@@ -38,7 +38,9 @@ class Hop(NamedTuple):
 
 
 class Walk:
-    def __init__(self, graph: Graph, start: int, indirect: bool) -> None:
+    def __init__(self, graph: Graph, start: int, indirect: bool, basis: Basis) -> None:
+        self._basis = basis
+        self.on_other_basis: set[int] = set()
         self.graph, self.start, self.indirect = graph, start, indirect
         self._upstream = graph.direction == Direction.UPSTREAM
         self.hops: dict[Node, list[Hop]] = {}
@@ -127,7 +129,9 @@ class Walk:
             # A view is the source of its own constants, which do not lie downstream of it.
             if arc.kind == Kind.CONTROL or (arc.kind == Kind.ORIGIN and self._is_store(arc.near)):
                 continue
-            if arc.kind == Kind.ORIGIN and self._upstream:
+            if not arc.basis & self._basis:
+                self.on_other_basis.add(arc.id)
+            elif arc.kind == Kind.ORIGIN and self._upstream:
                 self.origins[arc.id] = arc
             elif arc.kind == Kind.READS and not self._upstream:
                 self.readers.add(arc.far)

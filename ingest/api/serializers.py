@@ -85,3 +85,58 @@ class ItemSerializer(Shape):
     message = s.CharField(allow_blank=True)
     asset = AssetSerializer(allow_null=True)
     gaps = s.ListField(child=s.CharField(), help_text="What was not understood in it.")
+
+
+class FixSerializer(Shape):
+    """What an admin tells the catalog. Each `kind` takes its own fields:
+
+    parameter: name, value, and `job` to limit it to one. connection: name, database, dialect, schema.
+    same_schema: database, schema, as_database, as_schema. same_path: prefix, as_prefix.
+    value_files: names. exclusion: asset, a job or folder. override: asset, a stage; input_link,
+    input_column, output_link, output_column, edge, description.
+    """
+
+    kind = s.ChoiceField(
+        ["parameter", "connection", "same_schema", "same_path", "value_files", "exclusion", "override"]
+    )
+    source = s.CharField(default="default", max_length=200, help_text="That of `asset`, if one is given.")  # type: ignore[assignment]
+    asset = s.IntegerField(required=False, min_value=1, max_value=2**53)
+    names = s.ListField(child=s.CharField(max_length=200), required=False, max_length=50)
+    value = s.CharField(required=False, allow_blank=True, trim_whitespace=False, max_length=100_000)
+    dialect = s.ChoiceField(list(DIALECT_LABELS), required=False, allow_blank=True)
+    edge = s.ChoiceField(["direct", "filter"], required=False)
+
+    def get_fields(self) -> dict[str, Any]:
+        names = (
+            "name job database schema as_database as_schema prefix as_prefix "
+            "input_link input_column output_link output_column description"
+        )
+        texts = {
+            name: s.CharField(required=False, allow_blank=True, max_length=1000) for name in names.split()
+        }
+        return super().get_fields() | texts
+
+
+class FixQuerySerializer(Shape):
+    source = s.CharField(required=False)  # type: ignore[assignment]
+    kind = s.CharField(required=False)
+    asset = s.IntegerField(required=False, min_value=1, max_value=2**53, help_text="A job, folder or stage.")
+
+
+class StoredFixSerializer(Shape):
+    id = s.IntegerField()
+    kind = s.CharField()
+    source = s.CharField()  # type: ignore[assignment]
+    summary = s.CharField(help_text="The fix as a sentence.")
+    details = s.DictField(help_text="The fields that it was posted with.")
+    author = s.CharField(allow_blank=True)
+
+
+class ConnectionSerializer(Shape):
+    source = s.CharField()  # type: ignore[assignment]
+    name = s.CharField(help_text="As jobs name it.")
+    database = s.CharField(help_text="Where it leads.")
+    dialect = s.CharField(allow_blank=True)
+    schema = s.CharField(allow_blank=True)
+    mapped = s.BooleanField()
+    processes = s.IntegerField(help_text="How many jobs and scripts use it.")

@@ -3,10 +3,11 @@
 from rest_framework import serializers as s
 
 from catalog.api.serializers import AssetSerializer, EvidenceSerializer, Shape
-from lineage.vocabulary import Cause, Certainty, Direction, Kind, Level, Verdict
+from lineage.vocabulary import Basis, Cause, Certainty, Direction, Kind, Level, Verdict
 
 KINDS = [kind.word for kind in Kind]
 CERTAINTIES = [certainty.word for certainty in Certainty]
+BASES = [basis.word for basis in Basis]
 LEVELS = [level.word for level in Level]
 DIRECTIONS = [direction.value for direction in Direction]
 CAUSES = [cause.value for cause in Cause]
@@ -15,6 +16,7 @@ CAUSES = [cause.value for cause in Cause]
 class LineageQuerySerializer(Shape):
     direction = s.ChoiceField(DIRECTIONS)
     level = s.ChoiceField(LEVELS, default="data", help_text="Anything inside a job is walked at `stage`.")
+    basis = s.ChoiceField(BASES, default="both", help_text="Design lineage, that of recorded runs, or both.")
     indirect = s.BooleanField(default=False, help_text="Also follow filters, joins and other row choices.")
     final = s.BooleanField(default=False, help_text="List only the ultimate sources or targets.")
     limit = s.IntegerField(required=False, min_value=1, help_text="Keep the nearest; there is no default.")
@@ -34,6 +36,7 @@ class EdgeSerializer(Shape):
     via = s.IntegerField(help_text="The job.")
     step = s.IntegerField(allow_null=True, help_text="The stage.")
     instance = s.CharField(allow_blank=True)
+    basis = s.ChoiceField(BASES)
     expression = s.CharField(allow_blank=True, help_text="Empty for a plain copy.")
     evidence = EvidenceSerializer()
 
@@ -56,6 +59,7 @@ class GapSerializer(Shape):
     fix = s.CharField(help_text="What would close it.")
     blocks = s.IntegerField(help_text="How many columns that its job writes it leaves uncertain.")
     via = AssetSerializer()
+    step = AssetSerializer(allow_null=True, help_text="The stage that it arose in.")
     evidence = EvidenceSerializer()
 
 
@@ -83,6 +87,7 @@ class LineageSerializer(Shape):
     summary = s.CharField(help_text="The verdict as a sentence.")
     total = s.IntegerField(help_text="How many assets were reached, before `limit`.")
     hidden_indirect = s.IntegerField(help_text="Indirect uses that `indirect=true` would add at once.")
+    hidden_basis = s.IntegerField(help_text="Edges that `basis=both` would add at once.")
     reached = ReachedSerializer(many=True, help_text="Nearest first.")
     edges = EdgeSerializer(many=True, help_text="Every edge among the start and `reached`.")
     gaps = PassedGapSerializer(many=True)
@@ -160,3 +165,16 @@ class StageDesignSerializer(Shape):
     outputs = StageLinkSerializer(many=True)
     variables = DerivedValueSerializer(many=True)
     definitions = AssetSerializer(many=True, help_text="Table definitions that its columns came from.")
+
+
+class GapQuerySerializer(Shape):
+    source = s.CharField(required=False)  # type: ignore[assignment]
+    cause = s.ChoiceField(CAUSES, required=False)
+
+
+class CoverageSerializer(Shape):
+    source = s.CharField()  # type: ignore[assignment]
+    written = s.IntegerField(help_text="Stored columns that its jobs and scripts write.")
+    traced = s.IntegerField(
+        help_text="Those that trace to sources or known origins, past no gap or assumption."
+    )

@@ -17,14 +17,15 @@ from lineage.gaps import describe_causes, ranked_causes
 from lineage.report import Question, lineage_report
 from lineage.tabular import FILE_FORMATS
 from lineage.usage import usage
-from lineage.vocabulary import Direction, Level
+from lineage.vocabulary import Basis, Direction, Level
 
 
 class ReportView(CatalogView):
     def report(self, id: int) -> dict[str, Any]:
         query = self.query(shapes.LineageQuerySerializer)
         direction, level = Direction(query.pop("direction")), Level[query.pop("level").upper()]
-        return lineage_report(Question(self.asset(id), direction, self.revision, level, **query))
+        basis = Basis[query.pop("basis").upper()]
+        return lineage_report(Question(self.asset(id), direction, self.revision, level, basis=basis, **query))
 
 
 class LineageView(ReportView):
@@ -68,7 +69,8 @@ class StageDesignView(CatalogView):
 
 
 class GapsView(PagedView):
-    @extend_schema(responses=shapes.GapGroupSerializer(many=True))
+    @extend_schema(parameters=[shapes.GapQuerySerializer], responses=shapes.GapGroupSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Gaps by cause; the one that blocks most comes first."""
-        return self.page(ranked_causes(self.revision), lambda causes: describe_causes(causes, self.revision))
+        ranked = ranked_causes(self.revision, **self.query(shapes.GapQuerySerializer))
+        return self.page(ranked, lambda causes: describe_causes(causes, self.revision))

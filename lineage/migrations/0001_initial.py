@@ -20,6 +20,7 @@ class Migration(migrations.Migration):
                 ("kind", models.SmallIntegerField()),
                 ("certainty", models.SmallIntegerField()),
                 ("instance", models.TextField()),
+                ("basis", models.SmallIntegerField()),
                 ("all_columns", models.BooleanField()),
                 ("role", models.TextField()),
                 ("expression", models.TextField()),
@@ -97,6 +98,17 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="catalog.document",
+                    ),
+                ),
+                (
+                    "step",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
                     ),
                 ),
                 (

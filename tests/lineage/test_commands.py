@@ -31,6 +31,7 @@ def test_an_edge_is_exported_as_the_contract_says(run):
         "role": "filter",
         "via": ["load"],
         "instance": "",
+        "basis": "design",
         "expression": "",
         "evidence": {"file": "load.toy", "line": 4},
     }

@@ -9,7 +9,7 @@ from typing import IO
 from ingest.analysis import Analysis
 from ingest.decoding import decode_lines
 from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
-from ingest.environment import publish_value
+from ingest.environment import Authority, Given, publish_value
 from ingest.placing import define_file_document
 from ingest.secrets import MASK, is_secret_name, mask_logins
 
@@ -52,7 +52,7 @@ class ParameterFileReader(Reader):
         origin = document.name[-1]
         for name, value in values.items():
             if MASK not in value:
-                publish_value(analysis, document.source, name, value, origin)
+                publish_value(analysis, document.source, name, Given(value, origin, Authority.FILE))
         parameters = [
             {"name": name, "type": "String", "value": value, "origin": origin, "prompt": ""}
             for name, value in values.items()

@@ -14,7 +14,9 @@ from ingest.resolver import Connection, Resolver
 from ingest.sources.sql.declarations import Declarations
 from ingest.sources.sql.masking import mask
 from ingest.sql_edges import SqlCatalog, SqlEdges
+from ingest.sql_files import is_for_jobs, offer_to_jobs
 from lineage.sql.procedural.placeholders import PLACEHOLDER
+from lineage.vocabulary import Basis
 
 EXTENSIONS = "sql ddl dml hql hive psql pgsql tsql bteq btq db2 pks pkb pck pkg pls plsql prc fnc trg vw"
 _NAME = re.compile(rf"\.(?:{'|'.join(EXTENSIONS.split())})\Z", re.IGNORECASE)
@@ -46,7 +48,7 @@ class SqlReader(Reader):
         yield whole_file("script", stream, file_name)
 
     def mask(self, piece: Piece) -> str:
-        if "dialect" not in piece.meta:
+        if "dialect" not in piece.meta and not is_for_jobs(piece.name[-1]):
             raise Refused(NO_DIALECT, 1)
         return mask(decode_lines(piece.raw))
 
@@ -54,15 +56,25 @@ class SqlReader(Reader):
         from lineage.sql.script import trace_script  # sqlglot is slow to load, and many imports need none.
 
         analysis, meta, name = Analysis(), document.meta, f"{document.source}/{document.name[-1]}"
-        script = define_file_document(document, "script", analysis, dialect=meta["dialect"])
+        script = define_file_document(document, "script", analysis)
+        if offer_to_jobs(context, analysis, document.source, document.name[-1], document.text):
+            analysis.define(script, 1, kind="read by jobs")
+            return analysis
         connection = Connection(
             meta.get("database", document.source), meta["dialect"], schema=meta.get("schema", "")
         )
         resolver = Resolver(context, analysis, document.source, script, PLACEHOLDER)
+        connection = resolver.connect(connection)
         lineage = trace_script(document.text, connection.dialect, SqlCatalog(resolver, connection, name))
-        edges = SqlEdges(resolver, connection, Scope(script))
+        edges = SqlEdges(resolver, connection, Scope(script, basis=Basis.BOTH))
         Declarations(resolver, connection, edges, name).add(lineage)
         edges.add(lineage)
         understood = [statement.understood for statement in lineage.statements if statement.moves_data]
-        analysis.define(script, 1, statements=len(understood), statements_understood=sum(understood))
+        analysis.define(
+            script,
+            1,
+            dialect=connection.dialect,
+            statements=len(understood),
+            statements_understood=sum(understood),
+        )
         return analysis

@@ -10,7 +10,7 @@ from catalog.search import named, search
 from lineage.report import Question, lineage_report
 from lineage.tabular import FILE_FORMATS
 from lineage.text import as_text
-from lineage.vocabulary import Direction, Level
+from lineage.vocabulary import Basis, Direction, Level
 
 MOST_CANDIDATES = 30
 WRITERS = {
@@ -35,6 +35,7 @@ class Command(CatalogCommand):
         )
         parser.add_argument("--final", action="store_true", help="only the ultimate sources or targets")
         parser.add_argument("--level", choices=[level.word for level in Level], default="data")
+        parser.add_argument("--basis", choices=[basis.word for basis in Basis], default="both")
         parser.add_argument("--as-of", metavar="REV", help="a revision's id, or a date")
         parser.add_argument("--format", choices=list(WRITERS), default="text")
         parser.add_argument("--output", type=Path, metavar="FILE")
@@ -45,9 +46,17 @@ class Command(CatalogCommand):
             raise wrong_call("A workbook needs --output FILE.")
         revision = revision_as_of(options["as_of"])
         start = _only_asset(options["name"], revision)
-        level = Level[options["level"].upper()]
+        level, basis = Level[options["level"].upper()], Basis[options["basis"].upper()]
         report = lineage_report(
-            Question(start, options["direction"], revision, level, options["indirect"], options["final"])
+            Question(
+                start,
+                options["direction"],
+                revision,
+                level,
+                options["indirect"],
+                options["final"],
+                basis=basis,
+            )
         )
         content = WRITERS[format](report)
         if output:

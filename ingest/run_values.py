@@ -1,0 +1,22 @@
+"""The parameter values that a job really ran with, which give it operational lineage."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ingest.analysis import Analysis
+from ingest.documents import DEFAULT_SOURCE, Context
+
+
+def publish_run_values(analysis: Analysis, source: str, job: str, values: Mapping[str, str]) -> None:
+    """Names are as a job spells them (`Name`, `Set.Name`, `$NAME`); dates are already generalised."""
+    analysis.publish(_topic(source, job), dict(values))
+
+
+def run_values(context: Context, source: str, job: str) -> list[dict[str, str]]:
+    """Each distinct set of values. A run of a job with no parameters gives an empty one."""
+    return context.ask(_topic(source, job)) or context.ask(_topic(DEFAULT_SOURCE, job))
+
+
+def _topic(source: str, job: str) -> str:
+    return f"run values of {job} in {source}".casefold()

@@ -1,8 +1,9 @@
 from django.urls import path
 
-from ingest.api import views
+from ingest.api import runs, views
 
 urlpatterns = [
+    path("assets/<int:id>/runs/", runs.RunsView.as_view()),
     path("imports/", views.ImportsView.as_view()),
     path("imports/options/", views.OptionsView.as_view()),
     path("imports/<int:id>/", views.ImportView.as_view()),

@@ -8,7 +8,7 @@ from typing import Any
 from catalog.refs import Ref
 from ingest.analysis import Analysis
 from ingest.documents import Context, Document
-from ingest.sources.datastage.model import data_type, is_key
+from ingest.sources.datastage.links import data_type, is_key
 from ingest.sources.datastage.parameters import publish_set
 from ingest.sources.datastage.records import Record
 from ingest.sources.datastage.tracing import present

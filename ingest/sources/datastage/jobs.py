@@ -11,12 +11,11 @@ from ingest.analysis import Analysis
 from ingest.documents import Context, Document
 from ingest.resolver import Resolver
 from ingest.sources.datastage import designs
-from ingest.sources.datastage.model import Link, Stage, build_stages
+from ingest.sources.datastage.links import Link
+from ingest.sources.datastage.model import Stage, build_stages
 from ingest.sources.datastage.parameters import PLACEHOLDER, Parameters
 from ingest.sources.datastage.records import Record
-from ingest.sources.datastage.stages.processing import trace_link_sorts
-from ingest.sources.datastage.stages.rejects import declare_reject_columns
-from ingest.sources.datastage.stages.rules import Rule, rule_for
+from ingest.sources.datastage.stages.rules import Rule, rule_for, trace_stage
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, JobTrace, StageTrace, present
 from lineage.vocabulary import Cause
 
@@ -54,7 +53,7 @@ def analyse_job(record: Record, document: Document, context: Context) -> Analysi
     analysis.subject = analysis.define(ref, 1, folder, **attributes)
 
     resolver = Resolver(context, analysis, document.source, ref, PLACEHOLDER)
-    job = JobTrace(ref, document.name[0], analysis, resolver, parameters)
+    job = JobTrace(ref, document.name[0], analysis, resolver, parameters, context, document.source)
     for position, stage in enumerate(build_stages(records, ref), 1):
         place = places.get(stage.record.get("Identifier"), {})
         canvas = {"position": position} | {axis: place[axis] for axis in "xy" if axis in place}
@@ -89,11 +88,9 @@ def _activity(stage: Stage) -> Rule:
 
 def _analyse_stage(job: JobTrace, stage: Stage, rule: Rule, project: Ref, canvas: dict[str, Any]) -> None:
     trace = StageTrace(job, stage)
-    declare_reject_columns(stage)
+    trace_stage(trace, rule)
     for position, link in enumerate(stage.outputs, 1):
         _define_link(job.analysis, link, position)
-    rule.trace(trace)
-    trace_link_sorts(trace)
     unread = [link for link in stage.outputs if link.reader is None]
     if stage.loose_pins or unread:
         message = "some of its links lead nowhere in the export."

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 from catalog.refs import Ref
 from ingest.analysis import Analysis, Scope
+from ingest.documents import Context
 from ingest.resolver import Resolver
 from ingest.sources.datastage.expressions import Expression, parse_expression
-from ingest.sources.datastage.model import Column, Link, Stage
+from ingest.sources.datastage.links import Column, Link
+from ingest.sources.datastage.model import Stage
 from ingest.sources.datastage.parameters import Parameters
 from ingest.sources.datastage.records import Text
-from lineage.vocabulary import Cause, Certainty
+from lineage.vocabulary import Basis, Cause, Certainty
 
 REVIEW = "Check this step in the Designer before you rely on a report that passes through it."
 CORRECT = "Correct the stage in the Designer, and import the job again."
@@ -35,6 +37,12 @@ class JobTrace:
     analysis: Analysis
     resolver: Resolver
     parameters: Parameters
+    context: Context
+    source: str
+    instance: str = ""
+    basis: Basis = Basis.DESIGN
+    # The routines that expressions call, each with the line of its first call.
+    routines: dict[str, int] = field(default_factory=dict)
     reads: list[Ref] = field(default_factory=list)
     writes: list[Ref] = field(default_factory=list)
 
@@ -55,7 +63,8 @@ class Uses(NamedTuple):
 class StageTrace:
     def __init__(self, job: JobTrace, stage: Stage) -> None:
         self.job, self.stage, self.analysis = job, stage, job.analysis
-        self.scope = Scope(job.ref, stage.ref)
+        self.scope = Scope(job.ref, stage.ref, job.instance, job.basis)
+        self.parameters: Parameters = getattr(stage, "parameters", None) or job.parameters
         self.variables: dict[str, Ref] = {}
         # The stage's attributes, for its page.
         self.properties: list[dict[str, str]] = []
@@ -78,7 +87,7 @@ class StageTrace:
     ) -> None:
         message = f"Stage {self.stage.name}: {message}"
         anchors = dict.fromkeys(sources_of), dict.fromkeys(targets_of)
-        self.analysis.gap(cause, subject, message, fix, self.job.ref, line, *anchors)
+        self.analysis.gap(cause, subject, message, fix, self.job.ref, line, *anchors, step=self.stage.ref)
 
     @cached_property
     def _qualified(self) -> dict[str, Column]:
@@ -98,7 +107,7 @@ class StageTrace:
                 sources[column.ref] = Certainty.EXACT
             elif variable := self.variables.get(name) or self.variables.get(name.casefold()):
                 sources[variable] = Certainty.EXACT
-            elif self.job.parameters.declares(name) and (self.is_transformer or not self.named(name)):
+            elif self.parameters.declares(name) and (self.is_transformer or not self.named(name)):
                 has_parameters = True
             elif (found := self._loosely(name)) is not None:
                 sources = found | sources
@@ -160,7 +169,7 @@ class StageTrace:
     def keys(self, names: Sequence[str], role: str, line: int, links: Sequence[Link] | None = None) -> None:
         """The columns of these names, on each input, choose the rows of every output."""
         outputs = [link.ref for link in self.stage.outputs]
-        for name in map(self.job.parameters.expand, names):
+        for name in map(self.parameters.expand, names):
             for link in self.stage.inputs if links is None else links:
                 if column := link.column(name):
                     for output in outputs:

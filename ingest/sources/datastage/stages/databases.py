@@ -11,7 +11,7 @@ from lxml import etree
 
 from catalog.refs import Ref
 from ingest.resolver import Connection
-from ingest.sources.datastage.model import Link, is_key
+from ingest.sources.datastage.links import Link, is_key
 from ingest.sources.datastage.parameters import PLACEHOLDER, publish_password_use
 from ingest.sources.datastage.records import Properties, Record, Text
 from ingest.sources.datastage.stages import stores
@@ -69,7 +69,7 @@ class Settings:
     """A connector's settings for one link: the link's own first, then the stage's."""
 
     def __init__(self, trace: StageTrace, pin: Record) -> None:
-        self._expand = trace.job.parameters.expand
+        self._expand = trace.parameters.expand
         self.line = trace.stage.record.line
         self._documents: list[tuple[etree._Element, Text]] = []
         parser = etree.XMLParser(resolve_entities=False, no_network=True)
@@ -321,14 +321,14 @@ class UntracedDatabase:
 
         def first(*names: str) -> str:
             values = (place.get(name) for name in names for place in places)
-            return trace.job.parameters.expand(next(filter(None, values), ""))
+            return trace.parameters.expand(next(filter(None, values), ""))
 
         publish_password_use(
             " ".join([settings.spelled("Connection/Password"), *places[0].values("password")]), trace.analysis
         )
         logins = [option.child("user") for option in places[0].options("dboptionssel")]
         database = settings.get("Connection/Database", "Connection/Server", "Connection/DataSource")
-        user = settings.get("Connection/Username") or trace.job.parameters.expand("".join(logins[:1]))
+        user = settings.get("Connection/Username") or trace.parameters.expand("".join(logins[:1]))
         connection = Connection(
             database or first("dbname", "data_source", "server", "database"),
             self.dialect,

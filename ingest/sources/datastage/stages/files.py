@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from catalog.refs import Ref
-from ingest.sources.datastage.model import Link
+from ingest.sources.datastage.links import Link
 from ingest.sources.datastage.records import Properties, Record
 from ingest.sources.datastage.stages import stores
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace
@@ -78,7 +78,7 @@ def _files(trace: StageTrace, link: Link, pin: Record, properties: Properties) -
         paths.append((f"{directory}/{name}" if directory else name, kind, pin.text("FileName").line))
     files, line = [], pin.line
     for spelled, kind, line in paths:
-        path = trace.job.parameters.expand(spelled).strip()
+        path = trace.parameters.expand(spelled).strip()
         trace.show("File", path)
         file = trace.analysis.mention(trace.job.resolver.file(trace.job.engine, path, line), line, kind=kind)
         files.append(file)
@@ -96,7 +96,7 @@ def _report_unseen(
 ) -> Certainty:
     """Reports what stands between the file and the link's columns, and says how sure they then are."""
     certainty = Certainty.EXACT
-    if schema := trace.job.parameters.expand(properties.get("schemafile")):
+    if schema := trace.parameters.expand(properties.get("schemafile")):
         trace.show("Schema file", schema)
         message = f"its columns are in the schema file {schema}, which is not part of the export."
         line = properties.text("schemafile").line

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from ingest.sources.datastage.model import Column, Link
+from ingest.sources.datastage.links import Column, Link
 from ingest.sources.datastage.records import Properties, Text
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace
 from lineage.vocabulary import Cause, Certainty
@@ -77,7 +77,7 @@ def _keys(trace: StageTrace, role: str, name: str = "key") -> list[Column]:
     names = trace.stage.properties.values(name)
     trace.show(f"{name.title()}s", ", ".join(names))
     trace.keys(names, role, trace.stage.properties.text(name).line)
-    return [column for key in names for column in trace.named(trace.job.parameters.expand(key))]
+    return [column for key in names for column in trace.named(trace.parameters.expand(key))]
 
 
 def trace_copy(trace: StageTrace) -> None:
@@ -170,7 +170,7 @@ def trace_filter(trace: StageTrace) -> None:
         links = [link for number, link in enumerate(trace.stage.outputs) if number in affected]
         links = list(dict.fromkeys([*(links or streams), *rejects]))
         trace.show("Where", clause.value)
-        uses = trace.decide(Text(trace.job.parameters.expand(clause.value), line), links, "filter")
+        uses = trace.decide(Text(trace.parameters.expand(clause.value), line), links, "filter")
         for placeholder in uses.expression.placeholders if not uses.sources else ():
             name = placeholder.strip("#")
             message, fix = f"its condition is the parameter {name}.", f"Import a value for {name}."

@@ -6,7 +6,7 @@ from functools import partial
 
 from catalog.refs import Ref
 from ingest.resolver import Connection
-from ingest.sources.datastage.model import Column, Link
+from ingest.sources.datastage.links import Column, Link
 from ingest.sources.datastage.parameters import PLACEHOLDER
 from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.stages import stores

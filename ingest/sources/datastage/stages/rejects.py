@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from ingest.sources.datastage.model import Link, Stage
+from ingest.sources.datastage.links import Link
+from ingest.sources.datastage.model import Stage
 from ingest.sources.datastage.records import ImpliedRecord
 
 # For each type of stage, the inputs whose rows its reject links carry, in link order.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ingest.sources.datastage.stages import processing
 from ingest.sources.datastage.stages.databases import Connector, UntracedDatabase
 from ingest.sources.datastage.stages.files import trace_file
+from ingest.sources.datastage.stages.rejects import declare_reject_columns
 from ingest.sources.datastage.stages.transformer import trace_transformer
 from ingest.sources.datastage.tracing import StageTrace
 from lineage.sql import GENERIC
@@ -66,6 +67,13 @@ RULES: dict[str, Rule] = {
     "CContainerStage": Rule("Container", "container"),
     "CContainerView": Rule("Container boundary", "container"),
 }
+
+
+def trace_stage(trace: StageTrace, rule: Rule) -> None:
+    """Stages are traced after those that feed them. Columns that this adds to links, it defines too."""
+    declare_reject_columns(trace.stage)
+    rule.trace(trace)
+    processing.trace_link_sorts(trace)
 
 
 def rule_for(stage_type: str) -> Rule:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from catalog.refs import Ref
-from ingest.sources.datastage.model import Column, Link
+from ingest.sources.datastage.links import Column, Link
 from ingest.sources.datastage.tracing import StageTrace, present
 from lineage.vocabulary import Cause, Certainty
 

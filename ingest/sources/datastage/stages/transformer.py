@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from catalog.refs import Ref
 from ingest.sources.datastage.functions import BUILT_IN_FUNCTIONS
-from ingest.sources.datastage.model import data_type
+from ingest.sources.datastage.links import data_type
 from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.stages.processing import map_underived, trace_references
 from ingest.sources.datastage.tracing import StageTrace, Uses, present
@@ -84,6 +84,7 @@ def _trace_constraints(trace: StageTrace) -> None:
 def _report_routines(trace: StageTrace, uses: Uses | None, text: Text, targets: Sequence[Ref]) -> None:
     for name in uses.expression.functions if uses else ():
         if name.lower() not in BUILT_IN_FUNCTIONS:
+            trace.job.routines.setdefault(name, text.line)
             message = f"the routine {name} is traced through its arguments, but may read other data too."
             fix = f"Check whether {name} reads a file or a table."
             trace.gap(Cause.OPAQUE_STEP, name, message, fix, text.line, targets)

@@ -1,4 +1,15 @@
-"""The sample estate: a small fictional bank, written in the real formats."""
+"""The sample estate: a small fictional bank, written in the real formats.
+
+It has three gaps, all away from the story of QUARTERLY_PROFIT_VARIANCE:
+
+- Screen_Customers has an opaque Java stage.
+- Screen_Customers' parameter `pCaseFolder` has no value. Given `/data/compliance/inbox`, the job writes the
+  sanctions_alerts.csv that Load_Sanctions_Cases reads, so COMPLIANCE.SANCTIONS_CASES.CUSTOMER_ID leads
+  back to Screen_Customers.
+- Export_Branch_Directory reads through the ODBC data source `DW_REPORTS`, which nothing maps. Mapped to
+  FINDW, it reads the MART.DIM_BRANCH that Load_Dim_Branch writes, so branch_directory.csv's BRANCH_NAME
+  leads back to CORE.BRANCHES.
+"""
 
 from pathlib import Path
 

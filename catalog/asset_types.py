@@ -55,6 +55,7 @@ ASSET_TYPES = {
         AssetType("project", "Project", "Projects", Part.GROUP, 4),
         AssetType("folder", "Folder", "Folders", Part.GROUP, 5),
         AssetType("job", "Job", "Jobs", Part.PROCESS, 2),
+        AssetType("routine", "Routine", "Routines", Part.PROCESS, 4),
         AssetType("stage", "Stage", "Stages", Part.STEP, 6),
         AssetType("link", "Link", "Links", Part.STREAM, 8),
         AssetType("stage_column", "Link column", "Link columns", Part.VALUE, 9),

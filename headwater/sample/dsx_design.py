@@ -9,6 +9,7 @@ from headwater.sample.dsx_connectors import Connection, Connector
 from headwater.sample.dsx_syntax import nested
 
 TRANSFORMER = "CTransformerStage"
+CONTAINER = "CContainerStage"
 
 _COLUMN = re.compile(
     r"(?P<name>\S+)(?: +(?!key\b|null\b)(?P<type>[a-z]+(?:\([\d,]+\))?))?(?P<key> +key)?(?P<null> +null)?"
@@ -77,6 +78,21 @@ class ParameterSet:
     folder: str = "Parameter Sets"
     description: str | None = None
     modified: str = "2025-01-06 09.00.00"
+    value_files: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+    def choose(self, value_file: str) -> Parameter:
+        """The set as the parameter of a job whose default is this value file."""
+        return Parameter(self.name, value_file, ParameterType.SET, f"{self.name} parameters")
+
+
+@dataclass(frozen=True)
+class Routine:
+    name: str
+    arguments: list[str]
+    source: str
+    folder: str = "Routines"
+    description: str | None = None
+    modified: str = "2025-01-06 09.00.00"
 
 
 @dataclass(frozen=True)
@@ -114,6 +130,10 @@ class Stage:
     output_properties: dict[str, str] = field(default_factory=dict)
     inputs: list["Link"] = field(default_factory=list, repr=False)
     outputs: list["Link"] = field(default_factory=list, repr=False)
+    # Of a container stage: what it holds, its parameters' values, and the inner link for each outer one.
+    container: "Container | None" = None
+    values: Mapping[str, str] = field(default_factory=dict)
+    inner_links: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -152,6 +172,10 @@ class Job:
     modified: str = "2025-01-06 09.00.00"
     stages: list[Stage] = field(default_factory=list)
     annotations: list[Annotation] = field(default_factory=list)
+    # Shell commands that run before and after it.
+    before: str | None = None
+    after: str | None = None
+    view: str = "V0"
 
     def stage(
         self,
@@ -164,7 +188,9 @@ class Job:
     ) -> Stage:
         number = len(self.stages)
         place = at or (96 + 192 * number, 168)
-        self.stages.append(Stage(f"V0S{number}", name, type, place, description, dict(properties or {})))
+        self.stages.append(
+            Stage(f"{self.view}S{number}", name, type, place, description, dict(properties or {}))
+        )
         return self.stages[-1]
 
     def transformer(
@@ -217,6 +243,24 @@ class Job:
         stage.output_properties = {"dataset": path, "missingcolmode": " "}
         return stage
 
+    def use(
+        self,
+        name: str,
+        container: "Container",
+        values: Mapping[str, str] | None = None,
+        *,
+        inner_links: Mapping[str, str] | None = None,
+        at: tuple[int, int] | None = None,
+    ) -> Stage:
+        """A container stage. Its links meet the inner ones of the same name, or as `inner_links` says."""
+        stage = self.stage(name, CONTAINER, at=at)
+        stage.container, stage.values, stage.inner_links = container, values or {}, inner_links or {}
+        return stage
+
+    def local_container(self, name: str, *, at: tuple[int, int] | None = None) -> tuple[Stage, "Container"]:
+        container = Container(name, view=f"{self.view}{len(self.stages):03}", is_shared=False)
+        return self.use(name, container, at=at), container
+
     def link(
         self,
         source: Stage,
@@ -261,6 +305,17 @@ class Job:
 
     def annotate(self, text: str, at: tuple[int, int] = (48, 24), size: tuple[int, int] = (720, 48)) -> None:
         self.annotations.append(Annotation(text, at, size))
+
+
+@dataclass
+class Container(Job):
+    """Links from `boundary` are its inputs, and links to `boundary` its outputs."""
+
+    folder: str = "Shared Containers"
+    is_shared: bool = True
+
+    def __post_init__(self) -> None:
+        self.boundary = Stage(self.view, self.name, "CContainerView", (0, 0), None, {})
 
 
 def _next_pin(stage: Stage) -> str:

@@ -1,16 +1,19 @@
-"""Jobs, parameter sets and table definitions as DSX records."""
+"""Jobs, containers, routines, parameter sets and table definitions as DSX records."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from headwater.sample.dsx_columns import defined_column, link_column, source_columns, stage_variable
 from headwater.sample.dsx_design import (
+    CONTAINER,
     TRANSFORMER,
     Annotation,
+    Container,
     Job,
     Link,
     Parameter,
     ParameterSet,
     ParameterType,
+    Routine,
     Stage,
     TableDefinition,
     column,
@@ -34,23 +37,65 @@ _ICON_SIZE = 48
 
 
 def job_block(job: Job) -> list[str]:
-    notes = {f"V0A{number}": note for number, note in enumerate(job.annotations, len(job.stages))}
-    records = [_root(job), _view(job, notes), *(_annotation(*item) for item in notes.items())]
+    return block("DSJOB", identity(job.name, job.modified), _root(job), *_canvas(job))
+
+
+def container_block(item: Container) -> list[str]:
+    head: Fields = {"Description": item.description, "View": item.view, "Category": f"\\{item.folder}"}
+    parts = fields(head), parameters(item.parameters), fields({"JobType": 3})
+    root = record("ROOT", "CContainerDefn", item.name, *parts)
+    return block("DSSHAREDCONTAINER", identity(item.name, item.modified), root, *_canvas(item))
+
+
+def identity(name: str, modified: str) -> list[str]:
+    return fields({"Identifier": name, **_dated(modified)})
+
+
+def passed(name: str, values: Mapping[str, str]) -> list[str]:
+    items: Iterable[Fields] = ({"Name": key, "Description": value} for key, value in values.items())
+    return collection(name, "CParamValues", items)
+
+
+def _canvas(job: Job) -> list[list[str]]:
+    notes = {f"{job.view}A{number}": note for number, note in enumerate(job.annotations, len(job.stages))}
+    records = [_view(job, notes), *(annotation(*item) for item in notes.items())]
+    if isinstance(job, Container):
+        records += [*map(_input_pin, job.boundary.inputs), *map(_output_pin, job.boundary.outputs)]
     for stage in job.stages:
         records += [_stage(job, stage), *map(_input_pin, stage.inputs), *map(_output_pin, stage.outputs)]
-    return block("DSJOB", fields({"Identifier": job.name, **_dated(job.modified)}), *records)
+        if stage.container and not stage.container.is_shared:
+            records += _canvas(stage.container)
+    return records
 
 
 def parameter_set_block(item: ParameterSet) -> list[str]:
-    head = {"Category": f"\\{item.folder}", "ShortDesc": item.description}
-    record = _definition(
-        item.name, item.modified, "CParameterSet", fields(head), _parameters(item.parameters)
+    files = (
+        {"ValueName": name, "Values": "\n".join(map("=".join, values.items()))}
+        for name, values in item.value_files.items()
     )
-    return block("DSPARAMETERSETS", record)
+    parts = (
+        fields({"Category": f"\\{item.folder}", "ShortDesc": item.description}),
+        parameters(item.parameters),
+        collection("ParamValues", "CParamValues", files),
+    )
+    return block("DSPARAMETERSETS", _definition(item.name, item.modified, "CParameterSet", *parts))
+
+
+def routine_block(item: Routine) -> list[str]:
+    head: Fields = {
+        "Category": f"\\{item.folder}",
+        "ShortDesc": item.description,
+        "RoutineType": 0,
+        "ArgCount": len(item.arguments),
+        "Source": item.source,
+        "Catalog": f"DSU.{item.name}",
+    }
+    arguments = collection("Arguments", "CRtnArgument", ({"Name": name} for name in item.arguments))
+    return block("DSROUTINES", _definition(item.name, item.modified, "CRoutine", fields(head), arguments))
 
 
 def table_definition_block(item: TableDefinition) -> list[str]:
-    record = _definition(
+    definition = _definition(
         item.identifier,
         item.modified,
         "CMetaTable",
@@ -58,7 +103,7 @@ def table_definition_block(item: TableDefinition) -> list[str]:
         collection("Columns", "CMetaColumn", (defined_column(column(spec)) for spec in item.columns)),
         fields(zeros("SEQ-ColHeaders SEQ-FixedWidth SEQ-ColSpace SEQ-OmitNewLine AllowColumnMapping")),
     )
-    return block("DSTABLEDEFS", record)
+    return block("DSTABLEDEFS", definition)
 
 
 def _dated(modified: str) -> Fields:
@@ -71,12 +116,12 @@ def _definition(identifier: str, modified: str, ole_type: str, *parts: list[str]
     return block("DSRECORD", fields(head), *parts)
 
 
-def _record(identifier: str, ole_type: str, name: str, *parts: list[str]) -> list[str]:
+def record(identifier: str, ole_type: str, name: str, *parts: list[str]) -> list[str]:
     head: Fields = {"Identifier": identifier, "OLEType": ole_type, "Readonly": 0, "Name": name}
     return block("DSRECORD", fields(head), *parts)
 
 
-def _parameters(items: Iterable[Parameter | ParameterSet]) -> list[str]:
+def parameters(items: Iterable[Parameter | ParameterSet]) -> list[str]:
     return collection("Parameters", "CParameters", map(_parameter, items))
 
 
@@ -96,7 +141,9 @@ def _root(job: Job) -> list[str]:
     head: Fields = {
         "Description": job.description,
         "NextID": 1,
-        "Container": "V0",
+        "Container": job.view,
+        "BeforeSubr": job.before and f"DSU.ExecSH\\{job.before}",
+        "AfterSubr": job.after and f"DSU.ExecSH\\{job.after}",
         "JobVersion": "56.0.0",
         "ControlAfterSubr": 0,
     }
@@ -110,8 +157,8 @@ def _root(job: Job) -> list[str]:
         **_JOB_SETTINGS,
     }
     options = meta_bag({"AdvancedRuntimeOptions": "#DSProjectARTOptions#"})
-    return _record(
-        "ROOT", "CJobDefn", job.name, fields(head), _parameters(job.parameters), options, fields(tail)
+    return record(
+        "ROOT", "CJobDefn", job.name, fields(head), parameters(job.parameters), options, fields(tail)
     )
 
 
@@ -146,14 +193,23 @@ def _view(job: Job, notes: dict[str, Annotation]) -> list[str]:
         "TargetStageIDs": per_link(lambda link: link.target.identifier),
         "LinkSourcePinIDs": per_link(lambda link: link.source_pin),
     }
-    return _record("V0", "CContainerView", "Job", fields(layout))
+    if isinstance(job, Container):
+        return record(job.view, "CContainerView", job.name, fields(_pins(job.boundary)), fields(layout))
+    return record(job.view, "CContainerView", "Job", fields(layout))
+
+
+def _pins(stage: Stage) -> Fields:
+    return {
+        "InputPins": "|".join(link.target_pin for link in stage.inputs) or None,
+        "OutputPins": "|".join(link.source_pin for link in stage.outputs) or None,
+    }
 
 
 def _label_position(link: Link, axis: int) -> int:
     return (link.source.at[axis] + link.target.at[axis] + _ICON_SIZE) // 2
 
 
-def _annotation(identifier: str, note: Annotation) -> list[str]:
+def annotation(identifier: str, note: Annotation) -> list[str]:
     look: Fields = {
         **zeros("NextID AnnotationType"),
         "AnnotationText": note.text,
@@ -162,21 +218,24 @@ def _annotation(identifier: str, note: Annotation) -> list[str]:
         "BackgroundColor": 12713983,
         "BorderVisible": 1,
     }
-    return _record(identifier, "CAnnotation", identifier, fields(look))
+    return record(identifier, "CAnnotation", identifier, fields(look))
 
 
 def _stage_class(stage: Stage) -> str:
-    return TRANSFORMER if stage.type == TRANSFORMER else "CCustomStage"
+    return stage.type if stage.type in (TRANSFORMER, CONTAINER) else "CCustomStage"
 
 
 def _stage(job: Job, stage: Stage) -> list[str]:
     head: Fields = {
         "Description": stage.description,
         "NextID": len(stage.inputs) + len(stage.outputs) + 1,
-        "InputPins": "|".join(link.target_pin for link in stage.inputs) or None,
-        "OutputPins": "|".join(link.source_pin for link in stage.outputs) or None,
+        **_pins(stage),
     }
-    if stage.type == TRANSFORMER:
+    if stage.container and stage.container.is_shared:
+        body = [*fields({"ContainerName": stage.container.name}), *passed("ParameterValues", stage.values)]
+    elif stage.container:
+        body = fields({"View": stage.container.view})
+    elif stage.type == TRANSFORMER:
         body = [
             *meta_bag({"TrxGenCode": transformer_code(job, stage), **stage.properties}),
             *fields({"ValidationStatus": 0, "StageType": stage.type, "BlockSize": 0}),
@@ -190,7 +249,7 @@ def _stage(job: Job, stage: Stage) -> list[str]:
             *properties(settings | stage.properties),
             *fields({"NextRecordID": 0}),
         ]
-    return _record(stage.identifier, _stage_class(stage), stage.name, fields(head), body)
+    return record(stage.identifier, _stage_class(stage), stage.name, fields(head), body)
 
 
 def _pin_properties(stage: Stage, own: dict[str, str]) -> list[str]:
@@ -202,12 +261,13 @@ def _input_pin(link: Link) -> list[str]:
     propagation = meta_bag({"RTColumnProp": str(int(link.propagate))})
     if link.target.type == TRANSFORMER:
         tail = fields(zeros("MultiRow LinkMinimised"))
-        return _record(link.target_pin, "CTrxInput", link.name, fields(head), propagation, tail)
-    return _record(
+        return record(link.target_pin, "CTrxInput", link.name, fields(head), propagation, tail)
+    return record(
         link.target_pin,
         "CCustomInput",
         link.name,
         fields({**head, "ConditionNotMet": "fail", "LookupFail": link.lookup_fail}),
+        fields({"MappedLinkName": link.target.inner_links.get(link.name)}),
         _pin_properties(link.target, link.target_properties),
         propagation,
         fields(zeros("TransactionSize TXNBehaviour EnableTxGroup LinkMinimised")),
@@ -225,11 +285,12 @@ def _output_pin(link: Link) -> list[str]:
     }
     columns = (link_column(item, link.source, link.target) for item in link.columns)
     label = {"LeftTextPos": _label_position(link, 0), "TopTextPos": _label_position(link, 1)}
-    return _record(
+    return record(
         link.source_pin,
         "CTrxOutput" if from_transformer else "CCustomOutput",
         link.name,
         fields({"Partner": f"{link.target.identifier}|{link.target_pin}"}),
+        fields({"MappedLinkName": link.source.inner_links.get(link.name)}),
         fields(constraint) if from_transformer else _pin_properties(link.source, link.source_properties),
         collection("Columns", "COutputColumn", columns),
         meta_bag(_BUFFERING),

@@ -15,16 +15,25 @@ from pathlib import Path
 from headwater.sample.dsx_connectors import DB2, ODBC, ORACLE, Connection
 from headwater.sample.dsx_design import (
     Column,
+    Container,
     Job,
     Link,
     LinkType,
     Parameter,
     ParameterSet,
     ParameterType,
+    Routine,
     Stage,
     TableDefinition,
 )
-from headwater.sample.dsx_records import job_block, parameter_set_block, table_definition_block
+from headwater.sample.dsx_records import (
+    container_block,
+    job_block,
+    parameter_set_block,
+    routine_block,
+    table_definition_block,
+)
+from headwater.sample.dsx_sequences import Sequence, Trigger, sequence_block
 from headwater.sample.dsx_syntax import block, fields, keys, nested
 
 __all__ = [
@@ -33,6 +42,7 @@ __all__ = [
     "ORACLE",
     "Column",
     "Connection",
+    "Container",
     "Exportable",
     "Job",
     "Link",
@@ -40,15 +50,18 @@ __all__ = [
     "Parameter",
     "ParameterSet",
     "ParameterType",
+    "Routine",
+    "Sequence",
     "Stage",
     "TableDefinition",
+    "Trigger",
     "dsx_chunks",
     "keys",
     "nested",
     "write_dsx",
 ]
 
-Exportable = Job | ParameterSet | TableDefinition
+Exportable = Job | Sequence | Routine | ParameterSet | TableDefinition
 
 
 def dsx_chunks(items: Iterable[Exportable], *, host: str = "etlhost", project: str = "dw") -> Iterator[bytes]:
@@ -78,6 +91,12 @@ def write_dsx(path: Path, items: Iterable[Exportable], *, host: str = "etlhost",
 
 def _block(item: Exportable) -> list[str]:
     match item:
+        case Container():
+            return container_block(item)
+        case Sequence():
+            return sequence_block(item)
+        case Routine():
+            return routine_block(item)
         case Job():
             return job_block(item)
         case ParameterSet():

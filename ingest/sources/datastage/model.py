@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from catalog.refs import Ref
 from ingest.sources.datastage.links import Column, Link, data_type
+from ingest.sources.datastage.parameters import Parameters
 from ingest.sources.datastage.records import Properties, Record
 
 
@@ -21,6 +22,8 @@ class Stage:
     outputs: list[Link] = field(default_factory=list)
     # Pins that it lists but that lead nowhere in the export.
     loose_pins: list[str] = field(default_factory=list)
+    # Inside a shared container, that container's own.
+    parameters: Parameters | None = None
 
     @cached_property
     def properties(self) -> Properties:

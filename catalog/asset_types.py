@@ -48,6 +48,7 @@ ASSET_TYPES = {
         AssetType("collection", "Collection", "Collections", Part.GROUP, 4),
         AssetType("script", "Script", "Scripts", Part.PROCESS, 3),
         AssetType("parameter_file", "Parameter file", "Parameter files", Part.DESIGN, 5),
+        AssetType("mapping_file", "Mapping file", "Mapping files", Part.DESIGN, 5),
         AssetType("host", "Host", "Hosts", Part.GROUP, 4),
         AssetType("file", "File", "Files", Part.STORE, 1),
         AssetType("field", "Field", "Fields", Part.MEMBER, 3),

@@ -117,6 +117,17 @@ class Entry(Versioned):
         indexes = [models.Index(fields=["search_name", "search_rank"], name="entry_search")]
 
 
+class Redirect(Versioned):
+    """A mapping made the asset with `old_key` the same as this one."""
+
+    document = models.ForeignKey(Document, **unchecked(indexed=True))
+    old_key = models.CharField(max_length=24)
+    asset = models.ForeignKey(Asset, **unchecked())
+
+    class Meta:
+        indexes = [models.Index(fields=["old_key"], name="redirect_key")]
+
+
 class SearchWord(models.Model):
     """A word of a distinct name. Thousands of assets share a name, so names are indexed, not assets."""
 

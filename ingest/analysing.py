@@ -13,6 +13,7 @@ from typing import Any
 
 from catalog.models import DocumentVersion
 from catalog.refs import Ref
+from ingest.amendments import amend
 from ingest.analysis import Analysis, Flow, Gap, LateSecret
 from ingest.data_level import HOLD_ROWS, data_level, holder_of
 from ingest.documents import Document, Refused
@@ -40,6 +41,7 @@ class Result:
     marks: Rows
     facts: Rows
     look_ups: Rows
+    redirects: Rows
     subject: str | None
     late_secrets: list[LateSecret]
     failure: str = ""
@@ -100,7 +102,8 @@ def _analyse(id: int, version: DocumentVersion | None, context: RecordingContext
     try:
         if give_up:
             raise Refused(give_up)
-        return _result(id, READERS[stored.reader].analyse(document, context), context)
+        analysis = READERS[stored.reader].analyse(document, context)
+        return _result(id, amend(analysis, context, document.source), context)
     except Refused as refusal:
         failure = refusal.message
     except (ValueError, LookupError, TypeError, AttributeError, AssertionError, RuntimeError) as error:
@@ -144,6 +147,7 @@ def _result(id: int, analysis: Analysis, context: RecordingContext) -> Result:
         gaps=gaps,
         marks=marks,
         facts=[(digest(fact.topic), fact.value, fact.derived) for fact in sorted(analysis.facts)],
+        redirects=[(old.key, new.key) for old, new in analysis.redirects.items() if old != new],
         look_ups=context.look_ups(),
         subject=_key(analysis.subject),
         late_secrets=analysis.late_secrets,

@@ -64,6 +64,7 @@ class Fact(NamedTuple):
     topic: str
     value: str
     derived: bool
+    is_lineage: bool
 
 
 class LateSecret(NamedTuple):
@@ -83,6 +84,8 @@ class Analysis:
         self.flows: list[Flow] = []
         self.gaps: list[Gap] = []
         self.facts: set[Fact] = set()
+        # What a table or file would be called without an admin's mappings, and what it is called.
+        self.redirects: dict[Ref, Ref] = {}
         self.late_secrets: list[LateSecret] = []
         # The asset that an import's report links to for this document.
         self.subject: Ref | None = None
@@ -161,13 +164,14 @@ class Analysis:
             self.mention(ref, line)
         self.gaps.append(gap)
 
-    def publish(self, topic: str, value: Any, derived: bool = False) -> None:
+    def publish(self, topic: str, value: Any, derived: bool = False, is_lineage: bool = False) -> None:
         """Offers a JSON value to every document that asks about the topic.
 
         A fact is `derived` when it is built from answers that it might itself feed, such as the columns
-        of `SELECT *`. Derived facts must only grow as those answers grow.
+        of `SELECT *`. Derived facts must only grow as those answers grow. One that `is_lineage` says how
+        the process moves data, and is withdrawn when an admin takes the process out of lineage.
         """
-        self.facts.add(Fact(topic, json.dumps(value, sort_keys=True), derived))
+        self.facts.add(Fact(topic, json.dumps(value, sort_keys=True), derived, is_lineage))
 
     def _claim(self, ref: Ref, standing: Standing, line: int) -> Claim:
         claim = self.claims.get(ref)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ingest.analysis import Analysis
 from ingest.documents import Context
@@ -23,6 +23,8 @@ class Connection:
     schema: str = ""
     # Its name is only a label for a database, as an ODBC data source's is, and nothing has mapped it.
     is_alias: bool = False
+    # What it was before a mapping.
+    unmapped: Connection | None = None
 
     @property
     def default_schema(self) -> str:
@@ -43,26 +45,37 @@ def publish_mapping(analysis: Analysis, source: str, name: str, to: Connection, 
 
 
 def mapped(context: Context, analysis: Analysis, source: str, connection: Connection) -> Connection:
-    result, is_mapped = connection, False
-    # A second step lets a mapping of the database itself give the schema for all that lead to it.
-    for _ in range(2):
-        if mapping := result.name and setting(context, source, f"connection {result.name}"):
-            dialect = mapping["dialect"] if result.dialect in ("", GENERIC) else ""
-            result, is_mapped = (
-                Connection(
-                    result.name if is_mapped else mapping["database"] or result.name,
-                    dialect or result.dialect,
-                    result.user or mapping["user"],
-                    result.schema or mapping["schema"],
-                ),
-                True,
-            )
-    if connection.name:
-        use = {
-            "database": result.name,
-            "dialect": result.dialect,
-            "schema": result.schema,
-            "mapped": is_mapped,
-        }
-        analysis.publish(USES, {"source": source, "name": connection.name, **use})
+    if not connection.name:
+        return connection
+    result = connection
+    if mapping := setting(context, source, f"connection {connection.name}"):
+        result = replace(
+            _completed(result, mapping), name=mapping["database"] or result.name, unmapped=connection
+        )
+        # A mapping of the database itself gives the schema for all connections that lead to it.
+        result = _completed(result, setting(context, source, f"connection {result.name}") or mapping)
+    known_topic = f"database {result.name}".casefold()
+    if result.is_alias and not mapping:
+        result = replace(result, is_alias=not context.ask(known_topic))
+    else:
+        result = replace(result, is_alias=False)
+        analysis.publish(known_topic, True)
+    use = {
+        "database": result.name,
+        "dialect": result.dialect,
+        "schema": result.schema,
+        "mapped": bool(mapping),
+    }
+    analysis.publish(USES, {"source": source, "name": connection.name, **use}, is_lineage=True)
     return result
+
+
+def _completed(connection: Connection, mapping: dict[str, str]) -> Connection:
+    """What a process says of its own connection comes first."""
+    is_known = connection.dialect not in ("", GENERIC)
+    return replace(
+        connection,
+        dialect=connection.dialect if is_known else mapping["dialect"] or connection.dialect,
+        user=connection.user or mapping["user"],
+        schema=connection.schema or mapping["schema"],
+    )

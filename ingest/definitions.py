@@ -19,6 +19,8 @@ class Location(NamedTuple):
     # The exact spelling, if quotes set it apart from the same name unquoted.
     variant: str = ""
     inferred: bool = False
+    # The database is only the name of a data source.
+    is_unmapped: bool = False
 
     @property
     def key(self) -> tuple[str, ...]:

@@ -78,6 +78,8 @@ class Reader(ABC):
     options: tuple[str, ...] = ()
     # How the UI highlights its text.
     language = ""
+    # People typed its documents, so no export's absence retires them.
+    is_typed = False
 
     @abstractmethod
     def recognises(self, head: bytes, file_name: str) -> bool:

@@ -80,7 +80,7 @@ def _read(file: InputFile, stream: IO[bytes], in_zip: bool) -> Iterator[Found]:
     if reader:
         yield from (Found(file.name, reader, piece) for piece in reader.split(stream, file.name))
     elif not head.startswith(b"PK"):
-        known = "; ".join(reader.label for reader in READERS.values())
+        known = "; ".join(reader.label for reader in READERS.values() if reader.label)
         raise Refused(f"This is not a kind of file that Headwater reads. It reads {known}.", line=1)
     elif in_zip:
         raise Refused("This is a zip inside a zip. Unpack the outer one first.")

@@ -6,6 +6,7 @@ from ingest.analysis import Analysis
 from ingest.connections import Connection
 from ingest.definitions import Json, Location
 from ingest.documents import DEFAULT_SOURCE, Context
+from ingest.sameness import preferred_schema
 from lineage.sql.names import TableName
 
 PUBLIC = "[public]"
@@ -25,6 +26,12 @@ class Locator:
         self._has_guessed = False
 
     def as_written(self, name: TableName, connection: Connection) -> Location:
+        """With defaults and what an admin declared, but with no synonym and no guess."""
+        place = self.undeclared(name, connection)
+        database, schema = preferred_schema(self._context, self._source, place.database, place.schema)
+        return place._replace(database=database, schema=schema)
+
+    def undeclared(self, name: TableName, connection: Connection) -> Location:
         database = name.database.text if name.database else connection.name
         schema = name.schema.text if name.schema else connection.default_schema
         if name.link:
@@ -72,7 +79,7 @@ class Locator:
         """Lets names that lack their schema or server find this table."""
         if place.database and place.schema and not place.inferred:
             fact = {"source": self._source, "database": place.database, "schema": place.schema}
-            self._analysis.publish(_tables_named(place.name), fact)
+            self._analysis.publish(_tables_named(place.name), fact, is_lineage=True)
             self._named_in_full.add(place.key[:3])
             if self._has_guessed:
                 self._analysis.publish(self._own_topic, place.key[:3])

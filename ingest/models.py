@@ -42,6 +42,8 @@ class Import(models.Model):
     source = models.TextField(blank=True)
     options = models.JSONField(default=dict)
     full = models.BooleanField(default=False)
+    # Documents to retire, by id.
+    retiring = models.JSONField(default=list)
     dry_run = models.BooleanField(default=False)
     # A command reads its files where they are, so nobody else can take its import over.
     by_command = models.BooleanField(default=False)

@@ -11,6 +11,7 @@ from ingest.connections import Connection, mapped
 from ingest.definitions import Definition, Json, Location, settle_definition
 from ingest.documents import Context
 from ingest.locating import Locator
+from ingest.sameness import WINDOWS_PATH, preferred_path
 from lineage.sql.names import TableName
 from lineage.vocabulary import Cause
 
@@ -18,7 +19,6 @@ __all__ = ["Connection", "Resolver"]
 
 MISSING_USER = "[missing_user]"
 MISSING_SERVER = "[missing_server]"
-WINDOWS_PATH = re.compile(r"^[A-Za-z]:|\\")
 
 
 class Resolver:
@@ -44,7 +44,12 @@ class Resolver:
         place = self.locate(name, connection)
         if place.key == self.locator.as_written(name, connection).key:
             self.announce(place)
-        return self.table_at(place, line)
+        is_unmapped = connection.is_alias and place.database.casefold() == connection.name.casefold()
+        ref = self.table_at(place._replace(is_unmapped=is_unmapped), line)
+        before = self.locator.undeclared(name, connection.unmapped or connection)
+        if before.key != place.key and not self._only_parameters(place.name):
+            self.analysis.redirects[self.schema_of(before).child("table", before.name)] = ref
+        return ref
 
     def locate(self, name: TableName, connection: Connection, follow_synonyms: bool = True) -> Location:
         if self._only_parameters(name.name.text):
@@ -100,13 +105,18 @@ class Resolver:
 
     def file(self, host: str, path: str, line: int) -> Ref:
         """A file, data set or hashed file."""
+        ref = self.analysis.mention(self._file(host, preferred_path(self.context, self.source, path)), line)
+        if ref.name != path:
+            self.analysis.redirects[self._file(host, path)] = ref
+        self._report_parameters(ref, ref.name, line)
+        return ref
+
+    def _file(self, host: str, path: str) -> Ref:
         plain = path.replace("\\", "/").casefold() if WINDOWS_PATH.search(path) else path
         plain = posixpath.normpath(plain)
         stem = posixpath.splitext(posixpath.basename(self.placeholder.sub("\0", plain)))[0]
         identity = f"{plain}\0{self.process.key}" if "\0" in stem and not _has_words(stem) else plain
-        ref = self.analysis.mention(Ref("host", host).child("file", path, identity), line)
-        self._report_parameters(ref, ref.name, line)
-        return ref
+        return Ref("host", host).child("file", path, identity)
 
     def _only_parameters(self, name: str) -> bool:
         rest, parameters = self.placeholder.subn("", name)
@@ -117,6 +127,10 @@ class Resolver:
             message = f"The connection for {place.name} names no server or database."
             fix = "Name the database in the connection, and import again."
             self._gap(Cause.MISSING_CONNECTION, place.name, message, fix, ref, line)
+        elif place.is_unmapped and not self.placeholder.search(place.database):
+            message = f"Nothing tells which database the data source {place.database} leads to."
+            fix = f"Map {place.database} to its database."
+            self._gap(Cause.UNMAPPED_CONNECTION, place.database, message, fix, ref, line)
         elif not place.schema:
             message = f"Nothing tells which schema of {place.database} holds {place.name}."
             fix = "Give a default schema, or import a document that names this table with its schema."
@@ -126,7 +140,7 @@ class Resolver:
     def _report_parameters(self, ref: Ref, spelled: str, line: int) -> None:
         for parameter in dict.fromkeys(match[1] for match in self.placeholder.finditer(spelled)):
             message = f"The parameter {parameter} has no value, so {spelled} is not fully named."
-            fix = f"Import a value for {parameter}."
+            fix = f"Give {parameter} a value."
             self._gap(Cause.UNRESOLVED_PARAMETER, parameter, message, fix, ref, line)
 
     def _gap(self, cause: Cause, subject: str, message: str, fix: str, ref: Ref, line: int) -> None:

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from django.db.models import Q
+
 from catalog.models import DocumentVersion
 from ingest.models import Import, Item, Outcome
+from ingest.sources import READERS
 from ingest.splitting import source_key
 
 
@@ -45,13 +48,15 @@ def choose_versions(request: Import, revision: int) -> Choice:
             if item is not standing:
                 _pass_over(item, standing)
 
+    retiring = Q(document_id__in=request.retiring)
     # A file that could not be read may hold any of the missing documents.
     if request.full and not request.items.filter(outcome=Outcome.REFUSED).exists():
-        of_source = live.filter(document__source__key=source_key(request.source)).select_related("document")
-        for version in of_source:
-            if version.document_id not in by_document:
-                choice.replaced.append(version)
-                choice.items.append(_retired(request, version))
+        exported = [name for name, reader in READERS.items() if not reader.is_typed]
+        retiring |= Q(document__source__key=source_key(request.source), document__reader__in=exported)
+    for version in live.filter(retiring).select_related("document"):
+        if version.document_id not in by_document:
+            choice.replaced.append(version)
+            choice.items.append(_retired(request, version))
     return choice
 
 

@@ -12,7 +12,7 @@ from catalog import bulk
 from catalog.asset_types import ASSET_TYPES
 from catalog.assets import ids_by_key
 from catalog.claims import ClaimRow, EntryRow, settle
-from catalog.models import Asset, Claim, Document, Entry
+from catalog.models import Asset, Claim, Document, Entry, Redirect
 from catalog.search import index_names
 from catalog.versioning import Versioned
 from catalog.words import name_words
@@ -31,6 +31,7 @@ OWNED: dict[str, tuple[type[Versioned], Sequence[str]]] = {
     "gaps": (Gap, ("number", "cause", "subject", "message", "fix", "via_id", "step_id", "blocks", "line")),
     "marks": (GapMark, ("number", "asset_id", "direction", "indirect")),
     "facts": (Fact, ("topic", "value", "derived")),
+    "redirects": (Redirect, ("old_key", "asset_id")),
     "look_ups": (LookUp, ("topic", "answer")),
 }
 FIRST_STATISTICS_AFTER = 20_000

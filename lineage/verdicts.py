@@ -16,6 +16,7 @@ SENTENCES = {
         "The values of {name} go no further, but it decides which rows arrive elsewhere.",
     ),
     Verdict.OTHER_BASIS: ("{name} has no lineage of the kind chosen, design or operational.",) * 2,
+    Verdict.EXCLUDED: ("An admin took {name} out of lineage.",) * 2,
     Verdict.ONLY_READ: ("{name} is not stored anywhere else.",) * 2,
     Verdict.ORIGINAL_SOURCE: ("{name} is an original source: nothing in the catalog writes it.",) * 2,
     Verdict.FINAL_TARGET: ("{name} is a final target: nothing in the catalog takes it further.",) * 2,
@@ -34,6 +35,7 @@ def judge(
     upstream = walk.graph.direction == Direction.UPSTREAM
     reasons = (
         (reached, Verdict.FOUND),
+        (any("excluded" in it.attributes for it in (start, *start.ancestors)), Verdict.EXCLUDED),
         (gaps, Verdict.GAP),
         (walk.on_other_basis, Verdict.OTHER_BASIS),
         (origins, Verdict.KNOWN_ORIGIN),

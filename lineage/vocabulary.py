@@ -82,6 +82,7 @@ class Verdict(StrEnum):
     KNOWN_ORIGIN = "known_origin"
     ONLY_INDIRECT = "only_indirect"
     OTHER_BASIS = "other_basis"
+    EXCLUDED = "excluded"
     ONLY_READ = "only_read"
     ORIGINAL_SOURCE = "original_source"
     FINAL_TARGET = "final_target"

@@ -9,8 +9,9 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.response import Response
 
 from catalog.api.serializers import Shape
-from catalog.assets import AssetView, load_assets
+from catalog.assets import AssetView, load_in_order
 from catalog.models import Revision
+from catalog.redirects import successor
 
 LARGEST_ID = 2**53
 
@@ -34,10 +35,13 @@ class CatalogView(GenericAPIView[Any]):
         return dict(serializer.validated_data)
 
     def asset(self, id: int) -> AssetView:
-        asset = load_assets([id], self.revision).get(id) if id < LARGEST_ID else None
-        if asset is None:
+        """The asset or, if it was merged, the one that it became."""
+        found = load_in_order([id] if id < LARGEST_ID else [], self.revision)
+        if not found and id < LARGEST_ID:
+            found = load_in_order([successor(id, self.revision) or 0], self.revision)
+        if not found:
             raise NotFound("The catalog has no such asset. A later import may have removed it.")
-        return asset
+        return found[0]
 
 
 class PagedView(CatalogView):

@@ -79,7 +79,7 @@ class AssetView(CatalogView):
     @extend_schema(responses=shapes.AssetDetailSerializer)
     def get(self, request: Request, id: int) -> Response:
         asset = self.asset(id)
-        claims = Claim.objects.at(self.revision).filter(asset_id=id)
+        claims = Claim.objects.at(self.revision).filter(asset_id=asset.id)
         first = list(claims.select_related("document__source").order_by("-standing", "id")[:MOST_DOCUMENTS])
         evidence = Evidence((claim.document_id for claim in first), self.revision)
         documents = [
@@ -94,7 +94,7 @@ class AssetView(CatalogView):
         return Response(
             {
                 **asset.as_json(),
-                "children": Entry.objects.at(self.revision).filter(holder_id=id).count(),
+                "children": Entry.objects.at(self.revision).filter(holder_id=asset.id).count(),
                 "attributes": asset.attributes,
                 "documents": documents,
                 "document_count": claims.count(),

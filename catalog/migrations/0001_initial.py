@@ -191,6 +191,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Redirect",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("old_key", models.CharField(max_length=24)),
+                (
+                    "asset",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.asset",
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="SearchWord",
             fields=[
                 (
@@ -213,5 +241,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="entry",
             index=models.Index(fields=["search_name", "search_rank"], name="entry_search"),
+        ),
+        migrations.AddIndex(
+            model_name="redirect",
+            index=models.Index(fields=["old_key"], name="redirect_key"),
         ),
     ]

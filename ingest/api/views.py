@@ -17,6 +17,13 @@ from ingest.reports import HAS_GAPS, NOT_UNDERSTOOD, describe_imports, describe_
 from ingest.uploads import queue_upload
 
 
+def accepted(queued: Import) -> Response:
+    from ingest.tasks import wake_worker  # Celery is slow to import, and commands do without it.
+
+    wake_worker()
+    return Response(describe_imports([queued])[0], status=202)
+
+
 class ImportsView(PagedView):
     role = "admin"
     parser_classes = [MultiPartParser]
@@ -29,8 +36,6 @@ class ImportsView(PagedView):
     @extend_schema(request=shapes.UploadSerializer, responses={202: shapes.ImportSerializer})
     def post(self, request: Request) -> Response:
         """Queues files for import, as one revision. Poll the import to see how it ends."""
-        from ingest.tasks import wake_worker  # Celery is slow to import, and commands do without it.
-
         form = shapes.UploadSerializer(data=request.data)
         form.is_valid(raise_exception=True)
         files = form.validated_data["files"]
@@ -40,8 +45,7 @@ class ImportsView(PagedView):
             Import(author=request.user.get_username(), source=source, options=options),
             ((name, file) for name, file in zip(names, files, strict=True) if not is_clutter(name)),
         )
-        wake_worker()
-        return Response(describe_imports([queued])[0], status=202)
+        return accepted(queued)
 
 
 class OptionsView(CatalogView):

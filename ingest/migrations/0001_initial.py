@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                 ("source", models.TextField(blank=True)),
                 ("options", models.JSONField(default=dict)),
                 ("full", models.BooleanField(default=False)),
+                ("retiring", models.JSONField(default=list)),
                 ("dry_run", models.BooleanField(default=False)),
                 ("by_command", models.BooleanField(default=False)),
                 ("attempts", models.IntegerField(default=0)),

@@ -2,10 +2,21 @@
 
 from ingest.documents import Reader
 from ingest.sources.datastage.reader import DataStageReader
+from ingest.sources.mappings.fixes import FixReader
+from ingest.sources.mappings.manual import ManualMappingReader
+from ingest.sources.mappings.odbc import ConnectionFileReader
 from ingest.sources.parameters.reader import ParameterFileReader
 from ingest.sources.sql.reader import SqlReader
 
 # The first that recognises a file reads it, so those that go by a file's name come last.
 READERS: dict[str, Reader] = {
-    reader.name: reader for reader in (DataStageReader(), ParameterFileReader(), SqlReader())
+    reader.name: reader
+    for reader in (
+        DataStageReader(),
+        FixReader(),
+        ManualMappingReader(),
+        ConnectionFileReader(),
+        ParameterFileReader(),
+        SqlReader(),
+    )
 }

@@ -12,5 +12,6 @@ urlpatterns = [
     path("assets/<int:id>/usage/", views.UsageView.as_view()),
     path("assets/<int:id>/canvas/", views.CanvasView.as_view()),
     path("assets/<int:id>/design/", views.StageDesignView.as_view()),
+    path("coverage/", views.CoverageView.as_view()),
     path("gaps/", views.GapsView.as_view()),
 ]

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from catalog.api.base import CatalogView, PagedView
 from lineage.api import serializers as shapes
+from lineage.coverage import coverage
 from lineage.designs import canvas, stage_design
 from lineage.gaps import describe_causes, ranked_causes
 from lineage.report import Question, lineage_report
@@ -66,6 +67,13 @@ class StageDesignView(CatalogView):
     def get(self, request: Request, id: int) -> Response:
         """A stage's links, columns and variables."""
         return Response(stage_design(self.asset(id), self.revision))
+
+
+class CoverageView(CatalogView):
+    @extend_schema(responses=shapes.CoverageSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """For each source, how many of the columns that it writes are fully traced."""
+        return Response(coverage(self.current))
 
 
 class GapsView(PagedView):

@@ -4,6 +4,7 @@ from typing import Any
 
 from catalog.commands import CatalogCommand
 from catalog.models import Revision
+from lineage.coverage import coverage
 from lineage.gaps import describe_causes, ranked_causes
 from lineage.text import gap_line
 from lineage.verdicts import counted
@@ -16,11 +17,16 @@ class Command(CatalogCommand):
         parser.add_argument("--format", choices=["json", "text"], default="json")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        revision = Revision.current().id
+        current = Revision.current()
+        revision = current.id
         causes = describe_causes(ranked_causes(revision), revision)
         if options["format"] == "json":
             self.print_json(causes)
         else:
+            self.print_lines(
+                f"{it['source']}: {it['traced']:,} of {counted(it['written'], 'written column')} fully traced"
+                for it in coverage(current)
+            )
             self.print_lines(line for cause in causes for line in _lines(cause))
 
 

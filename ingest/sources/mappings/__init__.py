@@ -1,0 +1,1 @@
+"""What admins tell the catalog: typed fixes, connection definitions and manual mappings."""

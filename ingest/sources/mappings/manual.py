@@ -1,0 +1,103 @@
+"""Manta's datastageManualMapping.csv."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterator
+from typing import IO
+
+from catalog.refs import Ref
+from ingest.analysis import Analysis
+from ingest.decoding import decode_lines
+from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
+from ingest.overrides import Override, publish_override
+from ingest.placing import define_file_document
+from lineage.vocabulary import Cause
+
+# Each column by how its heading starts. The last may be left out.
+HEADINGS = (
+    "full path to stage",
+    "input link",
+    "input column",
+    "output link",
+    "output column",
+    "edge type",
+    "description",
+)
+SEPARATORS = ";,\t|"
+
+
+def declare_override(
+    analysis: Analysis, context: Context, source: str, override: Override, owner: Ref, line: int
+) -> None:
+    if not publish_override(analysis, context, source, override):
+        job = override.path[0]
+        message = f"An override is for the job {job}, which is not in the catalog."
+        analysis.gap(Cause.MISSING_JOB, job, message, f"Import the job {job}.", owner, line)
+
+
+class ManualMappingReader(Reader):
+    name = "manual mappings"
+    label = "Manta's manual mappings"
+    version = 1
+    tiers = {"manual_mapping": 0}
+
+    def recognises(self, head: bytes, file_name: str) -> bool:
+        is_named = file_name.lower().endswith("manualmapping.csv")
+        return is_named or HEADINGS[0].encode() in b" ".join(
+            head.replace(b"\0", b"").lower().replace(b"_", b" ").split()
+        )
+
+    def split(self, stream: IO[bytes], file_name: str) -> Iterator[Piece | Refused]:
+        yield whole_file("manual_mapping", stream, file_name)
+
+    def mask(self, piece: Piece) -> str:
+        text = decode_lines(piece.raw)
+        list(_overrides(text))
+        return text
+
+    def analyse(self, document: Document, context: Context) -> Analysis:
+        analysis, overrides = Analysis(), list(_overrides(document.text))
+        file = define_file_document(document, "mapping_file", analysis, mappings=len(overrides))
+        for line, override in overrides:
+            declare_override(analysis, context, document.source, override, file, line)
+        return analysis
+
+
+def _overrides(text: str) -> Iterator[tuple[int, Override]]:
+    for separator in SEPARATORS:
+        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        try:
+            if places := next(filter(None, map(_places, rows)), None):
+                for row in rows:
+                    cells = [row[place].strip() if place < len(row) else "" for place in places]
+                    if any(cells):
+                        yield rows.line_num, _override(cells, rows.line_num)
+                return
+        except csv.Error as error:
+            raise Refused(f"This is not well-formed CSV: {error}.", rows.line_num) from None
+    raise Refused(f"No row has the headings of a manual mapping: {', '.join(HEADINGS[:-1])}.", 1)
+
+
+def _places(row: list[str]) -> list[int]:
+    """Where each column stands, if this is the header."""
+    cells = [" ".join(cell.lower().replace("_", " ").split()) for cell in row]
+    places = [
+        next((place for place, cell in enumerate(cells) if cell.startswith(heading)), len(cells))
+        for heading in HEADINGS
+    ]
+    return places if len(cells) not in places[:-1] else []
+
+
+def _override(cells: list[str], line: int) -> Override:
+    stage, input_link, input_column, output_link, output_column, edge, description = cells
+    path = [part.strip() for part in stage.split("/") if part.strip()]
+    if edge.upper() not in ("DIRECT", "FILTER"):
+        raise Refused(f"The edge type must be DIRECT or FILTER, not “{edge}”.", line)
+    is_filter = edge.upper() == "FILTER"
+    if len(path) < 2:
+        raise Refused(f"The stage's path must be the job, any containers and the stage, not “{stage}”.", line)
+    if not all((input_link, input_column, output_link, output_column or is_filter)):
+        raise Refused("A link or a column is missing.", line)
+    return Override(path, input_link, input_column, output_link, output_column, is_filter, description)

@@ -1,0 +1,83 @@
+"""Manta's odbcConnectionDefinition.ini: a section for each connection, as jobs name it."""
+
+from __future__ import annotations
+
+import configparser
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from ingest.analysis import Analysis
+from ingest.connections import Connection, publish_mapping
+from ingest.decoding import decode_lines
+from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
+from ingest.environment import Authority
+from ingest.placing import define_file_document
+from ingest.secrets import mask_logins, masked
+from lineage.sql.dialects import DIALECTS
+
+KEYS = re.compile(rb"^\s*(?:connection_string|database_name|server_name)\s*=", re.IGNORECASE | re.MULTILINE)
+PASSWORD = re.compile(r"(?:password|pwd)[ \t]*[=:][ \t]*(\{[^}\n]*\}|(?:(?!;[\w ]+=)[^\n])+)", re.IGNORECASE)
+DATABASE_IN_URL = re.compile(
+    r"(?:database(?:name)?|service_name|sid)\s*=\s*([\w$#.-]+)|@[\w.-]+:\d+:(\w+)|//[^/;]+/([\w$#.-]+)", re.I
+)
+OTHER_NAMES = {
+    "mssql": "tsql",
+    "sqlserver": "tsql",
+    "sybase": "tsql",
+    "postgresql": "postgres",
+    "mariadb": "mysql",
+    "hive2": "hive",
+}
+
+
+class ConnectionFileReader(Reader):
+    name = "connection files"
+    label = "connection definitions"
+    version = 1
+    tiers = {"connection_file": 0}
+
+    def recognises(self, head: bytes, file_name: str) -> bool:
+        is_ini = file_name.lower().endswith((".ini", ".prm")) and KEYS.search(head.replace(b"\0", b""))
+        return bool(is_ini) or "connectiondefinition" in file_name.lower().rpartition("/")[2]
+
+    def split(self, stream: IO[bytes], file_name: str) -> Iterator[Piece | Refused]:
+        yield whole_file("connection_file", stream, file_name)
+
+    def mask(self, piece: Piece) -> str:
+        text = mask_logins(PASSWORD.sub(masked, decode_lines(piece.raw)))
+        _connections(text)
+        return text
+
+    def analyse(self, document: Document, context: Context) -> Analysis:
+        analysis, connections = Analysis(), _connections(document.text)
+        define_file_document(document, "mapping_file", analysis, connections=", ".join(connections))
+        for name, connection in connections.items():
+            publish_mapping(analysis, document.source, name, connection, Authority.FILE)
+        return analysis
+
+
+def _connections(text: str) -> dict[str, Connection]:
+    # An indented line would continue the one above, and [DEFAULT] would leak into the others.
+    parser = configparser.ConfigParser(interpolation=None, default_section="\n", delimiters=("=",))
+    try:
+        parser.read_string("\n".join(line.strip() for line in text.split("\n")))
+    except (configparser.DuplicateSectionError, configparser.DuplicateOptionError) as error:
+        raise Refused("This connection or key is given twice.", error.lineno) from None
+    except configparser.MissingSectionHeaderError as error:
+        raise Refused("This line stands before any [connection].", error.lineno) from None
+    except configparser.ParsingError as error:
+        raise Refused("This line is neither a [connection] nor `key=value`.", error.errors[0][0]) from None
+    return {
+        name.strip(): _connection({key: it.strip("\"'") for key, it in parser[name].items()})
+        for name in parser.sections()
+    }
+
+
+def _connection(keys: dict[str, str]) -> Connection:
+    url = keys.get("connection_string", "")
+    makes = (make.lower().replace(" ", "") for make in (keys.get("type", ""), *url.split(":")[1:2]))
+    dialect = next((it for make in makes if (it := OTHER_NAMES.get(make, make)) in DIALECTS), "")
+    in_url = match[match.lastindex or 0] if (match := DATABASE_IN_URL.search(url)) else ""
+    database = keys.get("database_name") or in_url or keys.get("server_name", "")
+    return Connection(database, dialect, keys.get("user_name", ""), keys.get("schema_name", ""))

@@ -1,10 +1,12 @@
 """The entry point for tracing a script: definitions, writes, blocks and stored routines."""
 
 import re
+from dataclasses import replace
 
 from lineage.sql.procedural.batches import batches
 from lineage.sql.procedural.machine import STEPS_PER_TOKEN, Machine
-from lineage.sql.script_results import Catalog, EdgeKind, ScriptLineage
+from lineage.sql.procedural.texts import HOLE
+from lineage.sql.script_results import Catalog, Edge, EdgeKind, ScriptLineage
 
 
 def trace_script(
@@ -31,12 +33,19 @@ def trace_script(
             machine.variables.current.clear()
     machine.calls.follow_all()
     machine.session.finish()
-    return _without_false_origins(machine.session.lineage)
+    lineage = machine.session.lineage
+    lineage.edges = list(dict.fromkeys(map(_with_holes_shown, lineage.edges)))
+    return _without_false_origins(lineage)
+
+
+def _with_holes_shown(edge: Edge) -> Edge:
+    return replace(edge, expression=HOLE.sub("…", edge.expression)) if HOLE.search(edge.expression) else edge
 
 
 def _without_false_origins(lineage: ScriptLineage) -> ScriptLineage:
     """A loop's first pass may see a variable empty that a later pass finds filled."""
-    fed = {(edge.target, edge.owner, edge.line) for edge in lineage.edges if edge.kind is EdgeKind.DIRECT}
+    direct = [edge for edge in lineage.edges if edge.kind is EdgeKind.DIRECT]
+    fed = {(edge.target, edge.owner, line) for edge in direct for line in (edge.line, edge.written_at)}
     lineage.edges = [
         edge
         for edge in lineage.edges

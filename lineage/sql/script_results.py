@@ -66,6 +66,8 @@ class Edge:
     role: str = ""
     certainty: str = "exact"
     """exact; inferred, for one of several candidates; or assumed, for a statement that was not understood."""
+    written_at: int = field(default=0, compare=False)
+    """The line of the write, where `line` may be that of an earlier assignment to a variable."""
 
 
 class Trouble(StrEnum):
@@ -157,11 +159,15 @@ class DatabaseLink:
     line: int
 
 
+SPECIFICATION = "specification"
+"""A package's public declarations. They are no routine, but are looked up like one named as the package."""
+
+
 @dataclass(frozen=True, slots=True)
 class RoutineDefinition:
     name: RoutineName
     kind: str
-    """procedure, function, macro or trigger"""
+    """procedure, function, macro or trigger; or `SPECIFICATION`"""
     line: int
     last_line: int
     parameters: tuple[tuple[str, str], ...] = ()

@@ -129,7 +129,12 @@ def trace_output(tracer: "Tracer", node: exp.Expr, scope: Scope) -> Sequence[Col
         column = resolve(tracer, inner.parts, scope).selected_at(place)
         column = column.renamed(column.name and name_of(inner.this))
     else:
-        column = Column(_implied_name(inner), tracer.value(inner, scope), place, computed=True)
+        column = Column(
+            _implied_name(inner),
+            tracer.value(inner, scope),
+            place,
+            computed=not isinstance(inner, exp.Parameter),
+        )
     if isinstance(node, exp.Alias):
         name = name_of(node.args["alias"])
         scope.aliases[key_of(name)] = column = column.renamed(name)

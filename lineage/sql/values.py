@@ -49,6 +49,11 @@ class Value:
 
     origins: Origins = field(default_factory=dict)
     use: Use | None = None
+    formulas: Mapping[Source | BoundValue | None, Span] | None = None
+    """The last expression that changed each origin, kept where no column can show it: in a variable."""
+
+    def computed_by(self, formula: Span) -> "Value":
+        return Value(self.origins, self.use, dict.fromkeys(self.origins, formula)) if self.origins else self
 
     def deciding(self, role: Role, place: Place) -> "Value":
         """The effect of using this value to pick rows."""
@@ -57,11 +62,9 @@ class Value:
         return Value(use=Use([self.use] if self.use else [], (self.origins, role, place)))
 
     def doubted(self) -> "Value":
-        origins = (
-            replace(origin, certain=False) if isinstance(origin, Source) else origin
-            for origin in self.origins
-        )
-        return Value(dict.fromkeys(origins), self.use)
+        doubts = {o: replace(o, certain=False) if isinstance(o, Source) else o for o in self.origins}
+        formulas = self.formulas and {doubts[origin]: span for origin, span in self.formulas.items()}
+        return Value(dict.fromkeys(doubts.values()), self.use, formulas)
 
     def decisions(self) -> Iterator[tuple[Origins, Role, Place]]:
         seen: set[Use] = set()
@@ -84,10 +87,13 @@ def merge(values: Iterable[Value]) -> Value:
     if len(distinct) < 2:
         return distinct[0] if distinct else CONSTANT
     origins: Origins = {}
+    formulas: dict[Source | BoundValue | None, Span] = {}
     for value in distinct:
         origins.update(value.origins)
+        if value.formulas:
+            formulas.update(value.formulas)
     uses = [value.use for value in distinct if value.use]
-    return Value(origins, Use(uses) if len(uses) > 1 else next(iter(uses), None))
+    return Value(origins, Use(uses) if len(uses) > 1 else next(iter(uses), None), formulas or None)
 
 
 def one_of(candidates: Sequence[Value]) -> Value:
@@ -103,9 +109,21 @@ class Column:
     computed: bool = False
     """The place is an expression worth showing, not a mere reference."""
     branches: tuple["Column", ...] = ()
+    texts: tuple[str, ...] | None = None
+    """The strings that it may hold, where a query builds SQL for a procedure to run."""
 
     def renamed(self, name: Name | None) -> "Column":
-        return Column(name, self.value, self.place, self.computed, self.branches)
+        return Column(name, self.value, self.place, self.computed, self.branches, self.texts)
+
+    def detached(self) -> "Column":
+        """The same column, with its expressions inside its value, so that the value can travel alone."""
+        if self.branches:
+            branches = tuple(branch.detached() for branch in self.branches)
+            value = merge([self.value, *(branch.value for branch in branches)])
+            return Column(self.name, value, self.place, branches=branches)
+        if self.computed and self.place and self.value.origins:
+            return Column(self.name, self.value.computed_by(self.place.span()), self.place, texts=self.texts)
+        return self
 
     def selected_at(self, place: Place) -> "Column":
         if self.computed or self.branches:

@@ -11,6 +11,7 @@ from ingest.locating import PUBLIC, link_topic
 from ingest.resolver import Connection, Resolver
 from ingest.sql_edges import SqlEdges, routine_topic
 from lineage.sql.script_results import (
+    SPECIFICATION,
     Alteration,
     ColumnDefinition,
     DatabaseLink,
@@ -39,7 +40,9 @@ class Declarations:
         for link in lineage.links:
             self._link(link)
         for routine in lineage.routines:
-            self._routine(routine)
+            if routine.kind != SPECIFICATION:
+                self._routine(routine)
+            self._publish_source(routine)
 
     def _table(self, table: TableDefinition) -> None:
         place = self._resolver.locate(table.name, self._connection, follow_synonyms=False)
@@ -128,6 +131,8 @@ class Declarations:
             self._analysis.define(
                 ref, routine.line, kind=routine.kind, signature=signature, line_count=line_count
             )
+
+    def _publish_source(self, routine: RoutineDefinition) -> None:
         if routine.source:
             place = self._resolver.locator.as_written(routine.name.name, self._connection)
             package = routine.name.package.text if routine.name.package else ""

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lineage.sql.names import table_name_of
-from lineage.sql.procedural import dynamic, transfers
+from lineage.sql.procedural import captures, dynamic, transfers
 from lineage.sql.procedural.code import STRING, Code
 from lineage.sql.procedural.data import UNSET, Datum, joined, of_rows, stacked
 from lineage.sql.procedural.declarations import declared
 from lineage.sql.procedural.grammar import words
 from lineage.sql.procedural.nodes import Cursor
-from lineage.sql.procedural.texts import texts_of
+from lineage.sql.procedural.texts import texts_of, with_texts
 from lineage.sql.procedural.variables import key_for, reference
 from lineage.sql.script_results import Gap, Read, Statement, Trouble
 from lineage.sql.statements.recorder import Record
@@ -92,15 +92,19 @@ def _plain(machine: "Machine", code: Code) -> None:
     if defines_stored and machine.frame.is_visit and not machine.frame.in_string:
         return
     outcome = transfers.run(machine, code) if machine.grammar.client == "bteq" else machine.sql(code)
+    if machine.grammar.client == "mysql":
+        captures.inline_assignments(machine, code, outcome.relation)
     if outcome.into:
         targets = [machine.tokenize(name, code.line) for name in outcome.into]
-        machine.variables.assign_row(targets, outcome.relation or Relation([Star(shared=UNKNOWN)]))
+        rows = with_texts(machine, code, outcome.relation or Relation([Star(shared=UNKNOWN)]))
+        machine.variables.assign_row(targets, rows)
         into = code.find(("INTO",))
         has_no_table = into < len(code) and code.key(code.find(("FROM",)) + 1) in ("", "DUAL")
         texts = texts_of(machine, code[1:into]) if has_no_table and len(targets) == 1 else None
         if texts and (datum := machine.variables.named_by(targets[0])):
             machine.variables.assign(targets[0], replace(datum, texts=texts))
     elif outcome.relation:
+        captures.after_query(machine, outcome.relation)
         is_last_only = machine.grammar.quoted_bodies
         machine.frame.result_set = stacked(
             None if is_last_only else machine.frame.result_set, outcome.relation
@@ -133,6 +137,9 @@ def _assignment(machine: "Machine", code: Code) -> None:
 
 
 def _set(machine: "Machine", code: Code) -> None:
+    if machine.grammar.client == "snowsql":  # a session's variable is read as $name
+        names = [at for at in range(1, code.find(("=",))) if code.is_name(at)]
+        code = machine.tokenize(code.replaced(*((at, at + 1, f"${code.key(at)}") for at in names)), code.line)
     for part in code[1:].split():
         _assignment(machine, part)
 
@@ -279,6 +286,8 @@ _ACTIONS: dict[str, Callable[["Machine", Code], None]] = {
     "CALL": _call,
     "PREPARE": _prepare,
     "PERFORM": _perform,
+    "CAPTURE_COLUMN": captures.watch_column,
+    "CAPTURE_ROW": captures.keep_row,
     **dict.fromkeys(["BTEQ_IMPORT", "BTEQ_EXPORT"], transfers.name_file),
     **dict.fromkeys(["RETURN", "PIPE"], _return),
     **dict.fromkeys(["EXEC", "EXECUTE"], _execute),

@@ -173,14 +173,16 @@ class _Splitter:
         fields = match.groupdict()
         value = fields.get("value", "").strip()
         if action is Action.REWRITE:
+            self.placeholders.forget(fields.get("name", ""))
             self.plain.append(re.sub(r"[ \t]-\n", "\n", match.expand(template)).replace("--", "; --"))
             start, self.at = self.at, match.end()
             self._end_statement(start)
             return
         if action is Action.DEFINE:
-            value = (
-                value if self.client == "hive" else re.sub(r"""^(['"])(.*)\1$""", r"\2", value.rstrip(";"))
-            )
+            if self.client == "hive":
+                value = re.sub(r"(?m)(?:^|\s)--\s.*", "", value).strip()
+            else:
+                value = re.sub(r"""^(['"])(.*)\1$""", r"\2", value.rstrip(";"))
             self.placeholders.define(fields["name"], value.replace("''", "'"))
         elif action is Action.UNDEFINE:
             self.placeholders.forget(fields["name"])

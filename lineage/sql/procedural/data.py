@@ -21,6 +21,8 @@ class Datum:
     shape: tuple[Name | None, ...] = ()
     """The declared fields, which take fetched columns by position."""
     cursor: Cursor | None = None
+    is_number: bool = False
+    """It is declared so, and can add nothing but a value to a string of SQL."""
 
     @cached_property
     def sources(self) -> Hashable:
@@ -38,6 +40,10 @@ class Datum:
             return self.value
         found = [column.value for column in self.fields.by_name.get(key_of(name), ())]
         return merge(found or self.fields.candidates(name) or [UNKNOWN])
+
+    def part(self, name: Name) -> "Datum":
+        found = self.fields.by_name.get(key_of(name), []) if self.fields else []
+        return Datum(self.field(name), found[0].texts if len(found) == 1 else None)
 
     def rows(self) -> Relation:
         return self.fields or Relation([Column(Name("COLUMN_VALUE"), self.value)])
@@ -75,18 +81,21 @@ def _with(column: Column | Star, uses: Value) -> Column | Star:
 
 def of_rows(relation: Relation) -> Datum:
     """Each field takes along what decided the rows."""
+    columns = [c.detached() if isinstance(c, Column) else c for c in relation.columns]
     whole = [
         c.value if isinstance(c, Column) else merge([c.shared, UNKNOWN if c.tables else CONSTANT])
-        for c in relation.columns
+        for c in columns
     ]
-    return Datum(merge(whole), fields=relation).under(relation.rows)
+    texts = columns[0].texts if len(columns) == 1 and isinstance(columns[0], Column) else None
+    return Datum(merge(whole), texts, Relation(columns, relation.rows)).under(relation.rows)
 
 
 def signature(value: Value) -> Hashable:
+    formulas = frozenset(value.formulas.items() if value.formulas else ())
     if not value.use:
-        return frozenset(value.origins), frozenset()
+        return frozenset(value.origins), frozenset(), formulas
     uses = ((o, role, place.span().text) for origins, role, place in value.decisions() for o in origins)
-    return frozenset(value.origins), frozenset(uses)
+    return frozenset(value.origins), frozenset(uses), formulas
 
 
 def _joined_rows(first: Relation, second: Relation) -> Relation:
@@ -95,7 +104,7 @@ def _joined_rows(first: Relation, second: Relation) -> Relation:
     pairs = list(zip(first.leading, second.leading, strict=True))
     if any(a.name and b.name and key_of(a.name) != key_of(b.name) for a, b in pairs):
         return union(Temporary(first), Temporary(second)).relation
-    columns = [replace(a, value=merge([a.value, b.value]), branches=()) for a, b in pairs]
+    columns = [Column(a.name, merge([a.detached().value, b.detached().value]), a.place) for a, b in pairs]
     return Relation(columns, merge([first.rows, second.rows]))
 
 
@@ -121,7 +130,8 @@ def joined(first: Datum, second: Datum) -> Datum:
         is_cursor = first.cursor or second.cursor
         fields = (stacked if is_cursor else _joined_rows)(first.fields, second.fields)
     value, texts = merge([first.value, second.value]), either(first.texts, second.texts)
-    return Datum(value, texts, fields, first.shape or second.shape, first.cursor or second.cursor)
+    shape, cursor = first.shape or second.shape, first.cursor or second.cursor
+    return Datum(value, texts, fields, shape, cursor, first.is_number and second.is_number)
 
 
 def any_of(data: Iterable[Datum]) -> Datum:

@@ -37,17 +37,24 @@ _SQLPLUS_WORDS = (
     "SPO|SPOOL|WHENEVER|SHO|SHOW|COL|COLUMN|CONN|CONNECT|DISC|DISCONNECT|EXIT|QUIT|PAUSE|ACC|ACCEPT|VAR|"
     "VARIABLE|PRINT|TTITLE|BTITLE|BREAK|COMPUTE|CLEAR|DESC|DESCRIBE|HOST|TIMING|START|DEF|DEFINE|SET"
 )
+# Up to the semicolon; if that was forgotten, not into the next statement.
+_HIVE_VALUE = (
+    r"[^;\n]*(?:\n(?![ \t]*(?:SET|USE|ADD|INSERT|CREATE|ALTER|DROP|LOAD|MERGE|UPDATE|DELETE)\b)[^;\n]*)*"
+)
 _FILE = r"""[ \t]*=?[ \t]*['"]?(?P<file>[^\s;,'"]+).*"""
 
 DIRECTIVES: dict[str, list[Directive]] = {
     "": [_GO, _SLASH],
     "sqlplus": [
         _SLASH,
+        _line(r"\.", Action.SEPARATE, True),
+        _line(r"R(?:UN)?[ \t]*;?"),
         _line(r"(?:PROMPT|REM|REMARK)(?:[ \t]+(?![ \t]|:=)[^;\n]*)?", anywhere=True),
         _line(r"(?:PRO|PROMPT|REM|REMARK)\b.*|[@!].*"),
         _line(r"DEF(?:INE)?[ \t]+(?P<name>\w+)[ \t]*=(?P<value>.*)", Action.DEFINE),
         _line(r"UNDEF(?:INE)?[ \t]+(?P<name>\w+).*", Action.UNDEFINE),
-        _line(r"COL(?:UMN)?[ \t].*\bNEW_V\w*[ \t]+(?P<name>\w+).*", Action.UNDEFINE),
+        _line(r"""COL(?:UMN)?[ \t]+"?(?P<column>\w+).*\bNEW_V\w*[ \t]+(?P<name>\w+).*""",
+              Action.REWRITE, sql=r"CAPTURE_COLUMN \g<column> \g<name>;"),
         _line(r"SET[ \t]+(?:DEF|DEFINE|SCAN)[ \t]+(?P<value>\w+).*", Action.SWITCH_PLACEHOLDERS),
         _line(rf"EXEC(?:UTE)?[ \t]+(?!IMMEDIATE\b)(?P<rest>(?:[^;\n]*[(,][ \t]*\n)*{_CONTINUED})",
               Action.REWRITE, sql=r"\g<rest>;"),
@@ -63,7 +70,8 @@ DIRECTIVES: dict[str, list[Directive]] = {
         _line(r"\\(?:un)?set[ \t]+(?P<name>\w+).*", Action.UNDEFINE, True),
         _line(r"\\(?P<rest>copy\b.*)", Action.REWRITE, True, r"\g<rest>;"),
         _line(r"\\gexec\b.*", Action.REWRITE, True, "; EXECUTE query_result;"),
-        _line(r"\\g(?:set|x)?\b.*", Action.SEPARATE, True),
+        _line(r"\\gset\b(?P<prefix>[ \t]+\w+)?.*", Action.REWRITE, True, r"; CAPTURE_ROW\g<prefix>;"),
+        _line(r"\\gx?\b.*", Action.SEPARATE, True),
         _line(r"\\.*", anywhere=True),
     ],
     "bteq": [
@@ -83,7 +91,7 @@ DIRECTIVES: dict[str, list[Directive]] = {
         _line(r"(?:SOURCE[ \t]|\\).*"),
     ],
     "hive": [
-        _line(r"SET[ \t]+(?!VAR\b)(?:hivevar:|hiveconf:)?(?P<name>[\w.:-]+)[ \t]*=(?P<value>[^;\n]*)"
+        _line(rf"SET[ \t]+(?!VAR\b)(?:hivevar:|hiveconf:)?(?P<name>[\w.:-]+)\s*=(?P<value>{_HIVE_VALUE})"
               r"(?:;[ \t]*(?:--.*)?)?", Action.DEFINE),
         _line(r"(?:(?:ADD|DELETE|LIST)[ \t]+(?:JAR|FILE|ARCHIVE)S?[ \t]|DFS[ \t]|SOURCE[ \t]|!).*"),
     ],

@@ -82,7 +82,7 @@ def _run_text(
     if machine.grammar.client == "sqlplus":
         text = machine.placeholders.fill(text) if "&&" in text else text
     code = machine.tokenize(text, line)
-    is_whole = not any(HOLE.search(token.text) for token in code.tokens if token.key != STRING)
+    is_whole = all(_is_value(machine, code, at) for at, t in enumerate(code.tokens) if HOLE.search(t.text))
     if not is_whole and _moves_nothing(code):
         machine.account(code)
         return
@@ -100,11 +100,17 @@ def _run_text(
             machine.variables.assign(target, result)
     named.update({key: result for key in named if (result := results[key])})
     for record in held if is_whole else _sifted(machine, held, code):
-        if isinstance(record, Edge):
-            record = replace(record, expression=HOLE.sub("…", record.expression))
         journal.add(record)
     if not is_whole and not machine.frame.result_set:
         machine.frame.result_set = Relation([Star(shared=UNKNOWN)])
+
+
+def _is_value(machine: "Machine", code: Code, at: int) -> bool:
+    """Whether a token with a hole is sure to be a value. After ORDER BY or GROUP BY, a number is a column."""
+    if code.key(at) == STRING:
+        return True
+    may_be_position = code.key(at - 1) in ("BY", ",") and any(t.key == "BY" for t in code.tokens[:at])
+    return code.is_name(at) and code[at : at + 1].text in machine.numeric_holes and not may_be_position
 
 
 def _moves_nothing(code: Code) -> bool:
@@ -113,9 +119,13 @@ def _moves_nothing(code: Code) -> bool:
         return all(part.key(0) in _MOVES_NOTHING for part in code.split(";"))
     is_definition = code.key(0) in ("CREATE", "ALTER")
     # A list of columns or an action must be there to see: a hole could hide a query.
-    is_spelled_out = code.key(0) == "ALTER" or code.key(len(code) - 1) == ")"
+    listed = code.find(("(",))
+    is_spelled_out = code.key(0) == "ALTER" or (
+        listed < len(code) and not HOLE.search(code[code.closer(listed) :].text)
+    )
     shapes_table = code.key(1) == "TABLE" and is_spelled_out and not keys & _MOVING_WORDS
-    return is_definition and (shapes_table or code.key(1) in _HOLDS_NO_DATA)
+    compiles = code.key(0) == "ALTER" and code.key(len(code) - 1) == "COMPILE"
+    return is_definition and (shapes_table or compiles or code.key(1) in _HOLDS_NO_DATA)
 
 
 def _defines_unknown(code: Code) -> bool:
@@ -132,7 +142,7 @@ def _with_variables(machine: "Machine", code: Code, values: dict[str, Datum]) ->
     for at, token in enumerate(code.tokens):
         holes = list(HOLE.finditer(token.text))
         for match in holes:
-            is_value = match[1] and (token.key == STRING or code.key(at - 1) in _BEFORE_VALUE)
+            is_value = match[1] and (_is_value(machine, code, at) or code.key(at - 1) in _BEFORE_VALUE)
             value = machine.holes[int(match[1])] if is_value else UNKNOWN
             old = values.get(match[0])
             values[match[0]] = Datum(merge([old.value, value]) if old else value)

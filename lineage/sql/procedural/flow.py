@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from lineage.sql.procedural import actions
 from lineage.sql.procedural.code import Code
-from lineage.sql.procedural.data import UNSET, Datum, State, of_rows
+from lineage.sql.procedural.data import UNSET, Datum, State, any_of, of_rows
 from lineage.sql.procedural.nodes import (
     Block,
     Branch,
@@ -158,7 +158,8 @@ def _loop(machine: "Machine", node: Loop) -> None:
 def _loop_row(machine: "Machine", node: Loop) -> Datum:
     source = node.source
     if node.head.key(0) == "FOREACH":
-        return machine.evaluate(source[1:])
+        is_listed = source.key(1) == "ARRAY" and source.key(2) == "[" and source.closer(2) == len(source) - 1
+        return any_of(map(machine.evaluate, source.inside(2).split() if is_listed else [source[1:]]))
     is_range = any(source.key(at) in (".", "TO") for at in source.outermost() if _is_range_mark(source, at))
     if not source or is_range:
         return Datum(Value(use=machine.variables.mentioned(source).use))

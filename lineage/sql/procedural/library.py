@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lineage.sql.names import Name, TableName, table_name_of
 from lineage.sql.procedural.nodes import Package, Routine
-from lineage.sql.script_results import Catalog, RoutineDefinition, RoutineName
+from lineage.sql.script_results import SPECIFICATION, Catalog, RoutineDefinition, RoutineName
 from lineage.sql.values import key_of
 
 if TYPE_CHECKING:
@@ -36,6 +36,10 @@ def named(parts: Sequence[Name]) -> TableName:
     return table_name_of([part if part.text else None for part in parts])
 
 
+def _is_body(package: Package) -> bool:
+    return package.head.find(("BODY",)) < len(package.head)
+
+
 class Library:
     def __init__(self, machine: "Machine", catalog: Catalog) -> None:
         self._machine = machine
@@ -45,6 +49,9 @@ class Library:
         self._foreign: dict[TableName, list[Known]] = {}
         self._loaded: dict[tuple[RoutineName, str], list[Known]] = {}
         self._specifications: dict[str, str] = {}
+        self._sought: set[str] = set()
+        """The packages whose specifications are read, or were not to be found."""
+        self._bodies: set[str] = set()
 
     def define(self, node: Routine) -> None:
         machine, frame = self._machine, self._machine.frame
@@ -63,11 +70,16 @@ class Library:
         machine.account(node.head, "CREATE PACKAGE")
         home, package = machine.session.tables.new_name(named(node.parts)), node.parts[-1]
         own = node.declarations
-        if node.head.find(("BODY",)) == len(node.head):
+        if not _is_body(node):
             self._specifications[key_of(package)], own = own, ""
+            name = RoutineName(TableName(package, home.schema, home.database), package)
+            line, source = machine.line(node.head), f"{node.head.flattened().text} {node.declarations} END;"
+            machine.session.lineage.routines.append(
+                RoutineDefinition(name, SPECIFICATION, line, line, (), source)
+            )
         heading = "\n".join([node.head.text, self._specifications.get(key_of(package), ""), own])
         with machine.session.inside(machine.session.owner, home):
-            self._declare(node)
+            self._declare(node, home.schema, machine.line(node.head))
         start = (
             [Routine([package], "procedure", node.head, [], node.head[:0], node.start)] if node.start else []
         )
@@ -75,6 +87,16 @@ class Library:
             if isinstance(member, Routine):
                 name = RoutineName(TableName(member.parts[-1], home.schema, home.database), package)
                 self._add(name, member, "" if member in start else f"{heading}\n{member.code.text};\nEND;")
+
+    def seek_specification(self, package: Name, schema: Name | None, line: int) -> None:
+        """Declare what a package's specification in another script does, as if it stood at the line."""
+        if key_of(package) in self._sought:
+            return
+        self._sought.add(key_of(package))
+        for name, source in self._catalog.routines(TableName(package, package, schema)):
+            for node in self._machine.parse(self._machine.tokenize(source, line)):
+                if isinstance(node, Package) and not _is_body(node):
+                    self._declare_foreign(node, name, line)
 
     def find(self, parts: Sequence[Name], only_here: bool = False) -> list[Known]:
         """The routines that a call may mean, overloads included."""
@@ -113,16 +135,30 @@ class Library:
             self.defined.append(known)
             self._by_name.setdefault(key_of(name.name.name), {})[name, listed] = known
 
-    def _declare(self, node: Package) -> None:
+    def _declare(self, node: Package, schema: Name | None, line: int) -> None:
         """Give a package's variables their first values."""
         machine, package = self._machine, key_of(node.parts[-1])
-        outer, machine.frame.package = machine.frame.package, package
-        machine.frame.prefix = f"{package}."
-        machine.run([member for member in node.members if not isinstance(member, Routine)])
-        machine.frame.package, machine.frame.prefix = outer, ""
-        current = machine.variables.current
-        for key in [key for key in current if key.startswith(f"{package}.")]:
-            machine.variables.lasting[key] = current.pop(key)
+        if _is_body(node):
+            self._bodies.add(package)
+            self.seek_specification(node.parts[-1], schema, line)
+        self._sought.add(package)
+        frame, variables = machine.frame, machine.variables
+        outer = frame.package, frame.prefix, variables.current, machine.statement_line
+        frame.package, frame.prefix, variables.current = package, f"{package}.", {}
+        try:
+            machine.run([member for member in node.members if not isinstance(member, Routine)])
+            variables.lasting |= {k: d for k, d in variables.current.items() if k.startswith(frame.prefix)}
+        finally:
+            frame.package, frame.prefix, variables.current, machine.statement_line = outer
+
+    def _declare_foreign(self, node: Package, name: RoutineName, line: int) -> None:
+        machine = self._machine
+        with (
+            machine.session.journal.holding(),
+            machine.session.inside(name, name.name),
+            machine.at_line(line),
+        ):
+            self._declare(node, name.name.schema, line)
 
     def _from_catalog(self, name: TableName) -> list[Known]:
         if name not in self._foreign:
@@ -137,12 +173,8 @@ class Library:
             nodes = machine.parse(machine.tokenize(source, 1))
             for package in [node for node in nodes if isinstance(node, Package)]:
                 nodes = package.members
-                is_known = any(
-                    key.startswith(f"{key_of(package.parts[-1])}.") for key in machine.variables.lasting
-                )
-                if not is_known:
-                    with machine.session.journal.holding(), machine.session.inside(name, name.name):
-                        self._declare(package)
+                if _is_body(package) and key_of(package.parts[-1]) not in self._bodies:
+                    self._declare_foreign(package, name, machine.statement_line)
             found = [Known(name, node, is_foreign=True) for node in nodes if isinstance(node, Routine)]
             self._loaded[name, source] = found
         return self._loaded[name, source]

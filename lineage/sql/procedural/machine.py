@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from lineage.sql.names import TableName
 from lineage.sql.procedural import dynamic
@@ -18,9 +19,10 @@ from lineage.sql.procedural.library import Library
 from lineage.sql.procedural.nodes import Cursor, Node
 from lineage.sql.procedural.placeholders import PLACEHOLDER, Placeholders
 from lineage.sql.procedural.rewriting import Rewriter
-from lineage.sql.procedural.texts import hole, texts_of
+from lineage.sql.procedural.texts import hole, texts_of, with_texts
 from lineage.sql.procedural.variables import Variables, key_for
 from lineage.sql.script_results import Catalog, Gap, Statement, Trouble
+from lineage.sql.spans import Span
 from lineage.sql.statements.session import Outcome
 from lineage.sql.values import CONSTANT, UNKNOWN, Relation, Value, merge
 
@@ -53,8 +55,12 @@ class Machine:
         """The line that stands for code with none of its own: dynamic SQL, or another script's."""
         self.statement_line = 1
         self.holes: list[Value] = []
+        self.numeric_holes: set[str] = set()
         self._hole_numbers: dict[Hashable, int] = {}
         self.question_marks: dict[Token, int] = {}
+        self.last_rows = Relation([])
+        self.watched_columns: dict[str, str] = {}
+        """The placeholder that takes the value of each query's column of this name."""
         self.imported: TableName | None = None
         self.exported: TableName | None = None
         """The files that BTEQ's next statements read and write."""
@@ -151,7 +157,7 @@ class Machine:
         if code.key(0) == "EXECUTE":
             return dynamic.execute(self, code) or Relation([])
         if code.key(0) in _QUERY_STARTS | {"(", "INSERT", "UPDATE", "DELETE"}:
-            return self.sql(code).relation or Relation([])
+            return with_texts(self, code, self.sql(code).relation or Relation([]))
         parts, after = code.dotted()
         datum = self.variables.read(parts) if parts else None
         if datum and datum.cursor:
@@ -185,20 +191,27 @@ class Machine:
         self.steps_left -= 1
         if not code:
             return UNSET
+        self.statement_line = self.line(code)
         if code.key(0) == "EXECUTE" or (code.key(0) in _QUERY_STARTS and code.key(1) != "("):
             return of_rows(self.rows(code))
-        if datum := self.variables.named_by(code) or self.calls.evaluate(code):
+        if datum := self.variables.named_by(code):
             return datum
+        if datum := self.calls.evaluate(code):
+            return replace(datum, value=self._computed(datum.value, code))
         return Datum(self._value(code), texts_of(self, code))
+
+    def _computed(self, value: Value, code: Code) -> Value:
+        return value if code.text == "?" else value.computed_by(Span(code.text, self.line(code)))
 
     def _value(self, code: Code) -> Value:
         if self._is_arithmetic(code):
-            return self.variables.mentioned(code)
+            return self._computed(self.variables.mentioned(code), code)
         text, uses = self._prepared(code)
         if code.find(("FROM",)) < len(code) and code.key(code.find(("FROM",)) - 1) != "DISTINCT":
             return of_rows(self.sql(code, "SELECT ").relation or Relation([])).value  # total := sum(x) FROM t
         with self._reading(is_statement=False):
-            return merge([self.session.expression(text, self.line(code), self.variables).value, uses])
+            column = self.session.expression(text, self.line(code), self.variables)
+        return self._computed(merge([column.value, uses]), code)
 
     def _is_arithmetic(self, code: Code) -> bool:
         """Whether it has only literals, plain variables and operators, and so needs no parsing."""
@@ -222,7 +235,11 @@ class Machine:
         """What stands in a string for the code's value."""
         reads_tables = any(token.key == "SELECT" for token in code.tokens)
         value = merge([self.variables.mentioned(code), UNKNOWN if reads_tables else CONSTANT])
-        number = self._hole_numbers.setdefault(signature(value), len(self.holes))
+        variable = self.variables.named_by(code)
+        is_number = bool(variable and variable.is_number)
+        number = self._hole_numbers.setdefault((signature(value), is_number), len(self.holes))
+        if is_number:
+            self.numeric_holes.add(hole(number))
         if number == len(self.holes):
             self.holes.append(value)
         return hole(number)

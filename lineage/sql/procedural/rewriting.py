@@ -1,10 +1,12 @@
 """Turns the procedural forms inside a statement into SQL that the statement tracer reads."""
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from lineage.sql.names import Name, table_name_of
-from lineage.sql.procedural.code import Code
+from lineage.sql.procedural.captures import placeholder_key
+from lineage.sql.procedural.code import STRING, Code
 from lineage.sql.procedural.data import Datum
 from lineage.sql.procedural.grammar import words
 from lineage.sql.procedural.texts import HOLE, texts_of
@@ -62,7 +64,7 @@ class Rewriter:
         if not found or not (datum := self.variables.get(found[0])):
             return None
         if found[0].startswith("$"):
-            return at, at + 1, self._as_variable(f"argument_{found[0][1:]}", datum)
+            return self._dollar_variable(at, found[0], datum)
         if len(found[1]) == 1 and code.key(after - 1) in _COLLECTION_METHODS - set(datum.rows().by_name):
             self.uses = merge([self.uses, Value(use=datum.value.use)])
             return at, self._after_element(after), "0"
@@ -73,6 +75,23 @@ class Rewriter:
             self.uses = merge([self.uses, self.machine.decision(code.inside(after))])
             return at, min(code.closer(after) + 1, len(code)), code[at:after].text
         return None
+
+    def _dollar_variable(self, at: int, key: str, datum: Datum) -> Change:
+        """`$1`, `$name` or `${name}`, under a name that parses. A placeholder for a table stays."""
+        code = self.code
+        if code.key(at - 1) in _BEFORE_TABLE | {"FROM"} or code.key(at + 1) == ".":
+            return None
+        name = self._as_variable("value_of_" + re.sub(r"\W", "", key).lower(), datum)
+        return at, at + 1, f":{name}" if self.machine.grammar.client == "snowsql" else name
+
+    def _captured_text(self, at: int) -> Change:
+        """`'&name'` and `:'name'`, where a query gave the placeholder its value."""
+        match = re.fullmatch(r"&&?(\w+)\.?|\$\{(\w+)\}", self.code.tokens[at].text)
+        key = placeholder_key(match[1] or match[2]) if match else ""
+        datum = self.variables.get(key)
+        is_typed = self.code.key(at - 1) in ("DATE", "TIMESTAMP", "INTERVAL")
+        change = self._dollar_variable(at - is_typed, key, datum) if datum else None
+        return (change[0], at + 1, change[2]) if change else None
 
     def _inner(self, code: Code) -> str:
         return Rewriter(self.machine, code.flattened()).text()
@@ -160,5 +179,6 @@ _RULES: dict[str, Callable[[Rewriter, int], Change]] = {
     "TABLE": Rewriter._table,
     "IDENTIFIER": Rewriter._table,
     "WHERE": Rewriter._current_of,
+    STRING: Rewriter._captured_text,
     "?": Rewriter._question_mark,
 }

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import count, product, takewhile
 from math import prod
 from typing import TYPE_CHECKING
 
 from lineage.sql.procedural.code import STRING, Code
+from lineage.sql.values import Relation
 
 if TYPE_CHECKING:
     from lineage.sql.procedural.machine import Machine
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 Texts = tuple[str, ...] | None
 """None if nothing is known; empty for NULL. A part that is known only at run time is a `HOLE`."""
 
+_SET_OPERATORS = ("UNION", "EXCEPT", "MINUS", "INTERSECT")
 MAX_TEXTS = 32
 MAX_LENGTH = 200_000
 _EDGE = "\N{LATIN LETTER LATERAL CLICK}"  # a letter, so that a hole reads as part of a name
@@ -67,6 +70,23 @@ def texts_of(machine: "Machine", code: Code) -> Texts:
     if code.key(after) != "(" or code.closer(after) != len(code) - 1:
         return None
     return _function(machine, parts[-1].text.upper(), code.inside(after))
+
+
+def with_texts(machine: "Machine", query: Code, rows: Relation) -> Relation:
+    """The rows of `SELECT 'DROP TABLE ' || name FROM …`, with the strings that its columns may hold."""
+    items = query[1 + (query.key(1) == "DISTINCT") : query.find(("INTO", "FROM"))].split()
+    is_plain = query.key(0) == "SELECT" and query.find(_SET_OPERATORS) == len(query)
+    if not is_plain or rows.stars or len(items) != len(rows.columns):
+        return rows
+    columns = rows.leading.copy()
+    for at, item in enumerate(items):
+        last = len(item) - 1
+        if last and item.is_name(last) and item.key(last - 1) not in (".", machine.grammar.concatenation):
+            item = item[: last - (item.key(last - 1) == "AS")]  # without its alias
+        if item.key(0) == STRING and (texts := texts_of(machine, item)):
+            # A hole's number tells of variables only, and these may hold columns.
+            columns[at] = replace(columns[at], texts=tuple(HOLE.sub(hole(), text) for text in texts))
+    return Relation(columns, rows.rows)
 
 
 def _results(case: Code) -> list[Code]:

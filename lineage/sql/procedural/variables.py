@@ -20,6 +20,7 @@ _SYSTEM_VALUES = words(
     "SQLCODE SQLERRM SQLSTATE SQLROWCOUNT FOUND ROW_COUNT ACTIVITY_COUNT INSERTING UPDATING DELETING "
     "TG_OP TG_NAME TG_WHEN TG_LEVEL TG_TABLE_NAME TG_TABLE_SCHEMA TG_RELNAME TG_RELID TG_ARGV"
 )
+_NUMBER_TYPES = words("NUMBER NUMERIC DECIMAL INT INTEGER SMALLINT BIGINT TINYINT PLS_INTEGER BINARY_INTEGER")
 
 
 def key_for(name: Name) -> str:
@@ -58,12 +59,17 @@ class Variables(Environment):
         candidates += [(".".join(keys[at - 2 : at]), at) for at in (2, 3) if at <= len(keys)]
         if len(keys) > 1 and keys[0] in frame.labels:
             candidates.append((keys[1], 2))
+        if len(keys) > 1 and self._machine.grammar.bare_calls and not self.get(keys[0]):
+            line = self._machine.statement_line
+            self._machine.library.seek_specification(parts[0], None, line)
+            if len(keys) > 2:
+                self._machine.library.seek_specification(parts[1], parts[0], line)
         return next(((key, parts[used:]) for key, used in candidates if self.get(key)), None)
 
     def read(self, parts: Sequence[Name]) -> Datum | None:
         if not (found := self.locate(parts)) or not (datum := self.get(found[0])):
             return None
-        return Datum(datum.field(found[1][0])) if found[1] else datum
+        return datum.part(found[1][0]) if found[1] else datum
 
     def named_by(self, code: Code) -> Datum | None:
         """What the code stands for, if it is nothing but a variable, a field or an element."""
@@ -89,6 +95,8 @@ class Variables(Environment):
             self.set(key, self._fitted(empty, machine.evaluate(node.default)) if node.default else empty)
 
     def of_type(self, code: Code) -> Datum:
+        if code.key(0) in _NUMBER_TYPES and code.key(1) in ("", "(", "NOT"):
+            return Datum(texts=(), is_number=True)
         if code.find(("OF",)) < len(code):  # a collection
             code = code[code.find(("OF",)) + 1 :]
         parts, after = code.dotted(code.key(0) == "SETOF")
@@ -132,11 +140,12 @@ class Variables(Environment):
         fields = row.rows()
         unplaced = merge([row.value.doubted(), UNKNOWN])
         for at, target in enumerate(targets):
-            self.assign(target, Datum(fields.leading[at].value if at < len(fields.leading) else unplaced))
+            column = fields.leading[at] if at < len(fields.leading) else Column(None, unplaced)
+            self.assign(target, Datum(column.value, column.texts))
 
     def _fitted(self, old: Datum, new: Datum) -> Datum:
         fields = new.fields and renamed(new.fields, old.shape)
-        return replace(new, fields=fields, shape=old.shape)
+        return replace(new, fields=fields, shape=old.shape, is_number=old.is_number)
 
     def variable(self, parts: Sequence[Name]) -> Value | None:
         first = parts[0].text

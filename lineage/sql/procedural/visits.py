@@ -196,7 +196,7 @@ class Visits:
             if parameter.mode == "OUT":
                 pass
             elif parameter in given:
-                datum = replace(given[parameter], shape=datum.shape)
+                datum = replace(given[parameter], shape=datum.shape, is_number=datum.is_number)
             elif parameter.default and given:
                 datum = machine.evaluate(parameter.default)
             else:

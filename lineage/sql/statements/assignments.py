@@ -53,7 +53,7 @@ def write_assignments(
         name = parts[-1] if members else parts[0]  # SET address.city = … sets address
         owners = [members[0].relation] if members else _owners(targets, name)
         if len(owners) > 1:
-            column = Column(None, column.value.doubted(), column.place, column.computed)
+            column = Column(None, column.detached().value.doubted(), column.place)
         for owner in owners:
             table, stored_name = _stored_column(step, owner, name)
             by_table.setdefault(table, []).append((stored_name, column))
@@ -87,7 +87,7 @@ def _several(step: Step, item: Cursor, scope: Scope) -> Pairs:
         by_position(step, TableName(Name("the SET list")), [parts[-1] for parts in targets], relation)
     )
     return [
-        (parts, Column(None, merge([column.value, relation.rows]), column.place, column.computed))
+        (parts, Column(None, merge([column.detached().value, relation.rows]), column.place))
         for parts in targets
         if (column := placed.get(parts[-1]))
     ]

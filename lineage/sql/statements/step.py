@@ -165,7 +165,9 @@ class Step:
         place, node = self.tracer.place(output), output.unnest()
         if isinstance(node, exp.Column) and isinstance(node.this, exp.Identifier):
             return resolve(self.tracer, node.parts, scope).selected_at(place)
-        return Column(None, self.tracer.value(output, scope), place, computed=True)
+        return Column(
+            None, self.tracer.value(output, scope), place, computed=not isinstance(node, exp.Parameter)
+        )
 
     def outputs(self, cursor: Cursor, scope: Scope) -> list[Column | Star]:
         """A select list, over the tables that are in the scope."""

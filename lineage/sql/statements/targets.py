@@ -10,6 +10,7 @@ from sqlglot import exp
 from lineage.sql.names import Name, TableName
 from lineage.sql.results import Cause, Problem, Source
 from lineage.sql.script_results import Edge, EdgeKind, Place
+from lineage.sql.spans import Span
 from lineage.sql.statements.recorder import SOME_COLUMN, FileTable, place_of, place_of_source
 from lineage.sql.statements.step import Step
 from lineage.sql.statements.temporary import Temporary, combined
@@ -163,7 +164,7 @@ def _default_name(step: Step, column: Column, position: int) -> Name:
 
 
 def _doubted(column: Column) -> Column:
-    return Column(column.name, column.value.doubted(), column.place, column.computed)
+    return Column(column.name, column.detached().value.doubted(), column.place)
 
 
 def _some_column(column: Column | Star, blurred: bool = False) -> Column:
@@ -203,20 +204,20 @@ def _write_column(step: Step, table: TableName, name: Name, column: Column) -> N
         step.recorder.note(
             Edge(None, target, EdgeKind.ORIGIN, step.owner, line, text, _origin_role(step, column))
         )
-    expression = text if column.computed else ""
+    formulas = column.value.formulas or {}
     for origin in origins:
+        shown = Span(text, line) if column.computed else formulas.get(origin, Span("", line))
+        edge = Edge(None, target, EdgeKind.DIRECT, step.owner, shown.line, shown.text, written_at=line)
         if origin is None:
             step.incomplete[target] = None
         elif not isinstance(origin, Source):
             if target.column:
-                step.recorder.note(Edge(origin, target, EdgeKind.DIRECT, step.owner, line, expression))
+                step.recorder.note(replace(edge, source=origin))
         elif SOME_COLUMN in (name, origin.column):
             _write_unplaced(step, table, target, origin)
         elif origin.certain or replace(origin, certain=True) not in origins:
             source, certainty = place_of_source(origin), "exact" if origin.certain else "inferred"
-            step.recorder.note(
-                Edge(source, target, EdgeKind.DIRECT, step.owner, line, expression, "", certainty)
-            )
+            step.recorder.note(replace(edge, source=source, certainty=certainty))
 
 
 def _write_unplaced(step: Step, table: TableName, target: Place, origin: Source) -> None:
@@ -275,7 +276,9 @@ def _fill(
             columns.append(old)
     for at, star in enumerate(columns):
         if isinstance(star, Star):
-            added = {key: merge([star.guesses.get(key, CONSTANT), c.value]) for key, c in new.items()}
+            added = {
+                key: merge([star.guesses.get(key, CONSTANT), c.detached().value]) for key, c in new.items()
+            }
             columns[at] = replace(
                 star, shared=merge([star.shared, anywhere]), guesses={**star.guesses, **added}
             )

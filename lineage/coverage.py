@@ -21,7 +21,7 @@ def coverage(revision: Revision) -> list[dict[str, Any]]:
 
 @lru_cache(maxsize=1)
 def _coverage(revision: int, published: datetime | None) -> list[dict[str, Any]]:
-    """A published revision never changes. Its time tells it from one of the same number in a restored catalog."""
+    """A published revision never changes. Its time tells it from its namesake in a restored catalog."""
     writes = Edge.objects.at(revision).filter(
         kind__in=(Kind.DIRECT, Kind.ORIGIN),
         levels__in=Level.STAGE.stored_as,

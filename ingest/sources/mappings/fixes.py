@@ -1,4 +1,4 @@
-"""A fix that an admin typed. It is a document like any other, so it needs no relinking or history of its own."""
+"""A fix that an admin typed. Being a document, it needs no relinking or history of its own."""
 
 from __future__ import annotations
 

@@ -85,6 +85,10 @@ class Reader(ABC):
     def recognises(self, head: bytes, file_name: str) -> bool:
         """Whether a file that starts with these few kilobytes is ours."""
 
+    def archive_members(self, names: list[str]) -> set[str] | None:
+        """If a zip of these members is one of our exports, those of them that are to be read."""
+        return None
+
     @abstractmethod
     def split(self, stream: IO[bytes], file_name: str) -> Iterator[Piece | Refused]:
         """Streams the file's documents. A bad one is yielded as a refusal, and the rest go on."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -16,8 +18,12 @@ from ingest.sources import READERS
 HEAD_BYTES = 16_384
 MOST_ZIP_MEMBERS = 100_000
 MOST_ZIP_BYTES = 20 * 2**30
+# An export that is a zip itself, such as an ISX, may stand in a zip. These bound what the two unpack to.
+LARGEST_INNER_ZIP = 2 * 2**30
+MOST_INNER_EXPANSION = 200
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+_NESTED = "This is a zip inside a zip. Unpack the outer one first."
 
 
 @dataclass(frozen=True)
@@ -55,49 +61,80 @@ def is_clutter(name: str) -> bool:
     )
 
 
-def read_file(file: InputFile, stream: IO[bytes], in_zip: bool = False) -> Iterator[Found]:
-    """Every document in the file, and a refusal for whatever cannot be read."""
-    found = 0
+def read_file(file: InputFile, stream: IO[bytes], depth: int = 0) -> Iterator[Found]:
+    """Every document in the file, and a refusal for whatever cannot be read. `depth` counts outer zips."""
     try:
-        for each in _read(file, stream, in_zip):
-            found += 1
-            yield each
+        yield from _read(file, stream, depth)
     except Refused as refusal:
         yield Found(file.name, None, refusal)
     except ZIP_FAULTS as fault:
-        yield Found(file.name, None, Refused(f"The zip is cut short or damaged: {fault}."))
-    else:
-        if not found:
-            yield Found(file.name, None, Refused("The file holds nothing that Headwater reads.", line=1))
+        yield _damaged(file, fault)
 
 
-def _read(file: InputFile, stream: IO[bytes], in_zip: bool) -> Iterator[Found]:
+def _damaged(file: InputFile, fault: Exception) -> Found:
+    return Found(file.name, None, Refused(f"The zip is cut short or damaged: {fault}."))
+
+
+def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
     head = stream.read(HEAD_BYTES)
     stream.seek(0)
     if not head.strip():
         raise Refused("The file is empty.", line=1)
     reader = next((reader for reader in READERS.values() if reader.recognises(head, file.name)), None)
     if reader:
-        yield from (Found(file.name, reader, piece) for piece in reader.split(stream, file.name))
+        yield from _something(Found(file.name, reader, piece) for piece in reader.split(stream, file.name))
     elif not head.startswith(b"PK"):
-        known = "; ".join(reader.label for reader in READERS.values() if reader.label)
+        known = "; ".join(reader.label for reader in READERS.values())
         raise Refused(f"This is not a kind of file that Headwater reads. It reads {known}.", line=1)
-    elif in_zip:
-        raise Refused("This is a zip inside a zip. Unpack the outer one first.")
+    elif depth == 0:
+        yield from _read_zip(file, stream, depth)
+    elif depth == 1 and file.size <= LARGEST_INNER_ZIP:
+        # Each step back in a zip's member would unpack it again from its start.
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(stream, copy)
+            yield from _read_zip(file, copy, depth)
     else:
-        yield from _read_zip(stream)
+        raise Refused(_NESTED)
 
 
-def _read_zip(stream: IO[bytes]) -> Iterator[Found]:
+def _something(found: Iterator[Found]) -> Iterator[Found]:
+    first = next(found, None)
+    if first is None:
+        raise Refused("The file holds nothing that Headwater reads.", line=1)
+    yield first
+    yield from found
+
+
+def _read_zip(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
     with zipfile.ZipFile(stream) as archive:
-        members = [info for info in archive.infolist() if not info.is_dir() and not is_clutter(info.filename)]
-        if len(members) > MOST_ZIP_MEMBERS or sum(info.file_size for info in members) > MOST_ZIP_BYTES:
+        members = [
+            InputFile(name, info.file_size, partial(archive.open, info))
+            for info in sorted(archive.infolist(), key=lambda info: info.filename)
+            if not info.is_dir() and not is_clutter(name := info.filename.replace("\\", "/"))
+        ]
+        size = sum(member.size for member in members)
+        if len(members) > MOST_ZIP_MEMBERS or size > MOST_ZIP_BYTES:
             raise Refused(
                 f"A zip may hold {MOST_ZIP_MEMBERS:,} files and {MOST_ZIP_BYTES >> 30} GiB at most."
             )
-        if any(info.flag_bits & 1 for info in members):
+        if any(info.flag_bits & 1 for info in archive.infolist()):
             raise Refused("The zip needs a password. Unpack it first.")
-        for info in sorted(members, key=lambda info: info.filename):
-            member = InputFile(info.filename.replace("\\", "/"), info.file_size, partial(archive.open, info))
-            with member.open() as member_stream:
-                yield from read_file(member, member_stream, in_zip=True)
+        names = [member.name for member in members]
+        chosen = (reader.archive_members(names) for reader in READERS.values())
+        export = next((each for each in chosen if each is not None), None)
+        if depth and (export is None or size > file.size * MOST_INNER_EXPANSION):
+            raise Refused(_NESTED)
+        if export is None:
+            yield from _something(_read_members(members, depth))
+        else:
+            wanted = (replace(it, name=f"{file.name}/{it.name}") for it in members if it.name in export)
+            yield from _read_members(wanted, depth)
+
+
+def _read_members(members: Iterable[InputFile], depth: int) -> Iterator[Found]:
+    for member in members:
+        try:
+            with member.open() as stream:
+                yield from read_file(member, stream, depth + 1)
+        except ZIP_FAULTS as fault:
+            yield _damaged(member, fault)

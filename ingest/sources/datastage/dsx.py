@@ -91,6 +91,10 @@ class Block:
                 return Span(key, *match.span(1))
         return next((span for span in self.long if span.key == key), None)
 
+    def spans(self) -> list[Span]:
+        matches = (match for run in self._runs for match in _FIELD.finditer(self._source, *run))
+        return [*(Span(match[1], *match.span(2)) for match in matches), *self.long]
+
     def field_at(self, position: int) -> tuple[Block, Span] | None:
         """The innermost block and the field that hold a position of the document."""
         index = bisect_right(self.children, position, key=lambda child: child.start)

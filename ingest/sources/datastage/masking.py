@@ -13,6 +13,7 @@ from ingest.secrets import MASK, STEMS, is_secret_name
 from ingest.sources.datastage.dsx import Block, Span
 from ingest.sources.datastage.functions import BUILT_IN_FUNCTIONS
 from ingest.sources.datastage.parameters import ENCRYPTED, NO_VALUES, PARAMETER_SET
+from ingest.sources.datastage.value_files import FILE_MARKS, PAIR_MARKS
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -21,7 +22,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 _GAP = r"(?:\s|\\\([9AD]\))"
 _QUOTED = r"""\\*'(?P<single>(?:[^'\n]|'')*?)\\*'(?!')|\\?"(?P<double>[^"\n]*?)\\?\""""
-_BARE = r"""(?:(?!\\\(|\\+["']|\]\]>)[^\s"'])"""
+_BARE = rf"""(?:(?!\\\(|\\+["']|\]\]>)[^\s"'{FILE_MARKS}{PAIR_MARKS}])"""
 _VALUE = rf"(?:{_QUOTED}|(?P<bare>{_BARE}+))"
 _SQL_VALUE = rf"(?:{_QUOTED}|(?P<bare>(?:(?!;){_BARE})+))"
 _CONTENT = r"[^<>]*(?<!/)>(?:<!\[CDATA\[(?P<data>(?s:.*?))\]\]>|(?P<text>[^<]*)<)"
@@ -78,11 +79,18 @@ _SQL_PASSWORD = _pattern(rf"[ \t]+(?:{_QUOTED})")
 
 _EXPRESSIONS = {"Derivation", "Expression", "Constraint", "KeyExpression", "Condition", "TriggerExpression"}
 _PROSE = {"Description", "FullDescription", "AnnotationText", "DisplayValue", "HelpTxt"}
-_COMMANDS = {"BeforeSubr", "AfterSubr", "Path", "Parameters", "Command", "FilterCommand", "JobControlCode"}
+_BASIC = {"JobControlCode", "Source"}
+_COMMANDS = {"BeforeSubr", "AfterSubr", "Path", "Parameters", "Command", "FilterCommand", *_BASIC}
 _COMMAND_PROPERTIES = {"filter", "source", "destination", "command"}
 _GENERATED = {"OrchestrateCode", "JobControlCode", "TrxGenCode", "TrxGenCache"}
 _CODE_PROPERTIES = {"modifyspec", "where", "TrxGenCode", "TrxGenCache"}
 _SQL = _pattern(r"\b(?:select|where|update\b[^;]*\bset)(?:\s|\\\()")
+_SET_FIELDS = {"Identifier", "DateModified", "TimeModified", "OLEType", "Readonly", "Category", "ShortDesc"}
+_SET_FIELDS |= {"Name", "ValueName", "Parameters", "MetaBag", *_PROSE}
+_VALUE_FILE_MARK = rf"[\n{FILE_MARKS}{PAIR_MARKS}]|\\\((?i:A|F[F8]F[CD])\)"
+_VALUE_FILE_PAIR = re.compile(
+    rf"(?:{_VALUE_FILE_MARK}|\A)[ \t]*([\w$]+)[ \t]*=((?:(?!{_VALUE_FILE_MARK}).)*)"
+)
 _LITERAL = re.compile(_QUOTED)
 _WORD_START = re.compile(r"[\w$]*\Z")
 _WORD_END = re.compile(r"\w*")
@@ -133,6 +141,11 @@ class _Masker:
         for name in [name for name in self._secret_names if not is_secret_name(name)]:
             for start, end in self._whole_words(name.encode("latin-1", "replace")):
                 self._hide_after_name(start, end)
+        if self._document.get("OLEType") == "CParameterSet":
+            self._hide_in_value_files()
+        # What someone typed to try a routine out.
+        if tried := self._document.span("TestValues"):
+            self._spans.add((tried.start, tried.end))
         self._hide_copies()
         return self._replaced()
 
@@ -164,6 +177,20 @@ class _Masker:
                     holders.append((child, ("Value",)))
             for block, keys in holders:
                 yield from (span for key in keys if block.get(key) and (span := block.span(key)))
+
+    def _hide_in_value_files(self) -> None:
+        """Secret members' values; and all of a field in which members cannot be told apart."""
+        files = [it for it in self._document.children if it.member_of not in ("Parameters", "MetaBag")]
+        for block in (self._document, *files):
+            for span in block.spans():
+                pairs = list(_VALUE_FILE_PAIR.finditer(self._text[span.start : span.end]))
+                understood = pairs and span.key in ("ParamValues", "Values")
+                for pair in pairs if understood else ():
+                    if pair[1].lower() in self._secret_names or is_secret_name(pair[1]):
+                        self._hide(span.start + pair.start(2), span.start + pair.end(2))
+                names_a_collection = any(span.key == file.member_of for file in files)
+                if self._secret_names and not (understood or names_a_collection or span.key in _SET_FIELDS):
+                    self._hide(span.start, span.end)
 
     def _hide_after_name(self, start: int, end: int) -> None:
         found = self._document.field_at(start)
@@ -205,7 +232,7 @@ class _Masker:
         is_code = (
             field.key.removeprefix("Parsed") in _EXPRESSIONS
             or block.get("Name") in _CODE_PROPERTIES
-            or (field.key == "JobControlCode" and not before.rpartition("\n")[2].lstrip().startswith("*"))
+            or (field.key in _BASIC and not before.rpartition("\n")[2].lstrip().startswith("*"))
             or (field.key not in _COMMANDS | _PROSE and _SQL.search(before))
         )
         outside = _LITERAL.sub("", re.sub(r"--.*\n|/\*.*?\*/", "", before))

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO
 
 from ingest.analysis import Analysis
 from ingest.decoding import decode
 from ingest.documents import Context, Document, Piece, Reader, Refused
-from ingest.sources.datastage import designs, dsx, jobs, masking, splitting
+from ingest.sources.datastage import designs, dsx, jobs, masking, routines, splitting
+from ingest.sources.datastage.formats import isx, xml_records, xml_splitting
+from ingest.sources.datastage.records import Record
 
+_HEAD_BYTES = 16_384
 _ANALYSERS = {
     "parameter_set": designs.analyse_parameter_set,
     "table_definition": designs.analyse_table_definition,
+    "routine": routines.analyse_routine,
     "shared_container": jobs.analyse_job,
     "job": jobs.analyse_job,
 }
@@ -20,37 +24,58 @@ _ANALYSERS = {
 
 class DataStageReader(Reader):
     name = "datastage"
-    label = "DataStage exports (DSX)"
+    label = "DataStage exports (DSX, XML, ISX)"
     version = 1
-    tiers = {"parameter_set": 0, "table_definition": 1, "shared_container": 1, "job": 2}
+    tiers = {"parameter_set": 0, "table_definition": 1, "routine": 1, "shared_container": 1, "job": 2}
 
     def recognises(self, head: bytes, file_name: str) -> bool:
-        return splitting.is_dsx(head)
+        return splitting.is_dsx(head) or xml_splitting.is_xml_export(head) or isx.is_design(head)
+
+    def archive_members(self, names: list[str]) -> set[str] | None:
+        return isx.designs_among(names)
 
     def split(self, stream: IO[bytes], file_name: str) -> Iterator[Piece | Refused]:
-        return splitting.Splitter(stream).pieces()
+        head = stream.read(_HEAD_BYTES)
+        stream.seek(0)
+        try:
+            if isx.is_design(head):
+                yield isx.piece(stream)
+            elif xml_splitting.is_xml_export(head):
+                yield from xml_splitting.XmlSplitter(stream, head).pieces()
+            else:
+                yield from splitting.Splitter(splitting.Scanner(stream)).pieces()
+        except Refused as refusal:
+            yield refusal
 
     def mask(self, piece: Piece) -> str:
         try:
             text = decode(piece.raw.replace(b"\r\n", b"\n"), piece.meta["code_page"])
             if "\0" in text:
                 raise Refused("This line holds a NUL byte.", text.count("\n", 0, text.index("\0")) + 1)
-            document = dsx.parse(text)
+            document, masked = _masked(text)
             if piece.kind in splitting.WHOLE_SECTIONS.values():
                 _check_records(document)
         except Refused as refusal:
             line = piece.first_line + (refusal.line or 1) - 1
             raise Refused(refusal.message, line, piece.name[-1]) from None
-        return masking.mask(text, document)
+        return masked
 
     def mask_again(self, text: str, names: list[str]) -> str:
-        return masking.mask(text, dsx.parse(text), names)
+        return _masked(text, names)[1]
 
     def analyse(self, document: Document, context: Context) -> Analysis:
-        return _ANALYSERS[document.kind](dsx.parse(document.text), document, context)
+        parse = xml_records.parse if document.text.startswith("<") else dsx.parse
+        return _ANALYSERS[document.kind](parse(document.text), document, context)
 
 
-def _check_records(job: dsx.Block) -> None:
+def _masked(text: str, secret_parameters: Sequence[str] = ()) -> tuple[Record, str]:
+    if text.startswith("<"):
+        return xml_records.mask(text, secret_parameters)
+    document = dsx.parse(text)
+    return document, masking.mask(text, document, secret_parameters)
+
+
+def _check_records(job: Record) -> None:
     seen = set()
     for record in job.children:
         identifier = record.get("Identifier")

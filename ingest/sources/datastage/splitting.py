@@ -1,4 +1,4 @@
-"""Cuts a DSX export into documents, holding no more than one of them in memory."""
+"""Cuts an export into documents, holding no more than one of them in memory. XML adapts this to its tags."""
 
 from __future__ import annotations
 
@@ -17,8 +17,14 @@ CHUNK = 1024 * 1024
 
 # Sections that are one document, and sections in which each record is one.
 WHOLE_SECTIONS = {"DSJOB": "job", "DSSHAREDCONTAINER": "shared_container"}
-RECORD_SECTIONS = {"DSPARAMETERSETS": "parameter_set", "DSTABLEDEFS": "table_definition"}
-_NEVER_NESTED = {"HEADER", "DSEXECJOB", "DSROUTINES", "DSSTAGETYPES", *WHOLE_SECTIONS, *RECORD_SECTIONS}
+RECORD_SECTIONS = {
+    "DSPARAMETERSETS": "parameter_set",
+    "DSTABLEDEFS": "table_definition",
+    "DSROUTINES": "routine",
+}
+# A routine's compiled code follows its record.
+_BINARY = "DSUBINARY"
+_NEVER_NESTED = {"HEADER", "DSEXECJOB", "DSSTAGETYPES", *WHOLE_SECTIONS, *RECORD_SECTIONS}
 
 # Three searches for a literal are several times faster than one for an alternative.
 _SEARCHES = [
@@ -33,16 +39,25 @@ _FILLER = re.compile(rb"(?:\s|\x1a|\xef\xbb\xbf|COMMENT\b.*)*+")
 _NAMING_FIELD = re.compile(
     rb'\n[ \t]*(Identifier|DateModified|TimeModified|CharacterSet|ServerName|ToolInstanceID)[ \t]+"(.*)"'
 )
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# By a file's first two bytes. XML may do without a byte order mark.
+_UTF16 = {
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    b"<\0": "utf-16-le",
+    b"\0<": "utf-16-be",
+}
+
+
+def narrowed(head: bytes) -> bytes:
+    """The start of a file, with ASCII as single bytes."""
+    return head.decode(_UTF16[head[:2]], "replace").encode() if head[:2] in _UTF16 else head
 
 
 def is_dsx(head: bytes) -> bool:
-    if head.startswith(_UTF16_MARKS):
-        head = head.decode("utf-16", "replace").encode()
-    return _START.match(head) is not None
+    return _START.match(narrowed(head)) is not None
 
 
-class _Mark(NamedTuple):
+class Mark(NamedTuple):
     """A BEGIN or END line, with its offsets in the file."""
 
     begins: bool
@@ -50,9 +65,11 @@ class _Mark(NamedTuple):
     start: int
     end: int
     line: int
+    # XML's word for it.
+    tag: str = ""
 
 
-class _Scanner:
+class Scanner:
     """Finds the BEGIN and END lines outside long values, and keeps the bytes since `keep_from`."""
 
     def __init__(self, stream: IO[bytes]) -> None:
@@ -68,9 +85,9 @@ class _Scanner:
             return None
         return bytes(memoryview(self._buffer)[start - self._offset : end - self._offset])
 
-    def marks(self) -> Iterator[_Mark]:
+    def marks(self) -> Iterator[Mark]:
         # Marks inside a long value are only text, unless that value turns out never to close.
-        held: list[_Mark] | None = None
+        held: list[Mark] | None = None
         for chunk in self._chunks():
             base, counted = self.size - len(chunk), 0
             matches = [match for search in _SEARCHES for match in search.finditer(chunk)]
@@ -81,7 +98,7 @@ class _Scanner:
                     self.line += chunk.count(b"\n", counted, start)
                     counted = start
                     begins = match.re is _SEARCHES[0]
-                    mark = _Mark(begins, match[1].decode(), base + start, base + match.end(), self.line)
+                    mark = Mark(begins, match[1].decode(), base + start, base + match.end(), self.line)
                     if held is None:
                         yield mark
                     else:
@@ -95,14 +112,14 @@ class _Scanner:
         yield from held or ()
 
     def _chunks(self) -> Iterator[bytes]:
-        """Whole lines, about `CHUNK` bytes at a time."""
+        """About `CHUNK` bytes at a time, cut where no mark is."""
         stream, rest = self._stream, self._stream.read(2)
-        if rest in _UTF16_MARKS:
-            encoding = "utf-16-le" if rest == codecs.BOM_UTF16_LE else "utf-16-be"
-            stream, rest = cast(IO[bytes], codecs.EncodedFile(stream, "utf-8", encoding, "replace")), b""
+        if encoding := _UTF16.get(rest):
+            stream = cast(IO[bytes], codecs.EncodedFile(stream, "utf-8", encoding, "replace"))
+            rest = narrowed(rest)
         while (read := stream.read(CHUNK)) or rest:
             data = rest + (read or b"\n")
-            cut = data.rfind(b"\n") + 1 or len(data) * (len(data) > CHUNK)
+            cut = (self._cut(data) or len(data) * (len(data) > CHUNK)) if read else len(data)
             chunk, rest = data[:cut], data[cut:]
             keep_from = max(self.keep_from, self.size - DOCUMENT_LIMIT, self._offset)
             del self._buffer[: keep_from - self._offset]
@@ -110,15 +127,18 @@ class _Scanner:
             self._offset, self.size = keep_from, self.size + cut
             yield chunk
 
+    def _cut(self, data: bytes) -> int:
+        return data.rfind(b"\n") + 1
+
 
 class Splitter:
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._scanner = _Scanner(stream)
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner = scanner
         self._engine, self._project, self._code_page = MISSING_SERVER, DEFAULT_SOURCE, "cp1252"
-        self._section: _Mark | None = None
-        self._record: _Mark | None = None
+        self._section: Mark | None = None
+        self._record: Mark | None = None
         # The last line that closed something or opened a list of records. Only comments may follow it.
-        self._boundary = _Mark(False, "", 0, 0, 0)
+        self._boundary = Mark(False, "", 0, 0, 0)
 
     def pieces(self) -> Iterator[Piece | Refused]:
         scanner = self._scanner
@@ -129,10 +149,10 @@ class Splitter:
         else:
             yield from self._stray_text(scanner.size)
 
-    def _begin(self, mark: _Mark) -> Iterator[Refused]:
+    def _begin(self, mark: Mark) -> Iterator[Refused]:
         section = self._section
         if section and mark.name in _NEVER_NESTED:
-            yield self._unclosed(self._record or section, f"{mark.name} begins", mark.line)
+            yield self._unclosed(self._record or section, f"{mark.tag or mark.name} begins", mark.line)
         elif section:
             if section.name in RECORD_SECTIONS and mark.name == "DSRECORD":
                 if self._record:
@@ -140,6 +160,8 @@ class Splitter:
                 else:
                     yield from self._stray_text(mark.start)
                 self._record, self._scanner.keep_from = mark, mark.start
+            elif section.name in RECORD_SECTIONS and mark.name == _BINARY and not self._record:
+                yield from self._stray_text(mark.start)
             elif section.name not in (*WHOLE_SECTIONS, *RECORD_SECTIONS):
                 self._scanner.keep_from = mark.start
             return
@@ -150,7 +172,7 @@ class Splitter:
         self._section, self._record, self._boundary = mark, None, mark
         self._scanner.keep_from = mark.start
 
-    def _end(self, mark: _Mark) -> Iterator[Piece | Refused]:
+    def _end(self, mark: Mark) -> Iterator[Piece | Refused]:
         section, record = self._section, self._record
         if section and record and mark.name == "DSRECORD":
             yield self._piece(RECORD_SECTIONS[section.name], record, mark)
@@ -164,19 +186,22 @@ class Splitter:
                 yield self._piece(WHOLE_SECTIONS[mark.name], section, mark)
             elif mark.name == "HEADER":
                 self._read_header(section)
-        else:
+        elif record or mark.name != _BINARY or not section or section.name not in RECORD_SECTIONS:
             return
         self._record, self._boundary, self._scanner.keep_from = None, mark, mark.end
 
-    def _read_header(self, begin: _Mark) -> None:
-        raw = self._scanner.slice(begin.start, begin.start + 4096) or b""
-        number = re.search(rb'CharacterSet "(?:CP|MS)(874|93[26]|949|950|125[0-8])"', raw)
-        self._code_page = f"cp{number[1].decode()}" if number else "cp1252"
+    def _read_header(self, begin: Mark) -> None:
+        self._code_page = self._declared_code_page(begin)
         fields = self._naming_fields(begin)
         self._engine = fields.get("ServerName") or MISSING_SERVER
         self._project = fields.get("ToolInstanceID") or DEFAULT_SOURCE
 
-    def _naming_fields(self, begin: _Mark) -> dict[str, str]:
+    def _declared_code_page(self, header: Mark) -> str:
+        raw = self._scanner.slice(header.start, header.start + 4096) or b""
+        number = re.search(rb'CharacterSet[ =]"(?:CP|MS)(874|93[26]|949|950|125[0-8])"', raw)
+        return f"cp{number[1].decode()}" if number else "cp1252"
+
+    def _naming_fields(self, begin: Mark) -> dict[str, str]:
         """The block's own fields, before those of the first block within it."""
         head = (self._scanner.slice(begin.end - 1, begin.end + 4096) or b"").partition(b"BEGIN DS")[0]
         try:
@@ -187,7 +212,7 @@ class Splitter:
         except Refused:
             return {}
 
-    def _piece(self, kind: str, begin: _Mark, end: _Mark) -> Piece | Refused:
+    def _piece(self, kind: str, begin: Mark, end: Mark) -> Piece | Refused:
         raw, fields = self._scanner.slice(begin.start, end.end), self._naming_fields(begin)
         name, label = fields.get("Identifier", ""), kind.replace("_", " ")
         if raw is None:
@@ -200,9 +225,10 @@ class Splitter:
         meta = {"code_page": self._code_page}
         return Piece(kind, full_name, raw.lstrip(_PADDING), begin.line, self._project, modified.strip(), meta)
 
-    def _unclosed(self, begin: _Mark, event: str, line: int) -> Refused:
+    def _unclosed(self, begin: Mark, event: str, line: int) -> Refused:
+        closer = f"</{begin.tag}>" if begin.tag else f"END {begin.name}"
         message = (
-            f"{event} before the END {begin.name} of the block that starts on line {begin.line}. "
+            f"{event} before the {closer} of the block that starts on line {begin.line}. "
             "The export is cut short or damaged; export it again."
         )
         return Refused(message, line, self._naming_fields(begin).get("Identifier", ""))

@@ -1,0 +1,1 @@
+"""The XML and ISX export formats, brought down to the records of DSX."""

@@ -18,5 +18,18 @@ def run_values(context: Context, source: str, job: str) -> list[dict[str, str]]:
     return context.ask(_topic(source, job)) or context.ask(_topic(DEFAULT_SOURCE, job))
 
 
+def publish_job(analysis: Analysis, source: str, job: str) -> None:
+    """A log does not name its project, so it finds its job by name alone."""
+    analysis.publish(_sources_topic(job), source)
+
+
+def sources_of_job(context: Context, job: str) -> list[str]:
+    return context.ask(_sources_topic(job))
+
+
+def _sources_topic(job: str) -> str:
+    return f"sources with the job {job}".casefold()
+
+
 def _topic(source: str, job: str) -> str:
     return f"run values of {job} in {source}".casefold()

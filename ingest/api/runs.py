@@ -16,7 +16,6 @@ from catalog.claims import Standing
 from catalog.evidence import Evidence
 from catalog.models import Claim
 from ingest.analysing import digest
-from ingest.documents import DEFAULT_SOURCE
 from ingest.models import Fact
 from ingest.sources.runs.model import MOST_WARNINGS, Run, Status, by_run, combined, runs_topic
 
@@ -60,9 +59,10 @@ class RunsView(PagedView):
     def get(self, request: Request, id: int) -> Response:
         """A job's recorded runs, newest first."""
         job = self.asset(id)
-        claims = Claim.objects.at(self.revision).filter(asset_id=id, standing=Standing.DEFINES, type="job")
-        sources = set(claims.values_list("document__source__name", flat=True))
-        topics = [digest(runs_topic(source, job.name)) for source in sources and {*sources, DEFAULT_SOURCE}]
+        claims = Claim.objects.at(self.revision).filter(asset_id=id, type="job")
+        own = claims if job.virtual else claims.filter(standing=Standing.DEFINES)
+        sources = own.values_list("document__source__name", flat=True).distinct()
+        topics = [digest(runs_topic(source, job.name)) for source in sources]
         facts = Fact.objects.at(self.revision).filter(topic__among=topics).values_list("document_id", "value")
         return self.page(by_run((document, Run(**json.loads(it))) for document, it in facts), self._describe)
 

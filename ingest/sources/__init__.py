@@ -6,6 +6,7 @@ from ingest.sources.mappings.fixes import FixReader
 from ingest.sources.mappings.manual import ManualMappingReader
 from ingest.sources.mappings.odbc import ConnectionFileReader
 from ingest.sources.parameters.reader import ParameterFileReader
+from ingest.sources.runs.reader import RunReader
 from ingest.sources.sql.reader import SqlReader
 
 # The first that recognises a file reads it, so those that go by a file's name come last.
@@ -13,6 +14,7 @@ READERS: dict[str, Reader] = {
     reader.name: reader
     for reader in (
         DataStageReader(),
+        RunReader(),
         FixReader(),
         ManualMappingReader(),
         ConnectionFileReader(),

@@ -1,61 +1,100 @@
-"""Files of `name=value` lines, which give scripts' placeholders their values."""
+"""Files that give values to the parameters of jobs and the placeholders of scripts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import IO, NamedTuple
 
 from ingest.analysis import Analysis
 from ingest.decoding import decode_lines
 from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
-from ingest.environment import Authority, Given, publish_value
+from ingest.environment import ENVIRONMENT, Authority, Given, publish_value
 from ingest.placing import define_file_document
-from ingest.secrets import MASK, is_secret_name, mask_logins
+from ingest.secrets import MASK
+from ingest.sources.parameters import dsparams, settings
+from ingest.sources.parameters.entries import Entry
+from ingest.sources.parameters.masking import mask_text, mask_value
 
-EXTENSIONS = (".env", ".params", ".properties")
-SETTING = re.compile(
-    r"[ \t]*([#!;]+[ \t]*)?(?:(?:export|set)[ \t]+)?([\w$.:-]+?)[ \t]*[=:][ \t]*(.*?)[ \t]*", re.I
-)
-QUOTED = re.compile(r"""(["'])(.*?)\1(?:[ \t]+#.*)?""")
-COMMENT = re.compile(r"[ \t]*(?:[#!;].*)?")
+
+class Format(NamedTuple):
+    entries: Callable[[list[str], str], Iterator[Entry]]
+    path: re.Pattern[str]
+    signature: re.Pattern[bytes] | None = None
+    authority: Authority = Authority.FILE
+
+
+FORMATS = {
+    "DSParams": Format(dsparams.entries, re.compile(r"(?:^|/)DSParams\Z", re.I), dsparams.SIGNATURE),
+    "overrides": Format(
+        settings.override_entries,
+        re.compile(r"ParameterOverride[^/]*\.txt\Z", re.I),
+        settings.OVERRIDE_SIGNATURE,
+        Authority.OVERRIDE,
+    ),
+    "value file": Format(settings.value_file_entries, settings.VALUE_FILE_PATH),
+    "plain": Format(settings.plain_entries, re.compile(r"\.(?:env|params|properties)\Z", re.I)),
+}
+# What may stand above a signature. Anything else means that another kind of file is quoting one.
+_PREAMBLE = re.compile(rb"(?:[^\w\[#;/<]|(?:[#;]|/\*)[^\r\n]*)*+")
+
+
+def _format_of(head: bytes, file_name: str) -> str | None:
+    letters = head.replace(b"\0", b"")  # Signatures are ASCII, so this finds them in UTF-16 too.
+    preamble = _PREAMBLE.match(letters)
+    assert preamble
+    body = letters[preamble.end() :]
+    by_content = (name for name, it in FORMATS.items() if it.signature and it.signature.search(body))
+    by_path = (name for name, it in FORMATS.items() if it.path.search(file_name))
+    return (next(by_content, None) if body.startswith(b"[") else None) or next(by_path, None)
 
 
 class ParameterFileReader(Reader):
     name = "parameters"
-    label = f"parameter files ({', '.join(EXTENSIONS)})"
-    version = 1
+    label = (
+        "parameter files (DSParams, datastageParameterOverride.txt, ParameterSets/SET/FILE,"
+        " .env, .params, .properties)"
+    )
+    version = 2
     tiers = {"parameter_file": 0}
 
     def recognises(self, head: bytes, file_name: str) -> bool:
-        return file_name.lower().endswith(EXTENSIONS)
+        return _format_of(head, file_name) is not None
 
     def split(self, stream: IO[bytes], file_name: str) -> Iterator[Piece | Refused]:
-        yield whole_file("parameter_file", stream, file_name)
+        piece = whole_file("parameter_file", stream, file_name)
+        yield replace(piece, meta={"format": _format_of(piece.raw, file_name) or "plain"})
 
     def mask(self, piece: Piece) -> str:
         lines = decode_lines(piece.raw).split("\n")
-        for place, line in enumerate(lines):
-            setting = SETTING.fullmatch(line)
-            if setting and is_secret_name(setting[2]):
-                lines[place] = line[: setting.start(3)] + MASK
-            elif not setting and not COMMENT.fullmatch(line):
-                raise Refused("This line is neither `name=value` nor a comment.", place + 1)
-        return mask_logins("\n".join(lines))
+        entries = {it.line: it for it in FORMATS[piece.meta["format"]].entries(lines, piece.name[-1])}
+        return "\n".join(
+            _masked(line, entries[place]) if place in entries else mask_text(f" {line}")[1:]
+            for place, line in enumerate(lines)
+        )
 
     def analyse(self, document: Document, context: Context) -> Analysis:
-        analysis, values = Analysis(), {}
-        for setting in map(SETTING.fullmatch, document.text.split("\n")):
-            if setting and not setting[1]:
-                quoted = QUOTED.fullmatch(setting[3])
-                values[setting[2]] = quoted[2] if quoted else re.sub(r"[ \t]+#.*", "", setting[3])
-        origin = document.name[-1]
-        for name, value in values.items():
-            if MASK not in value:
-                publish_value(analysis, document.source, name, Given(value, origin, Authority.FILE))
-        parameters = [
-            {"name": name, "type": "String", "value": value, "origin": origin, "prompt": ""}
-            for name, value in values.items()
-        ]
+        analysis, file_name, kind = Analysis(), document.name[-1], document.meta["format"]
+        entries = FORMATS[kind].entries(document.text.split("\n"), file_name)
+        standing = {
+            (it.scope.casefold(), it.name.removeprefix("$").casefold()): it
+            for it in entries
+            if not it.is_disabled
+        }
+        parameters = []
+        for entry in standing.values():
+            origin = file_name if entry.scope == ENVIRONMENT else f"{file_name} ({entry.scope})"
+            if entry.value is not None and MASK not in entry.value:
+                given = Given(entry.value, origin, FORMATS[kind].authority)
+                publish_value(analysis, document.source, entry.name, given, entry.scope)
+            listed = {name: getattr(entry, name) for name in ("name", "type", "value", "prompt")}
+            parameters.append(listed | {"origin": origin})
         define_file_document(document, "parameter_file", analysis, parameters=parameters)
         return analysis
+
+
+def _masked(line: str, entry: Entry) -> str:
+    start, end = entry.span
+    is_encrypted = entry.type.lower() == "encrypted"
+    return line[:start] + mask_value(entry.name, line[start:end], is_encrypted) + mask_text(line[end:])

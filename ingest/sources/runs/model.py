@@ -8,7 +8,10 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
+from ingest.secrets import MASK
+
 MOST_WARNINGS = 50
+SHORTEST_COPY = 4
 # The reports of one run are stamped by different processes.
 SAME_MOMENT = timedelta(seconds=5)
 
@@ -48,6 +51,14 @@ class Run:
         return self.started or self.finished or ""
 
 
+def without_copies(text: str, secrets: Iterable[str]) -> str:
+    """A message may quote a password that only the list of parameters names."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= SHORTEST_COPY:
+            text = text.replace(secret, MASK)
+    return text
+
+
 def runs_topic(source: str, job: str) -> str:
     return f"runs of {job} in {source}".casefold()
 
@@ -74,7 +85,8 @@ def by_run(reports: Iterable[tuple[int, Run]]) -> list[dict[int, Run]]:
 def _distance(report: Run, others: Iterable[Run]) -> timedelta:
     distances = [timedelta.max]
     for other in others:
-        if other.report == report.report and other.moment != report.moment:
+        # Two reports of one kind are two runs, unless one is the end of a log that was cut short.
+        if other.report == report.report and bool(other.started) == bool(report.started):
             return timedelta.max
         for one, another in ((report.started, other.started), (report.finished, other.finished)):
             if one and another:

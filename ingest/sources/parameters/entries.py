@@ -1,0 +1,21 @@
+from typing import NamedTuple
+
+from ingest.environment import ENVIRONMENT
+
+
+class Entry(NamedTuple):
+    """A place in a parameter file where a value stands."""
+
+    name: str
+    # Counts from 0; the span is the value's, within that line.
+    line: int
+    span: tuple[int, int]
+    # None where the file names a parameter and gives it nothing.
+    value: str | None
+    scope: str = ENVIRONMENT
+    # The set that it is a member of, if any.
+    parameter_set: str = ""
+    type: str = "String"
+    prompt: str = ""
+    # Commented out: it gives no value, but may still hold a password.
+    is_disabled: bool = False

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import Any
 
 from catalog.refs import Ref
 from ingest.analysis import Analysis
 from ingest.documents import Context, Document
 from ingest.sources.datastage.links import data_type, is_key
-from ingest.sources.datastage.parameters import publish_set
+from ingest.sources.datastage.parameter_sets import publish_set
+from ingest.sources.datastage.parameters import shown
 from ingest.sources.datastage.records import Record
 from ingest.sources.datastage.tracing import present
 
 
 def define_project(document: Document, analysis: Analysis) -> Ref:
-    engine, project, _ = document.name
+    project = project_named(document.name[0], document.name[1], document.source)
+    assert project.parent
+    analysis.define(project.parent, 1)
+    return analysis.define(project, 1)
+
+
+def project_named(engine: str, project: str, source: str) -> Ref:
     # Test and production copies of a project, imported as two sources, stay apart.
-    identity = f"{project}\0{document.source}".casefold()
-    return analysis.define(analysis.define(Ref("engine", engine), 1).child("project", project, identity), 1)
+    return Ref("engine", engine).child("project", project, f"{project}\0{source}".casefold())
 
 
 def define_folder(project: Ref, category: str, analysis: Analysis) -> Ref | None:
@@ -50,7 +55,7 @@ def column_attributes(column: Record, position: int, column_type: str) -> dict[s
 def analyse_parameter_set(record: Record, document: Document, context: Context) -> Analysis:
     analysis = Analysis()
     project = define_project(document, analysis)
-    members = [asdict(member) for member in publish_set(record, document, context, analysis)]
+    members = [shown(member) for member in publish_set(record, document, context, analysis)]
     analysis.subject = analysis.define(
         project.child("parameter_set", document.name[-1]),
         1,

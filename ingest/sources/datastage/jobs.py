@@ -1,158 +1,146 @@
-"""Analyses one job or shared container: its assets, then each stage by its rule."""
+"""Analyses one job, sequence or shared container."""
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from catalog.refs import Ref
-from ingest.analysis import Analysis
+from ingest.analysis import Analysis, Scope
 from ingest.documents import Context, Document
 from ingest.resolver import Resolver
+from ingest.secrets import is_secret_name
 from ingest.sources.datastage import designs
-from ingest.sources.datastage.links import Link
-from ingest.sources.datastage.model import Stage, build_stages
-from ingest.sources.datastage.parameters import PLACEHOLDER, Parameters
+from ingest.sources.datastage.calls import Call, calls_of, runs_of
+from ingest.sources.datastage.commands import trace_subroutines
+from ingest.sources.datastage.compiled import changes_since_compiled
+from ingest.sources.datastage.containers import top_canvas
+from ingest.sources.datastage.expansion import Expansion
+from ingest.sources.datastage.instances import combined, trace_instances
+from ingest.sources.datastage.parameter_sets import (
+    ENCRYPTED_TYPE,
+    declared_parameters,
+    passwords_of,
+    publish_design,
+)
+from ingest.sources.datastage.parameters import PLACEHOLDER, Parameters, shown
 from ingest.sources.datastage.records import Record
-from ingest.sources.datastage.stages.rules import Rule, rule_for, trace_stage
-from ingest.sources.datastage.tracing import CORRECT, REVIEW, JobTrace, StageTrace, present
-from lineage.vocabulary import Cause
+from ingest.sources.datastage.routines import link_routine
+from ingest.sources.datastage.sequences import SequenceTrace
+from ingest.sources.datastage.tracing import REVIEW, JobTrace, present
+from lineage.vocabulary import Cause, Kind
 
 _JOB_KINDS = {"1": "mainframe", "2": "sequence", "3": "parallel"}
-_HARMLESS_ROUTINES = ("dsjobreport", "dssendmail", "dswaitforfile")
-_HARMLESS_COMMAND = re.compile(r"\s*(?:(?:echo|rm|del|mkdir|rmdir|touch|chmod|chown|sleep|ls|cd)\b[^>|`(]*)?")
 _CODE_LINE = re.compile(r"^[ \t]*(?!REM\b)[^\s*!]", re.MULTILINE | re.IGNORECASE)
-_GEOMETRY = {"x": "StageXPos", "y": "StageYPos", "width": "StageXSize", "height": "StageYSize"}
 
 
 def analyse_job(record: Record, document: Document, context: Context) -> Analysis:
-    analysis = Analysis()
-    records = {child.get("Identifier"): child for child in record.children}
-    root, name = records["ROOT"], document.name[-1]
-    is_job = document.kind == "job"
-    kind = _JOB_KINDS.get(root.get("JobType"), "server") if is_job else "shared container"
-    project = designs.define_project(document, analysis)
-    ref = project.child("job", name, None if is_job else f"{name.casefold()}\0container")
-    # A container's parameters always take their values from the job that uses it.
-    parameters = Parameters(root, document, context, use_defaults=is_job)
-    places = _places(records.values())
-    annotations = [
-        {"text": note.get("AnnotationText"), **places.get(identifier, {})}
-        for identifier, note in records.items()
-        if note.get("AnnotationText").strip()
-    ]
+    design = _Design(record, document, context)
+    root, ref = design.root, design.ref
+    if document.kind == "job":
+        kind = _JOB_KINDS.get(root.get("JobType"), "server")
+        analysis, particular = design.as_sequence() if kind == "sequence" else design.as_job()
+        publish_design(analysis, document, {"project": [*document.name[:2], document.source]})
+        for parameter in declared_parameters(root, ""):
+            if parameter.type == ENCRYPTED_TYPE and not is_secret_name(parameter.name):
+                analysis.publish(passwords_of(ref.key), parameter.name.casefold())
+    else:
+        kind, (analysis, particular) = "shared container", design.as_container()
+        publish_design(analysis, document, {"text": document.text})
     attributes = present(
         kind=kind,
         description=designs.description(root),
         modified=f"{record.get('DateModified')} {record.get('TimeModified').replace('.', ':')}".strip(),
-        parameters=parameters.attribute(),
-        annotations=annotations,
+        annotations=design.canvas.annotations(),
+        **particular,
     )
-    folder = designs.define_folder(project, root.get("Category"), analysis)
-    analysis.subject = analysis.define(ref, 1, folder, **attributes)
-
-    resolver = Resolver(context, analysis, document.source, ref, PLACEHOLDER)
-    job = JobTrace(ref, document.name[0], analysis, resolver, parameters, context, document.source)
-    for position, stage in enumerate(build_stages(records, ref), 1):
-        place = places.get(stage.record.get("Identifier"), {})
-        canvas = {"position": position} | {axis: place[axis] for axis in "xy" if axis in place}
-        _analyse_stage(
-            job, stage, _activity(stage) if kind == "sequence" else rule_for(stage.type), project, canvas
-        )
-    _report_control(job, root, kind)
+    project = designs.define_project(document, analysis)
+    analysis.define(ref, 1, designs.define_folder(project, root.get("Category"), analysis), **attributes)
     return analysis
 
 
-def _places(records: Iterable[Record]) -> dict[str, dict[str, int]]:
-    """Where each stage and annotation stands on its view's canvas."""
-    places: dict[str, dict[str, int]] = {}
-    for view in (record for record in records if record.get("StageList")):
-        for name, key in _GEOMETRY.items():
-            for identifier, value in zip(
-                view.get("StageList").split("|"), view.get(key).split("|"), strict=False
+class _Design:
+    """Each `as_` method gives the analysis, and the attributes that are particular to that kind."""
+
+    def __init__(self, record: Record, document: Document, context: Context) -> None:
+        self._document, self._context = document, context
+        self.canvas = top_canvas(record)
+        self.root = self.canvas.records["ROOT"]
+        engine, project, name = document.name
+        identity = None if document.kind == "job" else f"{name.casefold()}\0container"
+        self.ref = designs.project_named(engine, project, document.source).child("job", name, identity)
+
+    def _parameters(self, call: Call, withheld: Collection[str] = ()) -> Parameters:
+        return Parameters(self.root, self._document, self._context, call, withheld)
+
+    def _start(self, parameters: Parameters) -> JobTrace:
+        analysis, context, source = Analysis(), self._context, self._document.source
+        analysis.subject = analysis.define(self.ref, 1)
+        resolver = Resolver(context, analysis, source, self.ref, PLACEHOLDER)
+        return JobTrace(self.ref, self._document.name[0], analysis, resolver, parameters, context, source)
+
+    def _trace(self, parameters: Parameters) -> JobTrace:
+        job = self._start(parameters)
+        Expansion(job, self._document).trace(self.canvas)
+        job.analysis.define(job.ref, 1, **present(commands=trace_subroutines(job, self.root)))
+        for name, line in job.routines.items():
+            link_routine(job.analysis, job.context, Scope(job.ref), name, line)
+        if _CODE_LINE.search((code := self.root.text("JobControlCode")).value):
+            message = "The job's control code may run other jobs or move data, and is not traced."
+            ends = dict.fromkeys([job.ref, *job.reads]), dict.fromkeys([job.ref, *job.writes])
+            job.analysis.gap(
+                Cause.OPAQUE_STEP, "Job control code", message, REVIEW, job.ref, code.line, *ends
+            )
+        return job
+
+    def as_job(self) -> tuple[Analysis, dict[str, Any]]:
+        calls = [*(calls_of(self._context, self.ref) or [Call()]), *runs_of(self._context, self._document)]
+        instances = trace_instances(calls, self._parameters, self._trace)
+        analysis = combined(instances)
+        passwords = {json.loads(it.value) for it in analysis.facts if it.topic == passwords_of(self.ref.key)}
+        return analysis, {
+            "parameters": self._listed([it.job.parameters for it in instances], passwords),
+            "instances": [it.describe(passwords) for it in instances if it.name],
+            "changed_since_compiled": changes_since_compiled(self.root, self.canvas.records),
+        }
+
+    def as_sequence(self) -> tuple[Analysis, dict[str, Any]]:
+        job = self._start(self._parameters(Call()))
+        sequence = SequenceTrace(job, self._document, self.canvas, self._parameters)
+        sequence.trace()
+        return job.analysis, {"parameters": self._listed(sequence.instances, sequence.passwords)}
+
+    def as_container(self) -> tuple[Analysis, dict[str, Any]]:
+        """Alone it never runs: its stages show, but its files, tables and gaps are those of its users."""
+        declared = declared_parameters(self.root, "container default")
+        traced = self._trace(self._parameters(Call(), {it.name.casefold() for it in declared})).analysis
+        analysis = Analysis()
+        analysis.subject = analysis.define(self.ref, 1)
+        analysis.claims |= {ref: claim for ref, claim in traced.claims.items() if _lies_in(ref, self.ref)}
+        for flow in traced.flows:
+            if flow.kind is Kind.CONTROL or (
+                flow.source in analysis.claims and flow.target in analysis.claims
             ):
-                if re.fullmatch(r"-?\d{1,9}", value):
-                    places.setdefault(identifier, {})[name] = int(value)
-    return places
+                analysis.add(flow)
+        fed = {flow.target for flow in analysis.flows if flow.kind in (Kind.DIRECT, Kind.ORIGIN)}
+        for ref, claim in list(analysis.claims.items()):
+            if ref.type in ("stage_column", "variable") and ref not in fed:
+                analysis.origin(
+                    ref, Scope(self.ref), claim.line, "parameter", "Depends on the job that uses it"
+                )
+        return analysis, {"parameters": [shown(parameter) for parameter in declared]}
+
+    def _listed(self, instances: Sequence[Parameters], passwords: Collection[str]) -> list[dict[str, Any]]:
+        """The value that all instances share, else the default."""
+        defaults = self._parameters(Call()) if len(instances) != 1 else instances[0]
+        listed = []
+        for default in defaults.listed():
+            its = [parameters.get(default.name) for parameters in instances]
+            listed.append(shown(its[0] if len({it.value for it in its}) == 1 else default, passwords))
+        return listed
 
 
-def _activity(stage: Stage) -> Rule:
-    def show(trace: StageTrace) -> None:
-        trace.show("Job", stage.record.get("Jobname"))
-        trace.show("Routine", stage.record.get("Routinename"))
-        trace.show("Path", stage.record.get("Path"))
-
-    return Rule(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stage.type.removeprefix("C")), "activity", show)
-
-
-def _analyse_stage(job: JobTrace, stage: Stage, rule: Rule, project: Ref, canvas: dict[str, Any]) -> None:
-    trace = StageTrace(job, stage)
-    trace_stage(trace, rule)
-    for position, link in enumerate(stage.outputs, 1):
-        _define_link(job.analysis, link, position)
-    unread = [link for link in stage.outputs if link.reader is None]
-    if stage.loose_pins or unread:
-        message = "some of its links lead nowhere in the export."
-        sources_of = [link.ref for link in stage.outputs if stage.loose_pins]
-        targets_of = [link.ref for link in (*unread, *(stage.inputs if stage.loose_pins else ()))]
-        trace.gap(
-            Cause.MISSING_DEFINITION, "Link", message, CORRECT, stage.record.line, sources_of, targets_of
-        )
-    links = stage.outputs or stage.inputs
-    loaded_from = dict.fromkeys(column.record.get("TableDef") for link in links for column in link.columns)
-    attributes = present(
-        stage_type=rule.label,
-        kind=rule.kind,
-        description=designs.description(stage.record),
-        properties=trace.properties,
-        sql=trace.sql,
-        definitions=[designs.table_definition(project, name).key for name in loaded_from if name],
-    )
-    job.analysis.define(stage.ref, stage.record.line, **canvas, **attributes)
-
-
-def _define_link(analysis: Analysis, link: Link, position: int) -> None:
-    pin = link.output_pin
-    constraint = pin.get("Constraint").strip() or ("Otherwise" if pin.get("Reject") == "1" else "")
-    attributes = present(
-        kind=link.kind,
-        to=link.reader and link.reader.ref.key,
-        constraint=constraint,
-        description=pin.get("Description").strip(),
-    )
-    analysis.define(link.ref, link.line, position=position, **attributes)
-    for column in link.columns:
-        attributes = designs.column_attributes(column.record, column.position, column.data_type)
-        analysis.define(column.ref, column.record.line, **attributes)
-
-
-def _report_control(job: JobTrace, root: Record, kind: str) -> None:
-    """Gaps for what a job does outside its stages."""
-
-    def gap(subject: str, message: str, line: int, sources_of: list[Ref], targets_of: list[Ref]) -> None:
-        anchors = dict.fromkeys(sources_of), dict.fromkeys(targets_of)
-        job.analysis.gap(Cause.OPAQUE_STEP, subject, message, REVIEW, job.ref, line, *anchors)
-
-    for key, when in (("BeforeSubr", "before"), ("AfterSubr", "after")):
-        call = root.text(key)
-        routine, _, argument = call.value.strip().removeprefix("DSU.").partition("\\")
-        argument = job.parameters.expand(argument)
-        if routine and not _moves_no_data(routine, argument):
-            message = f"The {when}-job step may move data, and is not traced: {routine} {argument}".strip()
-            ends = (job.reads or [job.ref], []) if when == "before" else ([], job.writes or [job.ref])
-            gap(f"{when.title()}-job step", message, call.line, *ends)
-    if kind == "sequence":
-        message = (
-            "The jobs and commands that this sequence runs, and the values that it passes, are not traced."
-        )
-        gap("Sequence", message, root.line, [job.ref], [job.ref])
-    elif _CODE_LINE.search((code := root.text("JobControlCode")).value):
-        message = "The job's control code may run other jobs or move data, and is not traced."
-        gap("Job control code", message, code.line, [job.ref, *job.reads], [job.ref, *job.writes])
-
-
-def _moves_no_data(routine: str, argument: str) -> bool:
-    if routine.lower().startswith(("execsh", "execdos")):
-        return all(_HARMLESS_COMMAND.fullmatch(command) for command in re.split(r"[;&\n]+", argument))
-    return routine.lower() in _HARMLESS_ROUTINES
+def _lies_in(ref: Ref | None, owner: Ref) -> bool:
+    return ref is not None and (ref == owner or _lies_in(ref.parent, owner))

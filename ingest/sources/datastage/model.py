@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -10,6 +11,10 @@ from catalog.refs import Ref
 from ingest.sources.datastage.links import Column, Link, data_type
 from ingest.sources.datastage.parameters import Parameters
 from ingest.sources.datastage.records import Properties, Record
+
+CONTAINER, VIEW = "CContainerStage", "CContainerView"
+# As the Designer's palette names the two icons of a boundary.
+ENTRY, EXIT = "ID_PALETTEINPUT", "ID_PALETTEOUTPUT"
 
 
 @dataclass(eq=False)
@@ -30,18 +35,36 @@ class Stage:
         return Properties(self.record)
 
 
-def build_stages(records: dict[str, Record], job: Ref) -> list[Stage]:
-    """The stages of all of a job's views, each after those that feed it."""
+def build_stages(records: dict[str, Record], owner: Ref, members: Iterable[str]) -> list[Stage]:
+    """The stages among the members of one canvas, each after those that feed it.
+
+    A container's view has pins too: its boundary, seen from inside. It becomes two stages.
+    """
     stages: dict[str, Stage] = {}
     taken: set[str] = set()
-    for identifier, record in records.items():
-        # A container's view has pins too: its boundary, seen from inside.
-        if record.get("StageType") or record.get("InputPins") or record.get("OutputPins"):
-            name = record.get("Name") or identifier
-            # Names are unique only within one view.
-            ref = job.child("stage", name, f"{name}\0{identifier}" if name in taken else name)
-            taken.add(name)
-            stages[identifier] = Stage(name, record.get("StageType") or record.get("OLEType"), ref, record)
+
+    def add(identifier: str, name: str, stage_type: str, record: Record) -> None:
+        ref = owner.child("stage", name, f"{name}\0{identifier}" if name in taken else name)
+        taken.add(name)
+        stages[identifier] = Stage(name, stage_type, ref, record)
+
+    for identifier in members:
+        record = records[identifier]
+        if record.get("OLEType") == VIEW:
+            if record.get("OutputPins").strip():
+                add(identifier, "Container input", ENTRY, record)
+            if record.get("InputPins").strip():
+                add(f"{identifier} {EXIT}", "Container output", EXIT, record)
+        elif (
+            record.get("StageType")
+            or record.get("InputPins")
+            or record.get("OutputPins")
+            or is_container(record)
+        ):
+            stage_type = (
+                CONTAINER if is_container(record) else record.get("StageType") or record.get("OLEType")
+            )
+            add(identifier, record.get("Name") or identifier, stage_type, record)
     links: dict[str, Link] = {}
     writers: dict[Link, Stage] = {}
     for stage in stages.values():
@@ -67,7 +90,13 @@ def build_stages(records: dict[str, Record], job: Ref) -> list[Stage]:
         return list(stages.values())
 
 
+def is_container(record: Record) -> bool:
+    return record.get("OLEType") == CONTAINER or record.get("StageType") == CONTAINER
+
+
 def _pins(stage: Stage, key: str) -> list[str]:
+    if (stage.type, key) in ((ENTRY, "InputPins"), (EXIT, "OutputPins")):
+        return []
     return [pin for pin in stage.record.get(key).split("|") if pin.strip()]
 
 

@@ -1,141 +1,205 @@
-"""The values of a job's parameters, and where each came from."""
+"""The values of a job's parameters in one instance, and where each came from."""
 
 from __future__ import annotations
 
-import json
 import re
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
-from ingest.analysis import Analysis, LateSecret
-from ingest.documents import DEFAULT_SOURCE, Context, Document
-from ingest.secrets import MASK
+from ingest.analysis import Analysis
+from ingest.documents import Context, Document
+from ingest.environment import ENVIRONMENT, Given, given_value, job_scope, set_scope
+from ingest.secrets import MASK, is_secret_name, mask_logins
+from ingest.sources.datastage.calls import Call, Known
+from ingest.sources.datastage.parameter_sets import (
+    ENCRYPTED_TYPE,
+    SET_TYPE,
+    Parameter,
+    ParameterSet,
+    declared_parameters,
+    passwords_of,
+)
 from ingest.sources.datastage.records import Record
+from lineage.vocabulary import Basis
 
 PLACEHOLDER = re.compile(r"#(\$?[A-Za-z_][\w$]*(?:\.[\w$]+)?)#")
 ENCRYPTED, PARAMETER_SET = "1", "13"
-SET_DEFAULTS = "(As pre-defined)"
-# Defaults that leave the value to the project or to the environment.
-NO_VALUES = ("", "$PROJDEF", "$ENV", "$UNSET")
+# Values that leave the choice to the project or to the environment.
+DEFERRING = ("$PROJDEF", "$ENV", "$UNSET")
+NO_VALUES = ("", *DEFERRING)
 
-_TYPES = {
-    **dict(enumerate(("String", "Encrypted", "Integer", "Float", "Path", "List", "Date", "Time"))),
-    13: "Parameter set",
-}
-_TYPE_NAMES = {str(code): name for code, name in _TYPES.items()}
 _MACRO = re.compile(r"DS(?:Job|Project|Host|Stage|Link)\w+", re.IGNORECASE)
-_MOST_NESTING = 4
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    type: str
-    value: str | None
-    origin: str
-    prompt: str
-
-
-def declared_parameters(record: Record, origin: str) -> list[Parameter]:
-    return [
-        Parameter(
-            entry.get("Name"),
-            _TYPE_NAMES.get(entry.get("ParamType"), "String"),
-            None if entry.get("Default").strip() in NO_VALUES else entry.get("Default"),
-            origin,
-            entry.get("Prompt"),
-        )
-        for entry in record.collection("Parameters")
-    ]
-
-
-def publish_set(record: Record, document: Document, context: Context, analysis: Analysis) -> list[Parameter]:
-    """Offers a set's defaults to jobs, but for those that some job uses as a password."""
-    name = document.name[-1]
-    passwords = context.ask(_passwords_of(name))
-    members = declared_parameters(record, f"parameter set {name}")
-    for place, member in enumerate(members):
-        if member.value not in (None, MASK) and member.name.casefold() in passwords:
-            members[place] = replace(member, value=MASK)
-            analysis.late_secrets.append(LateSecret(member.name, _quoted(member), _quoted(members[place])))
-    fact = {"home": _home(document), "members": [asdict(member) for member in members]}
-    analysis.publish(_set_named(name, document.source), fact)
-    return members
-
-
-def _quoted(member: Parameter) -> str:
-    """The end of its JSON, which is the same in the set and in the jobs that list it under another name."""
-    fields = {name: value for name, value in asdict(member).items() if name != "name"}
-    return json.dumps(fields, sort_keys=True).removeprefix("{")
+_MOST_NESTING = 8
+# Nested references can double a value at each level.
+_LONGEST_VALUE = 2**20
 
 
 class Parameters:
-    def __init__(self, root: Record, document: Document, context: Context, use_defaults: bool) -> None:
-        self.listed: list[Parameter] = []
-        self._sets: set[str] = set()
-        for parameter in declared_parameters(root, "job default"):
-            self.listed.append(parameter if use_defaults else replace(parameter, value=None))
-            if parameter.type == _TYPE_NAMES[PARAMETER_SET]:
-                self._sets.add(parameter.name.casefold())
-                self.listed += _members(parameter, document, context)
-        engine, project, job = document.name
-        macros = {"dshostname": engine, "dsprojectname": project, "dsjobname": job} if use_defaults else {}
-        self._values = macros | {parameter.name.casefold(): parameter.value for parameter in self.listed}
+    """`withheld` parameters are left without a value, to see what depends on them."""
+
+    def __init__(
+        self, root: Record, document: Document, context: Context, call: Call, withheld: Collection[str] = ()
+    ) -> None:
+        self._document, self._context, self._call, self._withheld = document, context, call, withheld
+        self._declared = {it.name.casefold(): it for it in declared_parameters(root, "job default")}
+        self._sets = {
+            key: ParameterSet(it.name, document, context)
+            for key, it in self._declared.items()
+            if it.type == SET_TYPE
+        }
+        self._macros = dict(zip(("dshostname", "dsprojectname", "dsjobname"), document.name, strict=True))
+        self._resolved: dict[str, Parameter] = {}
+        # Those that some text has named, by folded name.
+        self.used: dict[str, Parameter] = {}
+        # The stage whose texts are being expanded.
+        self.stage_name = ""
 
     def declares(self, name: str) -> bool:
         """Whether a name in an expression is a parameter or a macro."""
         folded = name.casefold()
         return (
-            folded in self._values or folded.partition(".")[0] in self._sets or bool(_MACRO.fullmatch(name))
+            folded in self._declared or folded.partition(".")[0] in self._sets or bool(_MACRO.fullmatch(name))
         )
 
     def expand(self, text: str) -> str:
         """Puts values in. Secrets and parameters with no value stay as `#name#`."""
-        for _ in range(_MOST_NESTING):
-            before, text = text, PLACEHOLDER.sub(self._value, text) if "#" in text else text
-            if text == before:
-                break
-        return text
+        return self._expand(text, ())
 
-    def _value(self, reference: re.Match[str]) -> str:
-        value = self._values.get(reference[1].casefold())
-        return reference[0] if value is None or value.strip() == MASK else value
+    def _expand(self, text: str, within: tuple[str, ...]) -> str:
+        return PLACEHOLDER.sub(lambda match: self._text_of(match[1], within), text) if "#" in text else text
 
-    def attribute(self) -> list[dict[str, Any]]:
-        return [asdict(parameter) for parameter in self.listed]
+    def _text_of(self, name: str, within: tuple[str, ...]) -> str:
+        key = name.casefold()
+        if key == "dsstagename" and self.stage_name:
+            return self.stage_name
+        parameter = self.used[key] = self.get(name)
+        value = parameter.value
+        if value is None or value.strip() == MASK or key in within or key in self._withheld:
+            return f"#{name}#"
+        # The references that a sequence could not fill are its own, whatever this job means by them.
+        if (passed := self._call.values.get(key)) and passed == (value, Known.PARTLY):
+            return value
+        if len(within) >= _MOST_NESTING or len(value := self._expand(value, (*within, key))) > _LONGEST_VALUE:
+            return f"#{name}#"
+        return value
+
+    def get(self, name: str) -> Parameter:
+        key = name.casefold()
+        if key not in self._resolved:
+            parameter = self._resolve(name)
+            if parameter.value and is_secret(parameter):
+                parameter = replace(parameter, value=MASK, doubt="")
+            self._resolved[key] = parameter
+        return self._resolved[key]
+
+    def _resolve(self, name: str) -> Parameter:
+        standing, call = self._standing(name), self._call
+        passed = call.values.get(name.casefold())
+        origin = "run" if call.basis is Basis.OPERATIONAL else f"passed by {call.by}"
+        if passed and passed.known is Known.FULLY:
+            return self._undeferred(replace(standing, value=passed.text, origin=origin, doubt=""))
+        set_name, _, member = name.partition(".")
+        given = self._given(name, job_scope(self._document.name[-1]))
+        given = given or (self._given(member, set_scope(set_name)) if member else None)
+        if given or ((passed or standing.doubt or standing.value is None) and (given := self._outside(name))):
+            return self._undeferred(standing.given(given))
+        standing = self._undeferred(standing)
+        if not passed:
+            return standing
+        if passed.known is Known.BY_GUESS:
+            doubt = f"what {call.by} passes rests on a default"
+            return self._undeferred(replace(standing, value=passed.text, origin=origin, doubt=doubt))
+        if standing.value is not None:
+            doubt = f"what {call.by} passes is known only in a run"
+            return replace(standing, origin=f"{standing.origin}, as {doubt}", doubt=doubt)
+        # With nothing to fall back on, the known part still tells this call from others.
+        has_words = any(map(str.isalnum, PLACEHOLDER.sub("", passed.text)))
+        return replace(standing, value=passed.text, origin=origin) if has_words else standing
+
+    def _standing(self, name: str) -> Parameter:
+        """What the design says, before callers and overrides."""
+        key = name.casefold()
+        set_name, _, member = name.partition(".")
+        if member and (its_set := self._sets.get(set_name.casefold())):
+            choice = self.get(set_name)
+            found = its_set.member(member, choice.value)
+            return replace(found, name=f"{its_set.name}.{found.name}", doubt=choice.doubt)
+        if key not in self._declared and key in self._macros:
+            return Parameter(name, value=self._macros[key], origin="macro")
+        return self._declared.get(key) or Parameter(name)
+
+    def _undeferred(self, parameter: Parameter) -> Parameter:
+        if (marker := (parameter.value or "").strip()) not in DEFERRING:
+            return parameter
+        given = self._given(parameter.name.rpartition(".")[2]) or self._given(parameter.name)
+        if given is None or given.value.strip() in DEFERRING:
+            return replace(parameter, value=None, origin=f"{parameter.origin} ({marker})")
+        return replace(parameter, value=given.value, origin=f"{given.origin} ({marker})")
+
+    def _outside(self, name: str) -> Given | None:
+        # Two sets may well mean two things by one member name, unless it is an environment variable's.
+        member = name.rpartition(".")[2]
+        return self._given(member if member.startswith("$") and "." in name else name)
+
+    def _given(self, name: str, scope: str = ENVIRONMENT) -> Given | None:
+        return given_value(self._context, self._document.source, name, scope)
+
+    def listed(self) -> list[Parameter]:
+        names = []
+        for key, parameter in self._declared.items():
+            members = self._sets[key].members.values() if key in self._sets else ()
+            names += [parameter.name, *(f"{parameter.name}.{member.name}" for member in members)]
+        return [self.get(name) for name in names]
+
+
+class ContainerParameters(Parameters):
+    """A shared container's, in one use. Names that it does not declare are its user's."""
+
+    def __init__(self, root: Record, values: Mapping[str, str], outer: Parameters) -> None:
+        super().__init__(root, outer._document, outer._context, Call())
+        self._values, self._outer = {name.casefold(): value for name, value in values.items()}, outer
+
+    def declares(self, name: str) -> bool:
+        return super().declares(name) or self._outer.declares(name)
+
+    def _text_of(self, name: str, within: tuple[str, ...]) -> str:
+        key = name.casefold()
+        own = self._declared.get(key)
+        if key == "dsstagename" and self.stage_name:
+            return self.stage_name
+        if own is None:
+            return self._outer._text_of(name, ())
+        if is_secret(own):
+            return f"#{name}#"
+        # The Designer offers a job parameter both bare and between number signs.
+        if value := self._values.get(key, "").strip():
+            return self._outer.expand(f"#{value}#" if self._outer.declares(value) else value)
+        if own.value is None or own.value.strip() in (*DEFERRING, MASK):
+            return self._outer._text_of(name, ())
+        return f"#{name}#" if key in within else self._expand(own.value, (*within, key))
+
+
+def is_secret(parameter: Parameter) -> bool:
+    name = parameter.name.rpartition(".")[2]
+    return parameter.type == ENCRYPTED_TYPE or (parameter.type != SET_TYPE and is_secret_name(name))
+
+
+def shown(parameter: Parameter, passwords: Collection[str] = ()) -> dict[str, Any]:
+    """The parameter as a page lists it."""
+    value = parameter.value
+    if value is None or value.strip() in DEFERRING:
+        return replace(parameter, value=None).as_json()
+    return replace(
+        parameter, value=MASK if parameter.name.casefold() in passwords else mask_logins(value)
+    ).as_json()
 
 
 def publish_password_use(value: str, analysis: Analysis) -> None:
-    """A set cannot tell by itself that a member with a harmless name is a password."""
+    """Neither a set nor a calling sequence can tell by itself that a harmless name is a password's."""
     for name in PLACEHOLDER.findall(value):
         set_name, _, member = name.partition(".")
         if member:
-            analysis.publish(_passwords_of(set_name), member.casefold())
-
-
-def _members(use: Parameter, document: Document, context: Context) -> list[Parameter]:
-    facts = context.ask(_set_named(use.name, document.source)) or context.ask(
-        _set_named(use.name, DEFAULT_SOURCE)
-    )
-    facts = [fact for fact in facts if fact["home"] == _home(document)] or facts
-    if not facts or any(fact["members"] != facts[0]["members"] for fact in facts):
-        return []
-    members = [
-        Parameter(**{**member, "name": f"{use.name}.{member['name']}"}) for member in facts[0]["members"]
-    ]
-    if use.value in (None, SET_DEFAULTS):
-        return members
-    # The job chooses a value file, whose values are not the set's defaults.
-    return [replace(member, value=None, origin=f"value file {use.value}") for member in members]
-
-
-def _home(document: Document) -> str:
-    return "/".join(document.name[:2]).casefold()
-
-
-def _set_named(name: str, source: str) -> str:
-    return f"parameter set {name} in {source}".casefold()
-
-
-def _passwords_of(name: str) -> str:
-    return f"passwords in parameter set {name}".casefold()
+            analysis.publish(passwords_of(set_name), member.casefold())
+        if analysis.subject:
+            analysis.publish(passwords_of(analysis.subject.key), name.casefold())

@@ -95,7 +95,7 @@ _LITERAL = re.compile(_QUOTED)
 _WORD_START = re.compile(r"[\w$]*\Z")
 _WORD_END = re.compile(r"\w*")
 _REFERENCE = re.compile(r"#([\w$.]+)#|\[&\\*\"?([\w$.]+)\\*\"?\]")
-_NOT_SECRET = _pattern(r"\s*(?:/Connection/\w+|/Usage/[\w/]+|\**|\\\(0?2\)\\\(0?2\)0)\s*")
+_NOT_SECRET = _pattern(r"\s*(?:/(?:Connection|Usage)/[\w/]+|\**|\\\(0?2\)\\\(0?2\)0)\s*")
 
 
 def mask(text: str, document: Block, secret_parameters: Sequence[str] = ()) -> str:

@@ -136,8 +136,27 @@ def _design(root: Element, identity: Fields, own: Fields) -> Node:
     links = {
         link.get(end): link for link in root.iter() for end in _PINS.values() if link.get(end) is not None
     }
+    _name_used_containers(root)
     records = [record for element in root.iter() for record in _records(element, links)]
     return _node(identity, "", [top, *sorted(records, key=lambda record: record.get("Identifier"))])
+
+
+def _name_used_containers(root: Element) -> None:
+    """An object of another design is named by a "link point", to which a table of references leads."""
+    names = {
+        point.get(_XMI_ID): value.get("stringValue", "")
+        for point in root.iterfind("linkPoints")
+        if "Container" in point.get("className", "")
+        for value in point.iterfind("identityAttributeValues[@attributeName='name']")
+    }
+    used = {
+        reference.get("ownerRid"): names[point]
+        for reference in root.iterfind("referencesToLinkPoints")
+        if (point := reference.get("referenceValueLinkPoints")) in names
+    }
+    for stage in root.iter("contains_JobObject") if used else ():
+        if name := used.get(stage.get("objectID")):
+            stage.set("containerName", name)
 
 
 def _records(element: Element, links: dict[str | None, Element]) -> Iterator[Node]:
@@ -158,6 +177,8 @@ def _records(element: Element, links: dict[str | None, Element]) -> Iterator[Nod
 
 def _stage(stage: Element, inputs: set[str]) -> Node:
     fields = _fields(stage) | {"OLEType": _class(stage, "stageTypeClassName")}
+    if (view := stage.find(".//has_DSDesignView")) is not None:
+        fields["View"] = view.get("internalID", "")
     children = [*_settings(stage.findall("has_ParameterVal"), fields), *_meta_bag(stage)]
     for variable in flow_variables(stage):
         entry = column_fields(variable, inputs)
@@ -199,6 +220,8 @@ def _settings(values: list[Element], fields: Fields) -> list[Node]:
     has_variables = fields["OLEType"] == "CJSUserVarsActivity"
     for value in values:
         name, expression = value.get("parameterName", ""), value.get("valueExpression", "")
+        # A plus guards a trailing space, as in a read's `file `.
+        name = name.removesuffix("+") if name.endswith(" +") else name
         if value.get("paramType", "").lower() == "jobinvocationid":
             fields["InvocationID"] = expression
         elif has_variables or value.get("paramType") or value.get("valueType"):

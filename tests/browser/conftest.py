@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.server import running_server
+
 ROOT = Path(__file__).parents[2]
 AXE = ROOT / "frontend/node_modules/axe-core/axe.min.js"
 
@@ -20,6 +22,32 @@ def browser():
     sync_api.expect.set_options(timeout=30_000)
     with sync_api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    """With the sample estate."""
+    with running_server(tmp_path_factory.mktemp("home"), "demo") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def admin_cookies(browser, server):
+    page = browser.new_page()
+    page.goto(server.link)
+    page.get_by_role("link", name="Skip for now").click()
+    cookies = page.context.storage_state()
+    page.close()
+    return cookies
+
+
+@pytest.fixture
+def address():
+    def find(page, name, type):
+        hits = page.request.get("/api/v1/search/", params={"q": name, "type": type}).json()
+        return f"/assets/{hits[0]['id']}"
+
+    return find
 
 
 @pytest.fixture

@@ -4,27 +4,9 @@ import re
 
 import pytest
 
-from tests.support.server import running_server
-
 expect = pytest.importorskip("playwright.sync_api").expect
 
 PASSWORD = "seven green herons"
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    with running_server(tmp_path_factory.mktemp("home"), "demo") as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def admin_cookies(browser, server):
-    page = browser.new_page()
-    page.goto(server.link)
-    page.get_by_role("link", name="Skip for now").click()
-    cookies = page.context.storage_state()
-    page.close()
-    return cookies
 
 
 @pytest.fixture
@@ -33,12 +15,7 @@ def page(new_page, server, admin_cookies):
     return new_page(server, storage_state=admin_cookies, color_scheme="dark")
 
 
-def address(page, name, type):
-    hits = page.request.get("/api/v1/search/", params={"q": name, "type": type}).json()
-    return f"/assets/{hits[0]['id']}"
-
-
-def test_the_tree_leads_to_a_job_and_its_canvas_to_a_stage(page, check_accessible):
+def test_the_tree_leads_to_a_job_and_its_canvas_to_a_stage(page, address, check_accessible):
     job = page.request.get(f"/api/v1{address(page, 'Load_Fact_Payment', 'job')}/").json()
     page.goto("/browse")
     tree = page.get_by_role("navigation", name="Catalog tree")
@@ -66,7 +43,7 @@ def test_the_tree_leads_to_a_job_and_its_canvas_to_a_stage(page, check_accessibl
     expect(page.get_by_role("list", name="Source lines")).to_contain_text("FROM CORE.PAYMENTS p")
 
 
-def test_a_picture_says_what_it_leaves_out(page, check_accessible):
+def test_a_picture_says_what_it_leaves_out(page, address, check_accessible):
     page.goto(f"{address(page, 'QUARTERLY_PROFIT_VARIANCE', 'column')}/lineage?direction=upstream&limit=2")
     summary = page.get_by_role("region", name="Summary")
     summary.get_by_role("button", name=re.compile(r"Showing the nearest 2 of \d+")).click()
@@ -80,7 +57,7 @@ def test_a_picture_says_what_it_leaves_out(page, check_accessible):
     expect(page.get_by_role("region", name="Lineage picture")).to_contain_text("STATUS")
 
 
-def test_an_empty_answer_says_why(page):
+def test_an_empty_answer_says_why(page, address):
     page.goto(address(page, "AMOUNT_CENTS", "column"))
     page.get_by_role("link", name="Where did this come from?").click()
     expect(
@@ -88,7 +65,7 @@ def test_an_empty_answer_says_why(page):
     ).to_be_visible()
 
 
-def test_a_failed_request_is_not_shown_as_an_empty_answer(new_page, server, admin_cookies):
+def test_a_failed_request_is_not_shown_as_an_empty_answer(new_page, server, admin_cookies, address):
     page = new_page(server, refusals=[404, 503], storage_state=admin_cookies)
     page.route("**/api/v1/assets/*/lineage/?*", lambda route: route.fulfill(status=503))
     page.goto(f"{address(page, 'FACT_PAYMENT', 'table')}/lineage?direction=upstream")

@@ -59,3 +59,10 @@ export function useTypeOf(): TypeOf {
     staleTime: Number.POSITIVE_INFINITY,
   }).data;
 }
+
+export function useImportOptions() {
+  return useQuery({
+    queryKey: ["import-options"],
+    queryFn: () => unwrap(api.GET("/api/v1/imports/options/")),
+  });
+}

@@ -140,6 +140,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assets/{id}/runs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A job's recorded runs, newest first. */
+        get: operations["assets_runs_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assets/{id}/usage/": {
         parameters: {
             query?: never;
@@ -149,6 +166,40 @@ export interface paths {
         };
         /** @description Reads one revision throughout a request. */
         get: operations["assets_usage_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The connections that jobs and scripts use. */
+        get: operations["connections_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/coverage/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description For each source, how many of the columns that it writes are fully traced. */
+        get: operations["coverage_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -174,6 +225,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/fixes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What admins typed, newest first. */
+        get: operations["fixes_list"];
+        put?: never;
+        /** @description Queues a fix, which replaces any on the same subject. The graph relinks when its import is done. */
+        post: operations["fixes_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/fixes/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Reads one revision throughout a request. */
+        delete: operations["fixes_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/gaps/": {
         parameters: {
             query?: never;
@@ -183,6 +269,23 @@ export interface paths {
         };
         /** @description Gaps by cause; the one that blocks most comes first. */
         get: operations["gaps_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gaps/parameter-overrides/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Every unresolved parameter, as a file to fill in and import. */
+        get: operations["gaps_parameter_overrides_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -459,6 +562,13 @@ export interface components {
             plural: string;
             part: components["schemas"]["PartEnum"];
         };
+        /**
+         * @description * `design` - design
+         *     * `operational` - operational
+         *     * `both` - both
+         * @enum {string}
+         */
+        BasisEnum: "design" | "operational" | "both";
         /** @enum {unknown} */
         BlankEnum: "";
         /** @description A reply or a query string, with no model behind it. */
@@ -490,6 +600,11 @@ export interface components {
          * @description * `unresolved_parameter` - unresolved_parameter
          *     * `missing_schema` - missing_schema
          *     * `missing_connection` - missing_connection
+         *     * `unmapped_connection` - unmapped_connection
+         *     * `missing_container` - missing_container
+         *     * `missing_job` - missing_job
+         *     * `missing_sql_file` - missing_sql_file
+         *     * `stale_override` - stale_override
          *     * `missing_definition` - missing_definition
          *     * `unknown_column` - unknown_column
          *     * `undeclared_columns` - undeclared_columns
@@ -500,7 +615,7 @@ export interface components {
          *     * `unread_document` - unread_document
          * @enum {string}
          */
-        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unread_document";
+        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unread_document";
         /**
          * @description * `exact` - exact
          *     * `declared` - declared
@@ -509,6 +624,19 @@ export interface components {
          * @enum {string}
          */
         CertaintyEnum: "exact" | "declared" | "inferred" | "assumed";
+        /** @description A reply or a query string, with no model behind it. */
+        Connection: {
+            source: string;
+            /** @description As jobs name it. */
+            name: string;
+            /** @description Where it leads. */
+            database: string;
+            dialect: string;
+            schema: string;
+            mapped: boolean;
+            /** @description How many jobs and scripts use it. */
+            processes: number;
+        };
         /** @description A reply or a query string, with no model behind it. */
         Counts: {
             added: number;
@@ -520,6 +648,14 @@ export interface components {
             refused: number;
             /** @description Documents that were read, but have gaps. */
             not_understood: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Coverage: {
+            source: string;
+            /** @description Stored columns that its jobs and scripts write. */
+            written: number;
+            /** @description Those that trace to sources or known origins, past no gap or assumption. */
+            traced: number;
         };
         /** @description A reply or a query string, with no model behind it. */
         Crumb: {
@@ -617,7 +753,7 @@ export interface components {
              *     * `origin` - origin
              *     * `reads` - reads
              */
-            kind: components["schemas"]["KindEnum"];
+            kind: components["schemas"]["KindFdcEnum"];
             /** @description filter, join …; of an origin: constant, generated … */
             role: string;
             certainty: components["schemas"]["CertaintyEnum"];
@@ -626,16 +762,69 @@ export interface components {
             /** @description The stage. */
             step: number | null;
             instance: string;
+            basis: components["schemas"]["BasisEnum"];
             /** @description Empty for a plain copy. */
             expression: string;
             evidence: components["schemas"]["Evidence"];
         };
+        /**
+         * @description * `direct` - direct
+         *     * `filter` - filter
+         * @enum {string}
+         */
+        EdgeEnum: "direct" | "filter";
         /** @description A reply or a query string, with no model behind it. */
         Evidence: {
             document: number;
             file: string;
             /** @description The line in the imported file. */
             line: number;
+        };
+        /**
+         * @description * `parameter` - parameter
+         *     * `connection` - connection
+         *     * `same_schema` - same_schema
+         *     * `same_path` - same_path
+         *     * `value_files` - value_files
+         *     * `exclusion` - exclusion
+         *     * `override` - override
+         * @enum {string}
+         */
+        FixKindEnum: "parameter" | "connection" | "same_schema" | "same_path" | "value_files" | "exclusion" | "override";
+        /**
+         * @description What an admin tells the catalog. Each `kind` takes its own fields:
+         *
+         *     parameter: name, value, and `job` to limit it to one. connection: name, database, dialect, schema.
+         *     same_schema: database, schema, as_database, as_schema. same_path: prefix, as_prefix.
+         *     value_files: names. exclusion: asset, a job or folder. override: asset, a stage; input_link,
+         *     input_column, output_link, output_column, edge, description.
+         */
+        FixRequest: {
+            kind: components["schemas"]["FixKindEnum"];
+            /**
+             * @description That of `asset`, if one is given.
+             * @default default
+             */
+            source?: string;
+            /** Format: int64 */
+            asset?: number;
+            names?: string[];
+            value?: string;
+            dialect?: components["schemas"]["DialectEnum"] | components["schemas"]["BlankEnum"];
+            edge?: components["schemas"]["EdgeEnum"];
+            name?: string;
+            job?: string;
+            database?: string;
+            schema?: string;
+            as_database?: string;
+            as_schema?: string;
+            prefix?: string;
+            as_prefix?: string;
+            input_link?: string;
+            input_column?: string;
+            output_link?: string;
+            output_column?: string;
+            description?: string;
         };
         /** @description A reply or a query string, with no model behind it. */
         Gap: {
@@ -648,6 +837,8 @@ export interface components {
             /** @description How many columns that its job writes it leaves uncertain. */
             blocks: number;
             via: components["schemas"]["Asset"];
+            /** @description The stage that it arose in. */
+            step: components["schemas"]["Asset"] | null;
             evidence: components["schemas"]["Evidence"];
         };
         /** @description A reply or a query string, with no model behind it. */
@@ -663,7 +854,7 @@ export interface components {
         /** @description A reply or a query string, with no model behind it. */
         Import: {
             id: number;
-            status: components["schemas"]["StatusEnum"];
+            status: components["schemas"]["ImportStatusEnum"];
             /** @description What it is doing now, in words. */
             phase: string;
             /**
@@ -686,6 +877,14 @@ export interface components {
             revision: number | null;
             counts: components["schemas"]["Counts"];
         };
+        /**
+         * @description * `queued` - queued
+         *     * `running` - running
+         *     * `done` - done
+         *     * `failed` - failed
+         * @enum {string}
+         */
+        ImportStatusEnum: "queued" | "running" | "done" | "failed";
         /** @description A reply or a query string, with no model behind it. */
         Item: {
             id: number;
@@ -709,7 +908,7 @@ export interface components {
          *     * `reads` - reads
          * @enum {string}
          */
-        KindEnum: "direct" | "indirect" | "control" | "rows" | "origin" | "reads";
+        KindFdcEnum: "direct" | "indirect" | "control" | "rows" | "origin" | "reads";
         /**
          * @description * `data` - data
          *     * `stage` - stage
@@ -730,6 +929,8 @@ export interface components {
             total: number;
             /** @description Indirect uses that `indirect=true` would add at once. */
             hidden_indirect: number;
+            /** @description Edges that `basis=both` would add at once. */
+            hidden_basis: number;
             /** @description Nearest first. */
             reached: components["schemas"]["Reached"][];
             /** @description Every edge among the start and `reached`. */
@@ -864,6 +1065,36 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["ListedAsset"][];
         };
+        PaginatedRunList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Run"][];
+        };
+        PaginatedStoredFixList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["StoredFix"][];
+        };
         PaginatedUserList: {
             /** @example 123 */
             count: number;
@@ -902,6 +1133,8 @@ export interface components {
             /** @description How many columns that its job writes it leaves uncertain. */
             blocks: number;
             via: components["schemas"]["Asset"];
+            /** @description The stage that it arose in. */
+            step: components["schemas"]["Asset"] | null;
             evidence: components["schemas"]["Evidence"];
             /** @description Where the walk met it. */
             assets: number[];
@@ -930,7 +1163,7 @@ export interface components {
              *     * `origin` - origin
              *     * `reads` - reads
              */
-            kind: components["schemas"]["KindEnum"];
+            kind: components["schemas"]["KindFdcEnum"];
             /**
              * @description Of its best path.
              *
@@ -961,6 +1194,56 @@ export interface components {
          * @enum {string}
          */
         RoleEnum: "viewer" | "steward" | "admin";
+        /** @description A reply or a query string, with no model behind it. */
+        Run: {
+            id: number;
+            status: components["schemas"]["RunStatusEnum"];
+            status_text: string;
+            /** @description The engine's local time, as `2024-03-01 02:00:00`. */
+            started: string | null;
+            finished: string | null;
+            seconds: number | null;
+            /** @description Which instance of a multi-instance job. */
+            invocation: string;
+            rows: components["schemas"]["RunRows"][];
+            /** @description 50 at most; fatal ones are kept. */
+            warnings: components["schemas"]["RunWarning"][];
+            warning_count: number;
+            parameters: components["schemas"]["RunParameter"][];
+            evidence: components["schemas"]["Evidence"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        RunParameter: {
+            name: string;
+            value: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        RunRows: {
+            stage: string;
+            link: string;
+            /** @description `read`, `write`, or empty between two stages. */
+            direction: string;
+            /** @description The table or file, as the run names it. */
+            store: string;
+            count: number;
+        };
+        /**
+         * @description * `ok` - ok
+         *     * `warnings` - warnings
+         *     * `failed` - failed
+         *     * `running` - running
+         *     * `stopped` - stopped
+         *     * `other` - other
+         * @enum {string}
+         */
+        RunStatusEnum: "ok" | "warnings" | "failed" | "running" | "stopped" | "other";
+        /** @description A reply or a query string, with no model behind it. */
+        RunWarning: {
+            time: string;
+            /** @description `warning`, `fatal` or `reject`. */
+            type: string;
+            text: string;
+        };
         Session: {
             user: components["schemas"]["User"] | null;
         };
@@ -986,14 +1269,19 @@ export interface components {
             constraint: string;
             columns: components["schemas"]["DerivedValue"][];
         };
-        /**
-         * @description * `queued` - queued
-         *     * `running` - running
-         *     * `done` - done
-         *     * `failed` - failed
-         * @enum {string}
-         */
-        StatusEnum: "queued" | "running" | "done" | "failed";
+        /** @description A reply or a query string, with no model behind it. */
+        StoredFix: {
+            id: number;
+            kind: string;
+            source: string;
+            /** @description The fix as a sentence. */
+            summary: string;
+            /** @description The fields that it was posted with. */
+            details: {
+                [key: string]: unknown;
+            };
+            author: string;
+        };
         /** @description A reply or a query string, with no model behind it. */
         TypeCount: {
             type: string;
@@ -1083,13 +1371,15 @@ export interface components {
          *     * `gap` - gap
          *     * `known_origin` - known_origin
          *     * `only_indirect` - only_indirect
+         *     * `other_basis` - other_basis
+         *     * `excluded` - excluded
          *     * `only_read` - only_read
          *     * `original_source` - original_source
          *     * `final_target` - final_target
          *     * `carries_no_data` - carries_no_data
          * @enum {string}
          */
-        VerdictEnum: "found" | "gap" | "known_origin" | "only_indirect" | "only_read" | "original_source" | "final_target" | "carries_no_data";
+        VerdictEnum: "found" | "gap" | "known_origin" | "only_indirect" | "other_basis" | "excluded" | "only_read" | "original_source" | "final_target" | "carries_no_data";
     };
     responses: never;
     parameters: never;
@@ -1213,6 +1503,14 @@ export interface operations {
         parameters: {
             query: {
                 /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                /**
                  * @description * `upstream` - upstream
                  *     * `downstream` - downstream
                  */
@@ -1252,6 +1550,14 @@ export interface operations {
     assets_lineage_csv_retrieve: {
         parameters: {
             query: {
+                /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
                 /**
                  * @description * `upstream` - upstream
                  *     * `downstream` - downstream
@@ -1293,6 +1599,14 @@ export interface operations {
         parameters: {
             query: {
                 /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                /**
                  * @description * `upstream` - upstream
                  *     * `downstream` - downstream
                  */
@@ -1329,6 +1643,32 @@ export interface operations {
             };
         };
     };
+    assets_runs_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRunList"];
+                };
+            };
+        };
+    };
     assets_usage_retrieve: {
         parameters: {
             query?: never;
@@ -1346,6 +1686,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Usage"];
+                };
+            };
+        };
+    };
+    connections_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"][];
+                };
+            };
+        };
+    };
+    coverage_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Coverage"][];
                 };
             };
         };
@@ -1378,13 +1756,105 @@ export interface operations {
             };
         };
     };
-    gaps_list: {
+    fixes_list: {
         parameters: {
             query?: {
+                /** @description A job, folder or stage. */
+                asset?: number;
+                kind?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
                 offset?: number;
+                source?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedStoredFixList"];
+                };
+            };
+        };
+    };
+    fixes_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FixRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
+    fixes_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
+    gaps_list: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `unresolved_parameter` - unresolved_parameter
+                 *     * `missing_schema` - missing_schema
+                 *     * `missing_connection` - missing_connection
+                 *     * `unmapped_connection` - unmapped_connection
+                 *     * `missing_container` - missing_container
+                 *     * `missing_job` - missing_job
+                 *     * `missing_sql_file` - missing_sql_file
+                 *     * `stale_override` - stale_override
+                 *     * `missing_definition` - missing_definition
+                 *     * `unknown_column` - unknown_column
+                 *     * `undeclared_columns` - undeclared_columns
+                 *     * `opaque_step` - opaque_step
+                 *     * `unparsed_expression` - unparsed_expression
+                 *     * `unparsed_sql` - unparsed_sql
+                 *     * `dynamic_sql` - dynamic_sql
+                 *     * `unread_document` - unread_document
+                 */
+                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unread_document";
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+                source?: string;
             };
             header?: never;
             path?: never;
@@ -1398,6 +1868,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PaginatedGapGroupList"];
+                };
+            };
+        };
+    };
+    gaps_parameter_overrides_retrieve: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `unresolved_parameter` - unresolved_parameter
+                 *     * `missing_schema` - missing_schema
+                 *     * `missing_connection` - missing_connection
+                 *     * `unmapped_connection` - unmapped_connection
+                 *     * `missing_container` - missing_container
+                 *     * `missing_job` - missing_job
+                 *     * `missing_sql_file` - missing_sql_file
+                 *     * `stale_override` - stale_override
+                 *     * `missing_definition` - missing_definition
+                 *     * `unknown_column` - unknown_column
+                 *     * `undeclared_columns` - undeclared_columns
+                 *     * `opaque_step` - opaque_step
+                 *     * `unparsed_expression` - unparsed_expression
+                 *     * `unparsed_sql` - unparsed_sql
+                 *     * `dynamic_sql` - dynamic_sql
+                 *     * `unread_document` - unread_document
+                 */
+                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unread_document";
+                source?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
                 };
             };
         };

@@ -6,6 +6,7 @@ import { Link, Navigate, NavLink, Outlet, useLocation } from "react-router";
 import { useTypeOf } from "@/api/queries";
 import type { User } from "@/api/types";
 import { useSession, useSignOut } from "@/features/account/session";
+import { RelinkStatus } from "@/features/fixes/RelinkStatus";
 import { SearchBox } from "@/features/search/SearchBox";
 import { Brand } from "@/ui/Brand";
 import { Loaded, Loading } from "@/ui/states";
@@ -14,6 +15,7 @@ const SECTIONS = [
   { to: "/browse", label: "Browse", admin: false },
   { to: "/gaps", label: "Gaps", admin: false },
   { to: "/imports", label: "Imports", admin: true },
+  { to: "/rules", label: "Rules", admin: true },
   { to: "/users", label: "Users", admin: true },
 ];
 
@@ -64,6 +66,7 @@ function Frame({ user }: { user: User }) {
           <Outlet />
         </Suspense>
       </main>
+      <RelinkStatus />
     </div>
   );
 }

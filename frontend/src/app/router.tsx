@@ -8,7 +8,6 @@ import { WelcomePage } from "@/features/account/WelcomePage";
 import { AssetPage } from "@/features/assets/AssetPage";
 import { BrowseLayout, BrowsePage } from "@/features/browse/BrowsePage";
 import { DocumentPage } from "@/features/documents/DocumentPage";
-import { GapsPage } from "@/features/gaps/GapsPage";
 import { ImportPage } from "@/features/imports/ImportPage";
 import { HomePage } from "@/features/search/HomePage";
 import { UsersPage } from "@/features/users/UsersPage";
@@ -16,13 +15,15 @@ import { DeadEnd, Failure, NotFound } from "@/ui/states";
 import { Shell } from "./Shell";
 
 const LineagePage = lazy(() => import("@/features/lineage/LineagePage"));
+const GapsPage = lazy(() => import("@/features/gaps/GapsPage"));
+const RulesPage = lazy(() => import("@/features/fixes/RulesPage"));
 const ImportsPage = lazy(() => import("@/features/imports/ImportsPage"));
 
 function AdminOnly() {
   if (useIsAdmin()) return <Outlet />;
   return (
     <DeadEnd icon={IconLock} title="Only admins can open this page">
-      Ask an admin if you need to import files or manage users.
+      Ask an admin if you need to import files, set rules or manage users.
     </DeadEnd>
   );
 }
@@ -63,6 +64,7 @@ export const router = createBrowserRouter([
             children: [
               { path: "imports", Component: ImportsPage },
               { path: "imports/:id", Component: ImportPage },
+              { path: "rules", Component: RulesPage },
               { path: "users", Component: UsersPage },
             ],
           },

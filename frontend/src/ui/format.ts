@@ -8,3 +8,13 @@ export const moment = (iso: string) =>
 
 /** `change_capture` becomes "Change capture". */
 export const humanise = (word: string) => word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
+
+/** Rounded down, so that only the whole is ever 100%. */
+export const percent = (part: number, whole: number) =>
+  whole === 0 ? "–" : `${Math.floor((1000 * part) / whole) / 10}%`;
+
+export function duration(seconds: number): string {
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return minutes > 0 ? `${minutes} min ${seconds % 60} s` : `${seconds} s`;
+}

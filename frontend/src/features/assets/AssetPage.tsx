@@ -2,15 +2,19 @@ import { Button } from "@mantine/core";
 import { IconArrowLeft, IconArrowRight } from "@tabler/icons-react";
 import { lazy, Suspense } from "react";
 import { Link } from "react-router";
-import { useAsset, useTypeOf } from "@/api/queries";
+import { useTypeOf } from "@/api/queries";
 import type { AssetDetail, Part } from "@/api/types";
 import { EvidenceLink, SourceLines } from "@/features/documents/SourceLines";
+import { EXCLUDABLE, ExclusionBanner, ExclusionOffer } from "@/features/fixes/Exclusion";
+import { ChangedSinceCompiled, Instances, Passes } from "@/features/jobs/JobFacts";
 import { Parameters } from "@/features/jobs/Parameters";
+import { Runs } from "@/features/jobs/Runs";
 import { StageDesign } from "@/features/jobs/StageDesign";
 import { counted, humanise } from "@/ui/format";
-import { useIdParam, useTitle } from "@/ui/hooks";
+import { useTitle } from "@/ui/hooks";
 import { Facts, Notice, Section, Table } from "@/ui/parts";
-import { Loaded, Loading, NotFound } from "@/ui/states";
+import { Loading } from "@/ui/states";
+import { AddressedAsset } from "./AddressedAsset";
 import { Children } from "./AssetTable";
 import { factsOf, structured } from "./attributes";
 import { Definition, Signature } from "./Definition";
@@ -25,24 +29,26 @@ const WITHOUT_LINEAGE: Part[] = ["group", "design"];
 const WITH_USAGE: Part[] = ["store", "member", "process", "step"];
 
 export function AssetPage() {
-  const id = useIdParam();
-  const query = useAsset(id);
-  if (!id) return <NotFound />;
-  return <Loaded query={query}>{(asset) => <Detail key={asset.id} asset={asset} />}</Loaded>;
+  return <AddressedAsset page={Detail} />;
 }
 
 function Detail({ asset }: { asset: AssetDetail }) {
   const { part } = useTypeOf()(asset.type);
   const { parameters, sql = [], derivation, constraint, signature = [] } = structured(asset);
+  const { commands = [], passes, instances, changed_since_compiled: differences } = structured(asset);
+  const excludable = EXCLUDABLE.includes(asset.type) && !asset.virtual;
   const code = [
     { label: "Derivation", text: derivation },
-    { label: "Constraint", text: constraint },
+    { label: asset.kind === "trigger" ? "Trigger" : "Constraint", text: constraint },
+    ...commands,
   ];
   return (
     <div className="page">
       <Heading asset={asset} />
       {asset.virtual && !WITHOUT_LINEAGE.includes(part) && <Notice tone="plain">{VIRTUAL}</Notice>}
-      {asset.type === "job" && (
+      {excludable && <ExclusionBanner asset={asset} />}
+      {differences && <ChangedSinceCompiled differences={differences} />}
+      {(asset.type === "job" || asset.kind === "container") && (
         <Suspense fallback={<Loading />}>
           <JobCanvas job={asset.id} />
         </Suspense>
@@ -64,7 +70,10 @@ function Detail({ asset }: { asset: AssetDetail }) {
         </Section>
       ))}
       {signature.length > 0 && <Signature signature={signature} />}
+      {passes && <Passes passes={passes} />}
       {WITH_USAGE.includes(part) && <Usage asset={asset} part={part} />}
+      {asset.type === "job" && <Runs job={asset.id} />}
+      {instances && <Instances instances={instances} />}
       {asset.type === "stage" && <StageDesign stage={asset.id} />}
       {asset.children > 0 && (asset.type !== "stage" || asset.kind === "container") && (
         <Children asset={asset} />
@@ -72,6 +81,7 @@ function Detail({ asset }: { asset: AssetDetail }) {
       <Definition asset={asset} />
       {parameters && <Parameters parameters={parameters} />}
       {asset.document_count > 0 && <Documents asset={asset} />}
+      {excludable && <ExclusionOffer asset={asset} />}
     </div>
   );
 }
@@ -84,7 +94,7 @@ function Heading({ asset }: { asset: AssetDetail }) {
     <div className="stack">
       <Breadcrumbs asset={asset} />
       <div className="page-head">
-        <AssetTile asset={asset} size={44} />
+        <AssetTile asset={{ ...asset, activity: structured(asset).activity }} size={44} />
         <div className="grow">
           <h1>{asset.name}</h1>
           <div className="row muted">

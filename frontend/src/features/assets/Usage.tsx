@@ -15,6 +15,7 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
     queryFn: () => unwrap(api.GET("/api/v1/assets/{id}/usage/", byId(asset.id))),
   });
   const stored = part === "store" || part === "member";
+  const movesData = part === "process" && asset.kind !== "sequence" && asset.type !== "routine";
   return (
     <Loaded query={query}>
       {({ reads, writes, calls, called_by, defines, built_from, gaps }) => (
@@ -22,7 +23,7 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
           {stored ? (
             <StoreUsers asset={asset} reads={reads} writes={writes} />
           ) : (
-            ((part === "process" && defines.length === 0) || reads.length + writes.length > 0) && (
+            ((movesData && defines.length === 0) || reads.length + writes.length > 0) && (
               <div className="pair">
                 <Partners
                   title="Reads"
@@ -39,8 +40,20 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
           )}
           {calls.length + called_by.length > 0 && (
             <div className="pair">
-              <Partners title="Calls" assets={calls} none="No routine that is known." />
-              <Partners title="Called by" assets={called_by} none="Nothing imported is known to call it." />
+              <Partners
+                title={
+                  calls.length > 0 && calls.every(({ type }) => type === "job")
+                    ? "Jobs that it runs"
+                    : "Calls"
+                }
+                assets={calls}
+                none="No job or routine that is known."
+              />
+              <Partners
+                title={asset.type === "job" ? "Run by" : "Called by"}
+                assets={called_by}
+                none="Nothing imported is known to call it."
+              />
             </div>
           )}
           {built_from.length > 0 && <Partners title="Built from" assets={built_from} />}
@@ -49,7 +62,7 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
             <Section title="Gaps" count={gaps.length}>
               <div className="card divided">
                 {gaps.map((gap) => (
-                  <GapCard key={gap.id} gap={gap} places={[gap]} />
+                  <GapCard key={gap.id} gap={gap} />
                 ))}
               </div>
             </Section>

@@ -1,4 +1,4 @@
-import type { AssetDetail } from "@/api/types";
+import type { AssetDetail, Basis } from "@/api/types";
 import { humanise, number } from "@/ui/format";
 
 export type Parameter = {
@@ -9,11 +9,20 @@ export type Parameter = {
   prompt?: string;
 };
 
+export type Passed = { name: string; expression?: string; value?: string | null };
+export type Instance = { name?: string; basis: Basis; origin?: string; values?: Record<string, string> };
+
 /** The attributes that have a section of their own. */
 type Structured = {
   parameters?: Parameter[];
   properties?: { name: string; value: string }[];
   sql?: { label: string; text: string }[];
+  commands?: { label: string; text: string }[];
+  passes?: Passed[];
+  instances?: Instance[];
+  changed_since_compiled?: string[];
+  excluded?: boolean;
+  activity?: string;
   derivation?: string;
   constraint?: string;
   stage_type?: string;
@@ -30,6 +39,8 @@ const SHOWN_ELSEWHERE = new Set([
   "x",
   "y",
   "to",
+  "excluded",
+  "activity",
   "derivation",
   "constraint",
   "stage_type",

@@ -1,15 +1,20 @@
 import {
   type Icon,
   IconAdjustmentsHorizontal,
+  IconAlertOctagon,
   IconArrowMerge,
   IconArrowNarrowRight,
+  IconArrowsExchange,
   IconArrowsJoin,
   IconArrowsSort,
+  IconArrowsSplit,
   IconBolt,
   IconBox,
   IconBriefcase,
   IconCirclesRelation,
+  IconCloudUpload,
   IconCode,
+  IconCoffee,
   IconColumns3,
   IconCopy,
   IconCopyOff,
@@ -22,27 +27,40 @@ import {
   IconFileDatabase,
   IconFileSettings,
   IconFileText,
+  IconFileTypeXml,
   IconFilter,
   IconFolder,
   IconFolders,
+  IconGitFork,
+  IconGitMerge,
+  IconHistory,
+  IconHourglass,
   IconLink,
   IconListSearch,
+  IconMail,
   IconMathFunction,
   IconPackage,
   IconPencil,
   IconPercentage,
   IconPlayerPlay,
+  IconPlayerStop,
   IconPlugConnected,
   IconPuzzle,
+  IconRepeat,
+  IconRosetteDiscountCheck,
   IconRotateClockwise,
   IconRoute,
   IconSchema,
   IconServer,
+  IconServer2,
+  IconSitemap,
   IconSparkles,
+  IconStack2,
   IconSum,
   IconTable,
   IconTableImport,
   IconTemplate,
+  IconTerminal2,
   IconVariable,
 } from "@tabler/icons-react";
 import { Tile, type Tone } from "@/ui/parts";
@@ -63,6 +81,10 @@ const TYPES: Record<string, [Icon, Tone]> = {
   host: [IconServer, "good"],
   file: [IconFileText, "good"],
   field: [IconColumns3, "good"],
+  queue_manager: [IconServer2, "good"],
+  queue: [IconStack2, "good"],
+  routine: [IconCode, "process"],
+  mapping_file: [IconArrowsExchange, "plain"],
   engine: [IconCpu, "process"],
   project: [IconBriefcase, "process"],
   folder: [IconFolder, "plain"],
@@ -98,17 +120,40 @@ const KINDS: Record<string, Icon> = {
   pivot: IconRotateClockwise,
   container: IconBox,
   activity: IconPlayerPlay,
+  sequence: IconSitemap,
+  "shared container": IconBox,
+  queue: IconStack2,
+  xml: IconFileTypeXml,
+  java: IconCoffee,
+  quality: IconRosetteDiscountCheck,
+  ftp: IconCloudUpload,
+  switch: IconArrowsSplit,
+  scd: IconHistory,
   function: IconMathFunction,
   trigger: IconBolt,
   "materialized view": IconEyeTable,
   "external table": IconTableImport,
 };
 
-export type Sort = { type: string; kind?: string };
+const ACTIVITIES: Record<string, Icon> = {
+  job: IconRoute,
+  command: IconTerminal2,
+  routine: IconCode,
+  variables: IconVariable,
+  loop: IconRepeat,
+  sequencer: IconGitMerge,
+  condition: IconGitFork,
+  wait: IconHourglass,
+  notify: IconMail,
+  exception: IconAlertOctagon,
+  terminator: IconPlayerStop,
+};
 
-export function look({ type, kind = "" }: Sort): { icon: Icon; tone: Tone } {
+export type Sort = { type: string; kind?: string; activity?: string };
+
+export function look({ type, kind = "", activity = "" }: Sort): { icon: Icon; tone: Tone } {
   const [icon, tone] = TYPES[type] ?? [IconBox, "plain"];
-  return { icon: KINDS[kind] ?? icon, tone };
+  return { icon: ACTIVITIES[activity] ?? KINDS[kind] ?? icon, tone };
 }
 
 export function AssetIcon({ asset }: { asset: Sort }) {

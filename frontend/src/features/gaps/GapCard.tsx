@@ -1,33 +1,53 @@
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useState } from "react";
+import { Link } from "react-router";
 import type { Gap } from "@/api/types";
+import { useIsAdmin } from "@/features/account/session";
 import { AssetLink } from "@/features/assets/links";
 import { EvidenceLink } from "@/features/documents/SourceLines";
-import { counted, humanise } from "@/ui/format";
+import { counted } from "@/ui/format";
 import { Tag } from "@/ui/parts";
+import { blocked, type Cause, causeLabel } from "./causes";
 
 const FIRST_PLACES = 3;
 
-type Props = { gap: Pick<Gap, "cause" | "message" | "fix" | "blocks">; places: Gap[] };
-
-export function GapCard({ gap, places }: Props) {
-  const [all, setAll] = useState(false);
-  const shown = all ? places : places.slice(0, FIRST_PLACES);
+/** One gap, where a reader meets it. */
+export function GapCard({ gap }: { gap: Gap }) {
+  const admin = useIsAdmin();
+  const { cause, subject } = gap;
   return (
     <div className="padded stack" style={{ gap: 5 }}>
       <div className="row wrap">
-        <Tag tone="warn" icon={IconAlertTriangle}>
-          {humanise(gap.cause).replace("sql", "SQL")}
-        </Tag>
-        {gap.blocks > 0 && (
-          <span className="muted small">Leaves {counted(gap.blocks, "column")} uncertain</span>
-        )}
+        <CauseTag cause={cause} />
+        {gap.blocks > 0 && <span className="muted small">Leaves {blocked(gap)} uncertain</span>}
       </div>
       <p className="prose">{gap.message}</p>
-      <p className="prose muted">{gap.fix}</p>
+      <p className="prose muted">
+        {gap.fix}{" "}
+        {admin && <Link to={`/gaps?${new URLSearchParams({ cause, subject })}`}>Close this gap</Link>}
+      </p>
+      <Places places={[gap]} />
+    </div>
+  );
+}
+
+export function CauseTag({ cause }: { cause: Cause }) {
+  return (
+    <Tag tone="warn" icon={IconAlertTriangle}>
+      {causeLabel(cause)}
+    </Tag>
+  );
+}
+
+export function Places({ places }: { places: Gap[] }) {
+  const [all, setAll] = useState(false);
+  const shown = all ? places : places.slice(0, FIRST_PLACES);
+  return (
+    <>
       {shown.map((place) => (
-        <div key={place.id} className="row wrap">
+        <div key={place.id} className="row wrap" style={{ rowGap: 0 }} title={place.message}>
           <AssetLink asset={place.via} />
+          {place.step && <AssetLink asset={place.step} />}
           <EvidenceLink evidence={place.evidence} />
         </div>
       ))}
@@ -36,6 +56,6 @@ export function GapCard({ gap, places }: Props) {
           Show {counted(places.length - shown.length, "more place")}
         </button>
       )}
-    </div>
+    </>
   );
 }

@@ -1,10 +1,11 @@
 import { Autocomplete, Button, Modal, NativeSelect, TextInput } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { IconCloudUpload } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, useRef, useState } from "react";
 import { useNavigate, useSearchParams } from "react-router";
-import { api, queryClient, unwrap } from "@/api/client";
+import { queryClient } from "@/api/client";
+import { useImportOptions } from "@/api/queries";
 import type { ImportOptions } from "@/api/types";
 import { counted } from "@/ui/format";
 import { Notice } from "@/ui/parts";
@@ -18,12 +19,7 @@ const SQL_FILE =
 const isSql = (file: File) => SQL_FILE.test(file.name);
 
 export function Uploader() {
-  const query = useQuery({
-    queryKey: ["import-options"],
-    queryFn: () => unwrap(api.GET("/api/v1/imports/options/")),
-    staleTime: 0,
-  });
-  return <Loaded query={query}>{(options) => <UploadForm options={options} />}</Loaded>;
+  return <Loaded query={useImportOptions()}>{(options) => <UploadForm options={options} />}</Loaded>;
 }
 
 function UploadForm({ options }: { options: ImportOptions }) {
@@ -43,7 +39,7 @@ function UploadForm({ options }: { options: ImportOptions }) {
     mutationFn: async (files: Chosen[]) => {
       if (files.length === 0) throw new Error("There are no files in what you chose.");
       setShare(0);
-      return upload(files, settings, setShare);
+      return upload(files, settings, { onProgress: setShare });
     },
   });
   const hasDialect = Boolean(settings.dialect || remembered(options, settings)?.dialect);
@@ -53,6 +49,7 @@ function UploadForm({ options }: { options: ImportOptions }) {
     send.mutate(files, {
       onSuccess: (run) => {
         queryClient.invalidateQueries({ queryKey: ["imports"] });
+        queryClient.invalidateQueries({ queryKey: ["import-options"] });
         navigate(`/imports/${run.id}`);
       },
     });
@@ -90,7 +87,8 @@ function UploadForm({ options }: { options: ImportOptions }) {
         inputProps={{ "aria-label": "Files to import" }}
       >
         <Empty icon={IconCloudUpload} tone="accent" title="Drop files or folders here" action={buttons}>
-          DataStage exports (.dsx) and SQL scripts, alone or in a zip.
+          DataStage exports (DSX, XML, ISX), DSParams and value files, run reports and logs, SQL scripts, and
+          Manta's parameter, connection and mapping files. Alone or in a zip.
         </Empty>
       </Dropzone>
       <input

@@ -16,14 +16,14 @@ function pathOf(file: Chosen): string {
 /** Uses XMLHttpRequest because `fetch` cannot report the progress of an upload. */
 export function upload(
   files: Chosen[],
-  settings: Settings,
-  onProgress: (share: number) => void,
+  settings: Partial<Settings>,
+  { onProgress, path }: { onProgress?: (share: number) => void; path?: string } = {},
 ): Promise<Import> {
   const form = new FormData();
   // Browsers list a folder in no fixed order, and of two undated versions the later one wins.
   for (const file of files.toSorted((one, other) => (pathOf(one) < pathOf(other) ? -1 : 1))) {
     form.append("files", file);
-    form.append("paths", pathOf(file));
+    form.append("paths", path ?? pathOf(file));
   }
   for (const [name, value] of Object.entries(settings)) form.append(name, value.trim());
   return new Promise((resolve, reject) => {
@@ -31,7 +31,7 @@ export function upload(
     request.open("POST", "/api/v1/imports/");
     request.setRequestHeader("X-CSRFToken", csrfToken());
     request.responseType = "json";
-    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.upload.onprogress = ({ loaded, total }) => onProgress?.(loaded / total);
     request.onload = () =>
       request.status < 300
         ? resolve(request.response)

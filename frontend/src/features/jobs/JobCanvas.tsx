@@ -33,7 +33,11 @@ export default function JobCanvas({ job }: { job: number }) {
     queryKey: ["canvas", job],
     queryFn: () => unwrap(api.GET("/api/v1/assets/{id}/canvas/", byId(job))),
   });
-  return <Loaded query={query}>{(canvas) => canvas.stages.length > 0 && <Drawing canvas={canvas} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {(canvas) => canvas.stages.length > 0 && <Drawing key={JSON.stringify(canvas)} canvas={canvas} />}
+    </Loaded>
+  );
 }
 
 function Drawing({ canvas }: { canvas: Canvas }) {

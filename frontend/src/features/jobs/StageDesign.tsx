@@ -4,6 +4,7 @@ import { api, unwrap } from "@/api/client";
 import { byId } from "@/api/queries";
 import type { DerivedValue, StageLink } from "@/api/types";
 import { AssetLink } from "@/features/assets/links";
+import { Overrides } from "@/features/fixes/Overrides";
 import { counted, humanise } from "@/ui/format";
 import { Section, Table, Tag } from "@/ui/parts";
 import { Loaded } from "@/ui/states";
@@ -17,6 +18,7 @@ export function StageDesign({ stage }: { stage: number }) {
     <Loaded query={query}>
       {({ inputs, outputs, variables, definitions }) => (
         <>
+          <Overrides stage={stage} inputs={inputs} outputs={outputs} />
           {variables.length > 0 && (
             <Section title="Variables" count={variables.length}>
               <Values type="variable" values={variables} />
@@ -55,12 +57,16 @@ function Links({ title, toward, links }: { title: string; toward: string; links:
                 <AssetLink asset={link.partner} />
               </>
             )}
-            {link.kind && link.kind !== "stream" && <Tag tone="process">{humanise(link.kind)}</Tag>}
-            <span className="muted">· {counted(link.columns.length, "column")}</span>
+            {link.kind && link.kind !== "stream" && link.kind !== "trigger" && (
+              <Tag tone="process">{humanise(link.kind)}</Tag>
+            )}
+            {link.kind !== "trigger" && (
+              <span className="muted">· {counted(link.columns.length, "column")}</span>
+            )}
           </div>
           {link.constraint && (
             <div className="row">
-              <Tag tone="process">Constraint</Tag>
+              <Tag tone="process">{link.kind === "trigger" ? "Trigger" : "Constraint"}</Tag>
               <code className="code grow">{link.constraint}</code>
             </div>
           )}

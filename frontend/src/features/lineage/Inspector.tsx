@@ -9,19 +9,19 @@ import { EvidenceLink, SourceLines, useDocument } from "@/features/documents/Sou
 import { GapCard } from "@/features/gaps/GapCard";
 import { counted } from "@/ui/format";
 import { Loaded } from "@/ui/states";
-import type { Graph } from "./graph";
+import type { Frame, Graph } from "./graph";
 import { type Lookup, type Step, stepsOf } from "./lookup";
-import { CertaintyTag, Expression, KindTag } from "./words";
+import { BasisTag, CertaintyTag, Expression, KindTag } from "./words";
 
 const FIRST_STEPS = 5;
 
-type Found = { asset?: Asset; edges: Edge[] };
+type Found = { asset?: Asset; edges: Edge[]; frame?: Frame | null };
 
 function find({ boxes, wires }: Graph, id: string | null): Found | undefined {
   for (const box of boxes) {
-    if (box.id === id) return { asset: box.subject, edges: box.edges };
+    if (box.id === id) return { asset: box.subject, edges: box.edges, frame: box.frame };
     const row = box.rows.find((row) => row.id === id);
-    if (row) return row;
+    if (row) return { ...row, frame: box.frame };
   }
   return wires.find((wire) => wire.id === id);
 }
@@ -33,10 +33,14 @@ export function Inspector({ graph, selected, report, names, onClose }: Props) {
   useHotkeys([["Escape", onClose]]);
   const found = find(graph, selected);
   if (!found) return null;
-  const { asset } = found;
+  const { asset, frame } = found;
   // Where nothing is known to feed a column, the proof that it is read is the next best thing.
   const edges =
-    found.edges.length > 0 ? found.edges : report.edges.filter((edge) => edge.source === asset?.id);
+    found.edges.length > 0
+      ? found.edges
+      : report.edges.filter(
+          (edge) => edge.source === asset?.id && (!frame || edge.instance === frame.instance),
+        );
   const steps = stepsOf(edges, report);
   const shown = whole === selected ? steps : steps.slice(0, FIRST_STEPS);
   return (
@@ -66,7 +70,7 @@ export function Inspector({ graph, selected, report, names, onClose }: Props) {
       {report.gaps
         .filter((gap) => asset && gap.assets.includes(asset.id))
         .map((gap) => (
-          <GapCard key={gap.id} gap={gap} places={[gap]} />
+          <GapCard key={gap.id} gap={gap} />
         ))}
       {shown.map((step) => (
         <Proof key={step.edge.id} step={step} names={names} />
@@ -104,11 +108,18 @@ function Proof({ step: { edge, sources }, names }: { step: Step; names: Lookup }
           {link(edge.via)}
           {edge.step !== null && link(edge.step)}
         </dd>
+        {edge.instance && (
+          <>
+            <dt>As</dt>
+            <dd className="prose">{edge.instance}</dd>
+          </>
+        )}
       </dl>
       <Expression edge={edge} names={names} />
       <div className="row wrap">
         <KindTag edge={edge} />
         <CertaintyTag certainty={edge.certainty} />
+        <BasisTag basis={edge.basis} />
         <EvidenceLink evidence={edge.evidence} />
       </div>
       <Loaded query={lines}>{(found) => <SourceLines {...found} marked={line} />}</Loaded>

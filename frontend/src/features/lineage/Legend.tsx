@@ -2,7 +2,7 @@ import { IconAlertTriangle } from "@tabler/icons-react";
 import { VIRTUAL } from "@/features/assets/links";
 import { humanise } from "@/ui/format";
 import type { Graph } from "./graph";
-import { CERTAINTY, KIND } from "./words";
+import { CERTAINTY, KIND, OPERATIONAL } from "./words";
 
 /** Explains only the signs that this picture uses. */
 export function Legend({ graph: { boxes, wires } }: { graph: Graph }) {
@@ -31,6 +31,12 @@ export function Legend({ graph: { boxes, wires } }: { graph: Graph }) {
           {humanise(certainty)}
         </li>
       ))}
+      {wires.some((wire) => wire.operational) && (
+        <li title={OPERATIONAL.hint}>
+          <span className={`legend-mark tone-${OPERATIONAL.tone}`}>{OPERATIONAL.mark}</span>
+          {OPERATIONAL.label}
+        </li>
+      )}
       {boxes.some((box) => box.asset.virtual) && (
         <li title={VIRTUAL}>
           <span className="legend-virtual" />

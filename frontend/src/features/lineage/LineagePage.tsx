@@ -10,13 +10,14 @@ import {
 } from "@tabler/icons-react";
 import { lazy, Suspense, useMemo } from "react";
 import { Link } from "react-router";
-import { useAsset, useTypeOf } from "@/api/queries";
+import { useTypeOf } from "@/api/queries";
 import type { Asset, Lineage } from "@/api/types";
+import { AddressedAsset } from "@/features/assets/AddressedAsset";
 import { AssetTile } from "@/features/assets/icons";
 import { assetUrl, Breadcrumbs, QUESTIONS } from "@/features/assets/links";
-import { useIdParam, useTitle } from "@/ui/hooks";
+import { useTitle } from "@/ui/hooks";
 import type { Tone } from "@/ui/parts";
-import { Empty, Loaded, Loading, NotFound } from "@/ui/states";
+import { Empty, Loaded, Loading } from "@/ui/states";
 import { lookup } from "./lookup";
 import { type Question, useQuestion } from "./question";
 import { StepList } from "./StepList";
@@ -30,6 +31,12 @@ const REASONS: Record<Lineage["verdict"], { icon: Icon; tone: Tone; title: strin
   gap: { icon: IconAlertTriangle, tone: "warn", title: "Cannot tell: a gap is in the way" },
   known_origin: { icon: IconFlag, tone: "accent", title: "It is made from no column" },
   only_indirect: { icon: IconFilter, tone: "process", title: "It has only indirect lineage" },
+  other_basis: {
+    icon: IconInfoCircle,
+    tone: "process",
+    title: "Its lineage is hidden by the design and runs switch",
+  },
+  excluded: { icon: IconInfoCircle, tone: "plain", title: "It was taken out of lineage" },
   only_read: { icon: IconInfoCircle, tone: "process", title: "It is read, but stored nowhere else" },
   original_source: {
     icon: IconFlag,
@@ -44,10 +51,7 @@ const options = (labels: Record<string, string>) =>
   Object.entries(labels).map(([value, label]) => ({ value, label }));
 
 export default function LineagePage() {
-  const id = useIdParam();
-  const query = useAsset(id);
-  if (!id) return <NotFound />;
-  return <Loaded query={query}>{(asset) => <Trace key={asset.id} asset={asset} />}</Loaded>;
+  return <AddressedAsset page={Trace} />;
 }
 
 function Trace({ asset }: { asset: Asset }) {
@@ -89,6 +93,15 @@ function Trace({ asset }: { asset: Asset }) {
               value={answer.data?.level ?? question.level}
               disabled={question.insideJob}
               onChange={(level) => ask({ level })}
+            />
+          )}
+          {question.hasRuns && (
+            <SegmentedControl
+              size="xs"
+              aria-label="Basis"
+              data={options({ design: "Design", operational: "Runs", both: "Both" })}
+              value={question.basis}
+              onChange={(basis) => ask({ basis })}
             />
           )}
           <Switch

@@ -118,7 +118,7 @@ function toFlow({ boxes, frames, wires }: Layout) {
   const ordered = boxes.toSorted((one, other) => one.x - other.x || one.y - other.y);
   return {
     nodes: [
-      ...frames.map((frame) => node(`job${frame.job.id}`, "frame", -1, frame)),
+      ...frames.map((frame) => node(frame.id, "frame", -1, frame)),
       ...ordered.map((box) => node(box.box.id, "box", 1, box)),
     ],
     edges: wires.map((data) => {

@@ -6,7 +6,7 @@ import { shortName } from "@/features/assets/names";
 import { EvidenceLink } from "@/features/documents/SourceLines";
 import { Tag } from "@/ui/parts";
 import { type Lookup, stepsOf } from "./lookup";
-import { CertaintyTag, ENDS, Expression, KindTag } from "./words";
+import { BasisTag, CertaintyTag, ENDS, Expression, KindTag } from "./words";
 
 /** The whole report as numbered steps. Only those on screen are in the page. */
 export function StepList({ report, names }: { report: Lineage; names: Lookup }) {
@@ -25,7 +25,7 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
   });
   const upstream = report.direction === "upstream";
 
-  function named(id: number, far: boolean) {
+  function named(id: number, far: boolean, instance: string) {
     const asset = names.asset(id);
     const holder = names.holder(asset);
     const stored = names.part(holder) === "store";
@@ -37,6 +37,7 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
         <AssetLink asset={asset} label={shortName(asset)} />
         <div className="row wrap step-place muted small">
           {place.slice(0, holder === asset ? -1 : undefined).join(" › ")}
+          {!stored && names.part(holder) !== "process" && instance && ` (${instance})`}
           {(gaps.has(id) || gaps.has(holder.id)) && <Tag tone="warn">Gap</Tag>}
           {far && finals.has(id) && <Tag tone="accent">{ENDS[report.direction]}</Tag>}
         </div>
@@ -64,11 +65,11 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
               {edge.kind === "origin" ? (
                 <span className="muted">No column</span>
               ) : (
-                sources.map((id) => named(id, upstream))
+                sources.map((id) => named(id, upstream, edge.instance))
               )}
             </div>
           );
-          const to = <div key="to">{named(edge.target, !upstream)}</div>;
+          const to = <div key="to">{named(edge.target, !upstream, edge.instance)}</div>;
           return (
             <li
               key={key}
@@ -84,7 +85,7 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
               <div>
                 <AssetLink asset={names.asset(edge.via)} />
                 {edge.step !== null && <AssetLink asset={names.asset(edge.step)} />}
-                {edge.instance && <span className="muted small">{edge.instance}</span>}
+                {edge.instance && <span className="toned tone-process small prose">as {edge.instance}</span>}
               </div>
               <div>
                 <KindTag edge={edge} />
@@ -92,6 +93,7 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
               </div>
               <div>
                 <CertaintyTag certainty={edge.certainty} />
+                <BasisTag basis={edge.basis} />
                 <EvidenceLink evidence={edge.evidence} />
               </div>
             </li>

@@ -28,6 +28,12 @@ export function Verdict({ report, names, question }: { report: Lineage; names: L
             Showing the nearest {number(reached.length)} of {number(total)}. Draw more
           </Button>
         )}
+        {report.hidden_basis > 0 && (
+          <button type="button" className="bare tag tone-good" onClick={() => question.ask({ basis: null })}>
+            {counted(report.hidden_basis, "step")} from {question.basis === "design" ? "runs" : "the design"}{" "}
+            hidden. Show
+          </button>
+        )}
         {hidden > 0 ? (
           <button
             type="button"
@@ -73,7 +79,7 @@ export function GapList({ report }: { report: Lineage }) {
   return (
     <div className="card divided">
       {report.gaps.map((gap) => (
-        <GapCard key={gap.id} gap={gap} places={[gap]} />
+        <GapCard key={gap.id} gap={gap} />
       ))}
     </div>
   );

@@ -64,6 +64,7 @@ function edge(source: Asset, target: Asset, rest: Partial<Edge> = {}): Omit<Edge
     via: job.id,
     step: null,
     instance: "",
+    basis: "design",
     expression: "",
     evidence,
     ...rest,
@@ -81,6 +82,7 @@ function report(edges: Omit<Edge, "id">[], rest: Partial<Lineage> = {}): Lineage
     summary: "",
     total: 0,
     hidden_indirect: 0,
+    hidden_basis: 0,
     reached: [],
     gaps: [],
     assets,
@@ -115,6 +117,37 @@ describe("the graph", () => {
     const graph = graphOf(report([edge(gross, total, { via: view.id, expression: "GROSS * 1.2" })]));
     expect(wiresOf(graph)).toEqual(["ORDERS.GROSS direct TAXED.TOTAL"]);
     expect(boxOf(graph, "TAXED")?.rows[0]?.notes).toEqual([{ label: "", text: "GROSS * 1.2" }]);
+  });
+
+  it.each(["data", "stage"] as const)("keeps two instances of a job apart at the %s level", (level) => {
+    const flow = (from: Asset, to: Asset, instance: string) =>
+      level === "data"
+        ? [edge(from, to, { instance })]
+        : [
+            edge(from, readGross, { instance, step: read.id }),
+            edge(readGross, to, { instance, step: write.id }),
+          ];
+    const whole = report([...flow(gross, net, "daily"), ...flow(tax, levy, "monthly")], { level });
+    const { wires } = graphOf(whole);
+    const ends = (start: End): string[] => {
+      const onward = wires.filter(({ from }) => from.spot === start.spot);
+      return onward.length > 0 ? onward.flatMap(({ to }) => ends(to)) : [nameOf(start)];
+    };
+    const starts = wires.map(({ from }) => from).filter(({ box }) => box.title === "ORDERS");
+    expect(starts.map((start) => [nameOf(start), ends(start)])).toEqual([
+      ["ORDERS.GROSS", ["SALES.NET"]],
+      ["ORDERS.TAX", ["SALES.LEVY"]],
+    ]);
+    expect(stepsOf(whole.edges, whole).map(({ sources }) => sources.length)).not.toContain(2);
+  });
+
+  it("marks a wire as operational only when no design shows it", () => {
+    const { wires } = graphOf(
+      report([edge(gross, net, { basis: "operational" }), edge(tax, net, { basis: "both" })]),
+    );
+    expect(wires.filter((wire) => wire.operational).map(({ from }) => nameOf(from))).toEqual([
+      "ORDERS.GROSS",
+    ]);
   });
 
   it("tells an edge between whole tables from a copied value", () => {

@@ -7,6 +7,8 @@ import { groupBy, type Lookup } from "./lookup";
 export type Note = { label: string; text: string };
 export type Spot = { id: string; notes: Note[]; edges: Edge[]; gap: boolean };
 export type Row = Spot & { asset: Asset; start: boolean };
+/** A job, once for each set of values that it runs with. */
+export type Frame = { id: string; job: Asset; instance: string };
 export type Box = Spot & {
   /** The table, file, stage or process that it is named after. */
   asset: Asset;
@@ -14,8 +16,7 @@ export type Box = Spot & {
   subject: Asset;
   title: string;
   subtitle: string;
-  /** The job whose frame it stands in. */
-  frame: Asset | null;
+  frame: Frame | null;
   start: boolean;
   rows: Row[];
 };
@@ -25,6 +26,8 @@ export type Wire = {
   to: End;
   kind: Edge["kind"] | "table";
   certainty: Certainty;
+  /** Only recorded runs show it; no design does. */
+  operational: boolean;
   edges: Edge[];
 };
 export type End = { box: Box; spot: Spot };
@@ -36,17 +39,19 @@ const doubt = ({ certainty }: { certainty: Certainty }) => CERTAINTIES.indexOf(c
 /**
  * Turns a report into boxes, rows and wires. An edge into stored data passes through a box for
  * whatever wrote it (the job, script or procedure, or at stage level the stage), and that is where its
- * expression is shown. A view computes its own columns, so it needs no such box.
+ * expression is shown. A view computes its own columns, so it needs no such box. Whatever is inside a
+ * job is drawn once for each instance, so that no path leads from one instance into another.
  */
 export function buildGraph(report: Lineage, names: Lookup): Graph {
   const boxes = new Map<string, Box>();
   const rows = new Map<string, Row>();
   const wires = new Map<string, Wire>();
+  const frames = new Map<string, Frame>();
   const writers = new Set<Spot>();
   const gaps = new Set(report.gaps.flatMap((gap) => gap.assets));
   const spot = (id: string, gap: boolean): Spot => ({ id, notes: [], edges: [], gap });
 
-  function boxOf(id: string, asset: Asset, subject: Asset, subtitle: string, frame: Asset | null) {
+  function boxOf(id: string, asset: Asset, subject: Asset, subtitle: string, frame: Frame | null) {
     const start = asset.id === report.start || subject.id === report.start;
     return remember(boxes, id, () => ({
       ...spot(id, gaps.has(subject.id)),
@@ -62,7 +67,7 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
 
   function endIn(box: Box, asset: Asset, own: boolean): End {
     if (!names.isColumn(asset)) return { box, spot: box };
-    const id = own ? `c${asset.id}` : `${box.id}c${asset.id}`;
+    const id = own && !box.frame ? `c${asset.id}` : `${box.id}c${asset.id}`;
     const row = remember(rows, id, () => {
       const made = { ...spot(id, own && gaps.has(asset.id)), asset, start: own && asset.id === report.start };
       box.rows.push(made);
@@ -71,28 +76,45 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
     return { box, spot: row };
   }
 
-  function place(asset: Asset, job: Asset | null): End {
+  function frameOf({ via, instance }: Edge): Frame {
+    return remember(frames, `${via} ${instance}`, () => ({
+      // Ids end up in the address, so they must not depend on what else the report holds.
+      id: `job${via}${instance && `i${encodeURIComponent(instance)}`}`,
+      job: names.asset(via),
+      instance,
+    }));
+  }
+
+  function place(asset: Asset, frame: Frame): End {
     const holder = names.holder(asset);
     const id = `a${holder.id}`;
     const part = names.part(holder);
     if (part === "stream")
-      return endIn(boxOf(id, names.parent(holder), holder, `→ ${holder.name}`, job), asset, true);
-    if (part === "step") return endIn(boxOf(id, holder, holder, "Variables", job), asset, true);
+      return endIn(
+        boxOf(id + frame.id, names.parent(holder), holder, `→ ${holder.name}`, frame),
+        asset,
+        true,
+      );
+    if (part === "step") {
+      const subtitle = holder.kind === "activity" ? "Activity" : "Variables";
+      return endIn(boxOf(id + frame.id, holder, holder, subtitle, frame), asset, true);
+    }
     const subtitle = holder.type === "file" ? holder.name.slice(0, -shortName(holder).length) : "";
     return endIn(boxOf(id, holder, holder, subtitle || placeOf(holder), null), asset, true);
   }
 
   function writerOf(edge: Edge, target: End): End {
     if (target.box.frame || target.box.asset.id === edge.via) return target;
-    const job = names.asset(edge.via);
+    const frame = frameOf(edge);
+    const { job, instance } = frame;
     const stage = report.level === "stage" && edge.step !== null ? names.asset(edge.step) : null;
     const writer = stage ?? job;
     const box = boxOf(
-      `w${writer.id}${target.box.id}`,
+      `w${writer.id}${target.box.id}${frame.id}`,
       writer,
       writer,
-      stage ? "Writes" : names.sort(job),
-      stage && job,
+      stage ? "Writes" : instance || names.sort(job),
+      stage && frame,
     );
     return endIn(box, names.asset(edge.target), false);
   }
@@ -104,16 +126,25 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
         ? "direct"
         : edge.kind;
     const id = `${from.spot.id}-${to.spot.id}-${kind}`;
-    const wire = remember(wires, id, () => ({ id, from, to, kind, certainty: edge.certainty, edges: [] }));
+    const wire = remember(wires, id, () => ({
+      id,
+      from,
+      to,
+      kind,
+      certainty: edge.certainty,
+      operational: true,
+      edges: [],
+    }));
+    wire.operational &&= edge.basis === "operational";
     wire.edges.push(edge);
     if (doubt(edge) > doubt(wire)) wire.certainty = edge.certainty;
   }
 
   for (const edge of report.edges) {
-    const job = names.asset(edge.via);
-    const target = place(names.asset(edge.target), job);
+    const frame = frameOf(edge);
+    const target = place(names.asset(edge.target), frame);
     const writer = edge.kind === "control" || edge.kind === "reads" ? target : writerOf(edge, target);
-    if (edge.kind !== "origin") connect(place(names.asset(edge.source), job), writer, edge);
+    if (edge.kind !== "origin") connect(place(names.asset(edge.source), frame), writer, edge);
     if (writer !== target) {
       connect(writer, target, edge);
       target.spot.edges.push(edge);

@@ -1,6 +1,5 @@
 import type { ELK, ElkExtendedEdge, ElkNode } from "elkjs/lib/elk-api";
-import type { Asset } from "@/api/types";
-import type { Box, Graph, Wire } from "./graph";
+import type { Box, Frame, Graph, Wire } from "./graph";
 import { groupBy } from "./lookup";
 import { type Measured, measure, type TextWidth } from "./measure";
 
@@ -8,7 +7,7 @@ export type Point = { x: number; y: number };
 export type Rect = Point & { width: number; height: number };
 export type Layout = {
   boxes: (Rect & Measured & { box: Box })[];
-  frames: (Rect & { job: Asset })[];
+  frames: (Rect & Frame)[];
   wires: { wire: Wire; points: Point[] }[];
   width: number;
   height: number;
@@ -38,8 +37,8 @@ const OPTIONS = {
 };
 
 export async function layOut(graph: Graph, elk: ELK, textWidth: TextWidth): Promise<Layout> {
-  // The mark on an uncertain wire needs room.
-  const between = graph.wires.every((wire) => wire.certainty === "exact") ? "28" : "56";
+  // The mark on an uncertain or operational wire needs room.
+  const between = graph.wires.every((wire) => wire.certainty === "exact" && !wire.operational) ? "28" : "56";
   const spacing = { ...SPACING, "elk.layered.spacing.nodeNodeBetweenLayers": between };
   const sized = graph.boxes.map((box) => ({ box, ...measure(box, textWidth) }));
   const edges = graph.wires.map(({ id, from, to }) => ({
@@ -63,16 +62,18 @@ export async function layOut(graph: Graph, elk: ELK, textWidth: TextWidth): Prom
   });
 
   const groups = groupBy(sized, ({ box }) => box.frame);
-  const children = [...groups].flatMap(([job, members]): ElkNode[] => {
-    if (!job) return members.map(nodeOf);
+  const children = [...groups].flatMap(([frame, members]): ElkNode[] => {
+    if (!frame) return members.map(nodeOf);
     // Wide enough for the job's name, even around a single box.
     const spare = Math.max(
       0,
-      textWidth(job.name, "600 12.5px") + 24 - members.reduce((most, { width }) => Math.max(most, width), 0),
+      textWidth(`${frame.job.name}  ${frame.instance}`, "600 12.5px") +
+        24 -
+        members.reduce((most, { width }) => Math.max(most, width), 0),
     );
     const right = 10 + (members.length === 1 ? spare : 0);
     const layoutOptions = { ...spacing, "elk.padding": `[top=36,left=10,bottom=12,right=${right}]` };
-    return [{ id: `job${job.id}`, layoutOptions, children: members.map(nodeOf) }];
+    return [{ id: frame.id, layoutOptions, children: members.map(nodeOf) }];
   });
 
   const root: ElkNode = await elk.layout({
@@ -91,7 +92,7 @@ export async function layOut(graph: Graph, elk: ELK, textWidth: TextWidth): Prom
   const routes = new Map(root.edges?.map((edge) => [edge.id, route(edge)]));
   return {
     boxes: sized.map((item) => ({ ...item, ...rect(item.box.id) })),
-    frames: [...groups.keys()].flatMap((job) => (job ? [{ job, ...rect(`job${job.id}`) }] : [])),
+    frames: [...groups.keys()].flatMap((frame) => (frame ? [{ ...frame, ...rect(frame.id) }] : [])),
     wires: graph.wires.map((wire) => ({ wire, points: routes.get(wire.id) ?? [] })),
     width: root.width ?? 0,
     height: root.height ?? 0,

@@ -57,6 +57,8 @@ export function stepsOf(edges: Edge[], report: Lineage): Step[] {
   return [...groups.values()]
     .map((group) => ({ edge: group[0] as Edge, sources: [...new Set(group.map((edge) => edge.source))] }))
     .map((step) => ({ step, rank: rank(step) }))
-    .sort((one, other) => one.rank - other.rank)
+    .sort(
+      (one, other) => one.rank - other.rank || one.step.edge.instance.localeCompare(other.step.edge.instance),
+    )
     .map(({ step }) => step);
 }

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
-import type { Direction, Level, Lineage, Part } from "@/api/types";
+import type { Basis, Direction, Level, Lineage, Part } from "@/api/types";
 import { useUrlState } from "@/ui/hooks";
 
 /** How many assets a picture starts with. */
@@ -8,7 +8,7 @@ const PICTURE_LIMIT = 150;
 /** A column opens stage by stage when that reaches no more assets than this. */
 const READABLE_STAGES = 20;
 
-type Query = { direction: Direction; level: Level; indirect: boolean; limit?: number };
+type Query = { direction: Direction; level: Level; basis: Basis; indirect: boolean; limit?: number };
 
 function useReport(id: number, query: Query, enabled: boolean) {
   return useQuery({
@@ -29,6 +29,8 @@ export function useQuestion(id: number, part: Part) {
   const direction: Direction = params.get("direction") === "downstream" ? "downstream" : "upstream";
   const view = params.get("view") === "text" ? "text" : "picture";
   const indirect = params.get("indirect") === "true";
+  const basis: Basis =
+    (["design", "operational"] as const).find((it) => it === params.get("basis")) ?? "both";
   const limit = Math.max(0, Math.trunc(Number(params.get("limit")))) || PICTURE_LIMIT;
   const insideJob = part === "step" || part === "stream" || part === "value";
   const chosen = insideJob
@@ -36,17 +38,18 @@ export function useQuestion(id: number, part: Part) {
     : (["data", "stage"] as const).find((level) => level === params.get("level"));
 
   const undecided = !chosen && part === "member";
-  const probe = useReport(id, { direction, level: "stage", indirect: false, limit: 1 }, undecided);
+  const probe = useReport(id, { direction, level: "stage", basis, indirect: false, limit: 1 }, undecided);
   const readable = undecided && probe.data !== undefined && probe.data.total <= READABLE_STAGES;
   const level = chosen ?? (readable ? "stage" : "data");
-  const query = { direction, level, indirect };
+  const query = { direction, level, basis, indirect };
   const answer = useReport(id, view === "text" ? query : { ...query, limit }, !undecided || !probe.isPending);
 
   const hasLevels = answer.data ? mayPassStages(answer.data) : chosen !== undefined;
+  const hasRuns = basis !== "both" || Boolean(answer.data?.edges.some((edge) => edge.basis !== "design"));
 
   const download = (format: "csv" | "xlsx") =>
     `/api/v1/assets/${id}/lineage/${format}/?${new URLSearchParams({ ...query, indirect: String(indirect) })}`;
   const ask = (changes: Record<string, string | null>) => change({ select: null, ...changes });
-  return { ...query, view, limit, insideJob, hasLevels, answer, download, ask };
+  return { ...query, view, limit, insideJob, hasLevels, hasRuns, answer, download, ask };
 }
 export type Question = ReturnType<typeof useQuestion>;

@@ -6,7 +6,7 @@ import { AssetLink } from "@/features/assets/links";
 import { Anchors } from "@/ui/diagram";
 import type { Spot } from "./graph";
 import { type Layout, wirePath } from "./layout";
-import { CERTAINTY, KIND } from "./words";
+import { CERTAINTY, KIND, OPERATIONAL } from "./words";
 
 export const Selection = createContext({
   selected: null as string | null,
@@ -75,13 +75,18 @@ function BoxShape({ data: { box, spots } }: NodeProps<Node<Layout["boxes"][numbe
   );
 }
 
-function FrameShape({ data: { job, x } }: NodeProps<Node<Layout["frames"][number]>>) {
+function FrameShape({ data: { job, instance, x } }: NodeProps<Node<Layout["frames"][number]>>) {
   // The job's name stays in the window when the frame's corner has left it.
   const hidden = useStore(({ transform: [left, , zoom] }) => Math.max(0, -left / zoom - x));
   return (
     <div className="frame">
-      <div style={{ marginLeft: hidden }}>
-        <AssetLink asset={job} />
+      <div className="clip" style={{ marginLeft: hidden }}>
+        <AssetLink asset={job} />{" "}
+        {instance && (
+          <span className="frame-instance" title={instance}>
+            {instance}
+          </span>
+        )}
       </div>
     </div>
   );
@@ -90,19 +95,34 @@ function FrameShape({ data: { job, x } }: NodeProps<Node<Layout["frames"][number
 function WireShape({ data, markerEnd }: EdgeProps<Edge<Layout["wires"][number]>>) {
   const { selected } = use(Selection);
   const end = data?.points.at(-1);
-  if (!data || !end) return null;
-  const { id, from, to, kind, certainty } = data.wire;
+  const start = data?.points[0];
+  if (!data || !start || !end) return null;
+  const { id, from, to, kind, certainty, operational } = data.wire;
   const { mark, tone } = CERTAINTY[certainty];
 
   const lit = [id, from.spot.id, to.spot.id].some((part) => part === selected);
   return (
-    <g className={`wire tone-${tone}`} data-lit={lit} data-certainty={certainty}>
+    <g
+      className={`wire tone-${tone}`}
+      data-lit={lit}
+      data-certainty={certainty}
+      data-operational={operational}
+    >
       <BaseEdge
         path={wirePath(data.points)}
         markerEnd={markerEnd}
         interactionWidth={12}
         style={{ strokeDasharray: KIND[kind].dashes, strokeWidth: KIND[kind].width }}
       />
+      {operational && (
+        <g
+          className={`wire-mark tone-${OPERATIONAL.tone}`}
+          transform={`translate(${start.x + 10} ${start.y})`}
+        >
+          <circle r={7} />
+          <text>{OPERATIONAL.mark}</text>
+        </g>
+      )}
       {mark && (
         <g className="wire-mark" transform={`translate(${end.x - 16} ${end.y})`}>
           <circle r={7} />

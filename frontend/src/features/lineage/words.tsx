@@ -1,5 +1,5 @@
-import { type Icon, IconCheck, IconHelp, IconTilde, IconUser } from "@tabler/icons-react";
-import type { Certainty, Direction, Edge } from "@/api/types";
+import { type Icon, IconCheck, IconHelp, IconPlayerPlay, IconTilde, IconUser } from "@tabler/icons-react";
+import type { Basis, Certainty, Direction, Edge } from "@/api/types";
 import { humanise } from "@/ui/format";
 import { Tag, type Tone } from "@/ui/parts";
 import type { Lookup } from "./lookup";
@@ -46,6 +46,27 @@ export function CertaintyTag({ certainty }: { certainty: Certainty }) {
   return (
     <Tag icon={icon} tone={tone} hint={hint}>
       {humanise(certainty)}
+    </Tag>
+  );
+}
+
+export const OPERATIONAL = {
+  mark: "R",
+  tone: "good",
+  label: "Seen only in runs",
+  hint: "The values of a recorded run give this; those of the design do not.",
+} as const;
+
+export function BasisTag({ basis }: { basis: Basis }) {
+  if (basis === "design") return null;
+  const only = basis === "operational";
+  return (
+    <Tag
+      icon={IconPlayerPlay}
+      tone={only ? OPERATIONAL.tone : "plain"}
+      hint={only ? OPERATIONAL.hint : undefined}
+    >
+      {only ? OPERATIONAL.label : "Also seen in runs"}
     </Tag>
   );
 }

@@ -54,6 +54,7 @@ _AT_TELLTALE = {
         "://": rf"://[^\s/:@\"]+:(?P<bare>(?:(?!/){_BARE})+)@",
         "jdbc:": rf"jdbc:oracle:\w+:{_LOGIN}@",
         "bearer ": r"bearer (?P<bare>[\w.~+/=#-]{8,})",
+        "sig=": r"(?:(?<=[?&])|(?<=&amp;))sig=(?P<bare>[\w%+/=#.-]+)",
     }.items()
 }
 _ARGUMENTS = r"\b[^\n|;]{0,300}?"
@@ -122,8 +123,13 @@ class _Masker:
         self._spans: set[tuple[int, int]] = set()
 
     def masked(self, secret_parameters: Sequence[str]) -> str:
-        for name in secret_parameters:
-            self._hide_parameter(name.lower())
+        late = {name.lower() for name in secret_parameters}
+        for name in late:
+            self._hide_parameter(name)
+        for record in self._records if late else ():
+            for entry in (*record.collection("ParameterValues"), *record.collection("Variables")):
+                if entry.get("Name").lower() in late:
+                    self._hide_named_record(entry)
         for name, parameter in self._parameters.items():
             if parameter.get("ParamType") == ENCRYPTED or is_secret_name(parameter.get("Prompt")):
                 self._hide_parameter(name)
@@ -239,10 +245,13 @@ class _Masker:
         return bool(is_code) and not re.search(r"""["'][^\n]*\Z""", outside)
 
     def _hide_named_record(self, block: Block) -> None:
-        if block.member_of == "Parameters":
-            self._hide_parameter(block.get("Name").lower())
-        elif block.member_of in ("ParameterValues", "Variables"):
+        if block is self._parameters.get(name := block.get("Name").lower()):
+            self._hide_parameter(name)
+        elif block.member_of in ("Parameters", "ParameterValues", "Variables"):
+            # What a stage gives to a container is text, where a sequence's activity gives an expression.
             self._hide_expression(block)
+            for span in filter(None, map(block.span, ("Default", "Value"))):
+                self._hide(span.start, span.end)
         elif value := block.span("Value"):
             if not block.get("Value").startswith("\x02"):
                 self._hide(value.start, value.end)

@@ -279,6 +279,24 @@ def test_value_files_in_an_unknown_spelling_are_masked_whole():
     assert SECRET not in document.text
 
 
+@pytest.mark.parametrize("write", [export, xml])
+def test_what_a_sequence_passes_can_be_masked_afterwards(write):
+    nightly = Sequence("Nightly")
+    nightly.run("First", "Glazes", {"Door": f"'{SECRET}'", "Day": "'mon'"})
+    [document], _ = read(write(nightly))
+    assert READER.mask_again(document.text, ["door"]) == document.text.replace(SECRET, "********")
+
+
+@pytest.mark.parametrize("collection", ["Parameters", "ParameterValues"])
+@pytest.mark.parametrize("key", ["Description", "Value"])
+def test_a_password_given_to_a_container_is_masked(collection, key):
+    job = Job("J")
+    job.use("Use", Container("Tidy"), {"DbPassword": SECRET})
+    data = xml(job).decode().replace('"ParameterValues"', f'"{collection}"')
+    [document], _ = read(data.replace(f'"Description">{SECRET}', f'"{key}">{SECRET}').encode())
+    assert (SECRET in data, SECRET in document.text) == (True, False)
+
+
 def test_a_routine_keeps_its_code_and_loses_its_passwords():
     source = (
         f'Password = "{SECRET}"\nPwd = Arg1\nCall DSExecute("UNIX", "sqlplus etl/{SECRET}@DW", Out, Code)'

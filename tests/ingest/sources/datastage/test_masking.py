@@ -35,6 +35,7 @@ COMMANDS = [
     "sqlcmd -S db -P § -i a.sql",
     "curl -u etl:§ https://example.test",
     "wget ftp://etl:§@example.test/a",
+    "azcopy cp a https://example.test/a?sv=1&sig=§",
     "tool --password § --fast",
     "export PGPASSWORD=§ && psql",
     ".logon tdp/etl,§",

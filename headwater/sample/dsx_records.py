@@ -1,6 +1,7 @@
 """Jobs, containers, routines, parameter sets and table definitions as DSX records."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 
 from headwater.sample.dsx_columns import defined_column, link_column, source_columns, stage_variable
 from headwater.sample.dsx_design import (
@@ -163,8 +164,10 @@ def _root(job: Job) -> list[str]:
 
 
 def _view(job: Job, notes: dict[str, Annotation]) -> list[str]:
+    stages = [*job.stages, *(_boundary_icons(job) if isinstance(job, Container) else ())]
+
     def listed(of_note: Callable[[Annotation], object], of_stage: Callable[[Stage], object]) -> str:
-        return "|".join(map(str, [*map(of_note, notes.values()), *map(of_stage, job.stages)]))
+        return "|".join(map(str, [*map(of_note, notes.values()), *map(of_stage, stages)]))
 
     def per_link(of_link: Callable[[Link], object]) -> str:
         return listed(
@@ -174,7 +177,7 @@ def _view(job: Job, notes: dict[str, Annotation]) -> list[str]:
     layout: Fields = {
         "NextID": 1,
         "IsTopLevel": 0,
-        "StageList": "|".join([*notes, *(stage.identifier for stage in job.stages)]),
+        "StageList": "|".join([*notes, *(stage.identifier for stage in stages)]),
         "StageXPos": listed(lambda note: note.at[0], lambda stage: stage.at[0]),
         "StageYPos": listed(lambda note: note.at[1], lambda stage: stage.at[1]),
         "StageTypes": listed(lambda _: "ID_PALETTEJOBANNOTATION", _stage_class),
@@ -196,6 +199,13 @@ def _view(job: Job, notes: dict[str, Annotation]) -> list[str]:
     if isinstance(job, Container):
         return record(job.view, "CContainerView", job.name, fields(_pins(job.boundary)), fields(layout))
     return record(job.view, "CContainerView", "Job", fields(layout))
+
+
+def _boundary_icons(item: Container) -> list[Stage]:
+    edge, right = item.boundary, max((stage.at[0] for stage in item.stages), default=0) + 192
+    entering = replace(edge, type="ID_PALETTEINPUT", at=(24, 48), inputs=[])
+    leaving = replace(edge, type="ID_PALETTEOUTPUT", at=(right, 48), outputs=[])
+    return [icon for icon in (entering, leaving) if icon.inputs or icon.outputs]
 
 
 def _pins(stage: Stage) -> Fields:
@@ -222,7 +232,7 @@ def annotation(identifier: str, note: Annotation) -> list[str]:
 
 
 def _stage_class(stage: Stage) -> str:
-    return stage.type if stage.type in (TRANSFORMER, CONTAINER) else "CCustomStage"
+    return stage.type if stage.type.startswith((TRANSFORMER, CONTAINER, "ID_PALETTE")) else "CCustomStage"
 
 
 def _stage(job: Job, stage: Stage) -> list[str]:

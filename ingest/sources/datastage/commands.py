@@ -148,7 +148,7 @@ def report_effect(
 
 
 def _files(job: JobTrace, paths: Iterable[str]) -> list[Ref]:
-    """Those that a job could name alike: no bare names, patterns, remote paths, or values that only a run has."""
+    """Those that a job could name alike: no bare names, patterns, remote paths or run-time values."""
     # The gaps of the names themselves belong to the stages that use these files.
     resolver = Resolver(job.context, Analysis(), job.source, job.ref, PLACEHOLDER)
     return [

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ingest.secrets import MASK, mask_logins
+from ingest.sources.datastage.parameters import PLACEHOLDER, Parameters
 from ingest.sources.datastage.records import Properties, Record
 
 _SETTINGS = {
@@ -23,7 +24,7 @@ _SECTION = re.compile(r"^#### STAGE: (.*)$", re.MULTILINE)
 _REFERENCE = re.compile(r"""\[&\\?"?([^\]"\\]+)\\?"?\]""")
 
 
-def changes_since_compiled(root: Record, records: dict[str, Record]) -> list[str]:
+def changes_since_compiled(root: Record, records: dict[str, Record], parameters: Parameters) -> list[str]:
     _, *parts = _SECTION.split(root.get("OrchestrateCode"))
     scripts = dict(zip(map(str.strip, parts[::2]), parts[1::2], strict=True))
     changes = []
@@ -35,17 +36,19 @@ def changes_since_compiled(root: Record, records: dict[str, Record]) -> list[str
         pins = f"{stage.get('InputPins')}|{stage.get('OutputPins')}".split("|")
         designed = list(_designed([stage, *(records[pin] for pin in pins if pin in records)]))
         for setting, spelled in compiled.items():
-            was, now = (
-                _plain(spelled),
-                [_plain(value) for name, value in designed if name == setting and value],
-            )
-            if was and now and MASK not in (was, *now) and was.casefold() not in map(str.casefold, now):
+            was = _plain(spelled)
+            now = [_plain(value) for name, value in designed if name == setting and value]
+            if was and now and all(_differ(parameters.expand(was), parameters.expand(it)) for it in now):
                 what = _SETTINGS.get(setting) or _OPTIONS[setting]
-                change = (
-                    f"Stage {stage.get('Name')} was compiled with the {what} {was}; its design says {now[0]}."
-                )
-                changes.append(mask_logins(change))
+                change = f"was compiled with the {what} {was}; its design says {now[0]}"
+                changes.append(mask_logins(f"Stage {stage.get('Name')} {change}."))
     return changes
+
+
+def _differ(was: str, now: str) -> bool:
+    # A parameter with no value may well stand for the name that it replaced.
+    is_comparable = MASK not in (was, now) and bool(PLACEHOLDER.search(was)) == bool(PLACEHOLDER.search(now))
+    return is_comparable and was.casefold() != now.casefold()
 
 
 def _designed(records: Iterable[Record]) -> Iterator[tuple[str, str]]:
@@ -57,4 +60,5 @@ def _designed(records: Iterable[Record]) -> Iterator[tuple[str, str]]:
 
 def _plain(value: str) -> str:
     """The script quotes and escapes what the design does not, and spells parameters its own way."""
-    return re.sub(r"""["'\\]""", "", _REFERENCE.sub(r"#\1#", value)).strip()
+    value = _REFERENCE.sub(lambda match: f"#{re.sub('^_', '$', match[1])}#", value)
+    return re.sub(r"""["'\\]""", "", value).strip()

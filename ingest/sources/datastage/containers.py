@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ingest.documents import Context, Document
 from ingest.sources.datastage import dsx
@@ -14,8 +14,7 @@ from ingest.sources.datastage.links import Link
 from ingest.sources.datastage.model import VIEW, Stage, is_container
 from ingest.sources.datastage.parameter_sets import find_design
 from ingest.sources.datastage.records import Record, Text
-from ingest.sources.datastage.stages.processing import map_underived
-from ingest.sources.datastage.stages.rules import Rule, trace_stage
+from ingest.sources.datastage.stages.mapping import Mapping, Way, tie_to_every_input
 from ingest.sources.datastage.tracing import CORRECT, JobTrace, StageTrace
 from lineage.vocabulary import Cause, Certainty
 
@@ -138,19 +137,11 @@ def _paired(
 
 def _cross(job: JobTrace, step: Stage, source: Link, target: Link) -> None:
     """The two are one link at run time."""
-    declared = list(target.columns)
-
-    def copy(trace: StageTrace) -> None:
-        trace.pass_rows()
-        for column in declared:
-            if same := source.column(column.name):
-                trace.analysis.direct(same.ref, column.ref, trace.scope, column.record.line)
-            else:
-                map_underived(trace, target, column)
-
-    trace_stage(
-        StageTrace(job, replace(step, inputs=[source], outputs=[target])), Rule("", "container", copy)
-    )
+    trace = StageTrace(job, replace(step, inputs=[source], outputs=[target]))
+    mapping = Mapping(trace, ways=[Way(source)], by_name_is=Certainty.EXACT, rejected=[source])
+    for column in target.declared:
+        mapping.by_name(target, column)
+    mapping.pass_on(target)
 
 
 def _report_unpaired(trace: StageTrace, sources: list[Link], targets: list[Link]) -> None:
@@ -171,13 +162,6 @@ def guess(
 ) -> None:
     """Columns go by name, else to every input, with a gap on both sides."""
     trace = StageTrace(trace.job, replace(trace.stage, inputs=sources, outputs=targets))
-    columns = [column for link in targets for column in link.columns]
-    trace.pass_rows()
-    for column in columns:
-        if not trace.copy_by_name(column):
-            for source in (source for link in sources for source in link.columns):
-                trace.analysis.direct(
-                    source.ref, column.ref, trace.scope, column.record.line, "", Certainty.ASSUMED
-                )
+    Mapping(trace, unites=True, otherwise=partial(tie_to_every_input, trace), searches=False).apply()
     outputs, inputs = ([link.ref for link in links] or [trace.job.ref] for links in (targets, sources))
     trace.gap(cause, subject, message, fix, trace.stage.record.line, outputs, inputs)

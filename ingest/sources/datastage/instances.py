@@ -72,9 +72,7 @@ def trace_instances(
 
 
 def report_too_many(job: JobTrace, line: int, others: Iterable[Ref] = ()) -> None:
-    message = (
-        f"{job.ref.name} runs with more sets of values than are traced, which is {MOST_INSTANCES} at most."
-    )
+    message = f"{job.ref.name} runs with more sets of values than Headwater follows."
     fix = "Take the sequences that do not matter out of lineage."
     anchors = list(dict.fromkeys([job.ref, *others]))
     job.analysis.gap(Cause.OPAQUE_STEP, "Too many instances", message, fix, job.ref, line, anchors, anchors)

@@ -103,7 +103,9 @@ class _Design:
         return analysis, {
             "parameters": self._listed([it.job.parameters for it in instances], passwords),
             "instances": [it.describe(passwords) for it in instances if it.name],
-            "changed_since_compiled": changes_since_compiled(self.root, self.canvas.records),
+            "changed_since_compiled": changes_since_compiled(
+                self.root, self.canvas.records, self._parameters(Call())
+            ),
         }
 
     def as_sequence(self) -> tuple[Analysis, dict[str, Any]]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from catalog.refs import Ref
 from ingest.analysis import Flow, LateSecret
@@ -29,14 +29,14 @@ from ingest.sources.datastage.expressions import parse_expression
 from ingest.sources.datastage.instances import MOST_INSTANCES, report_too_many
 from ingest.sources.datastage.model import build_stages
 from ingest.sources.datastage.parameter_sets import find_design, passwords_of
-from ingest.sources.datastage.parameters import Parameters, shown
+from ingest.sources.datastage.parameters import NO_VALUES, Parameters, shown
 from ingest.sources.datastage.records import Record
 from ingest.sources.datastage.routines import link_routine
 from ingest.sources.datastage.tracing import JobTrace, StageTrace
 from lineage.vocabulary import Cause, Kind
 
-# How often sequences that call each other are followed round.
-MOST_ROUNDS = 3
+# How many calls deep sequences that call each other are followed.
+MOST_ROUNDS = 8
 _MOST_OUTCOMES = 10 * MOST_INSTANCES
 _MOST_SHOWN = 20
 _TRIGGERS = {"0": "Always", "1": "Otherwise", "2": "If it succeeds", "3": "If it fails", "4": "If it warns"}
@@ -211,29 +211,14 @@ class SequenceTrace:
         }
 
     def _find_passwords(self, activity: Record) -> None:
-        """Only the job knows that a harmless name is its password, so the sequence is masked afterwards."""
-        analysis, secret = self._job.analysis, self._secret_names(activity)
-        todo = [(name, text) for name, text in _expressions(activity).items() if name.casefold() in secret]
+        secret = self._secret_names(activity)
+        todo = [text for name, text in _expressions(activity).items() if name.casefold() in secret]
         while todo:
-            name, text = todo.pop()
-            tree = parse_expression(text).tree
-            if tree and tree.kind == "string" and tree.text[1:-1] not in ("", MASK, "$PROJDEF", "$ENV"):
-                value = tree.text[1:-1]
-                for plain, masked in (
-                    (
-                        {"expression": text, "name": name, "value": value},
-                        {"expression": MASK, "name": name, "value": MASK},
-                    ),
-                    ({name.casefold(): Value(value)}, {name.casefold(): Value(MASK)}),
-                ):
-                    analysis.late_secrets.append(
-                        LateSecret(name, json.dumps(plain)[1:-1], json.dumps(masked)[1:-1])
-                    )
-            for used in parse_expression(text).names:
+            for used in parse_expression(todo.pop()).names:
                 if used.casefold() not in self.passwords:
                     self.passwords.add(used.casefold())
                     if used.casefold() in self._variables:
-                        todo.append((used.partition(".")[2], self._variables[used.casefold()]))
+                        todo.append(self._variables[used.casefold()])
                     else:
                         self._mask_parameter(used)
 
@@ -251,13 +236,27 @@ class SequenceTrace:
         secret = self._secret_names(activity)
         passes = []
         for name, text in _expressions(activity).items():
-            values = map(_safe, self._outcomes(partial(Evaluator.expression, text=text), _MOST_OUTCOMES))
-            known = list(dict.fromkeys(value.text for value in values if value.known is not Known.PARTLY))
-            value = ", ".join(known[:_MOST_SHOWN]) + ", …" * (len(known) > _MOST_SHOWN) if known else None
-            if name.casefold() in secret:
-                text, value = text if parse_expression(text).names else MASK, MASK
-            passes.append({"name": name, "expression": text, "value": value})
+            outcomes = self._outcomes(partial(Evaluator.expression, text=text), _MOST_OUTCOMES)
+            values = list(dict.fromkeys(map(_safe, outcomes)))
+            known = [value.text for value in values if value.known is not Known.PARTLY]
+            listed = ", ".join(known[:_MOST_SHOWN]) + ", …" * (len(known) > _MOST_SHOWN) if known else None
+            entry = {"expression": text, "name": name, "value": listed}
+            passes.append(self._masked(entry, values) if name.casefold() in secret else entry)
         return passes
+
+    def _masked(self, entry: dict[str, Any], values: list[Value]) -> dict[str, Any]:
+        """Only the job knows that a harmless name is its password, so earlier revisions may hold it."""
+        name, tree = entry["name"], parse_expression(entry["expression"]).tree
+        masked = {**entry, "value": MASK} | ({} if tree and tree.kind == "name" else {"expression": MASK})
+        if plain := [
+            it for it in values if it.known is not Known.PARTLY and it.text not in (MASK, *NO_VALUES)
+        ]:
+            in_calls = (({name.casefold(): it}, {name.casefold(): Value(MASK)}) for it in plain)
+            for pair in ((entry, masked), *in_calls):
+                self._job.analysis.late_secrets.append(
+                    LateSecret(name, *(json.dumps(it)[1:-1] for it in pair))
+                )
+        return masked
 
 
 def _expressions(activity: Record) -> dict[str, str]:

@@ -12,6 +12,7 @@ from ingest.sources.datastage.parameter_sets import publish_set
 from ingest.sources.datastage.parameters import shown
 from ingest.sources.datastage.records import Record
 from ingest.sources.datastage.tracing import present
+from ingest.sources.datastage.value_files import value_files
 
 
 def define_project(document: Document, analysis: Analysis) -> Ref:
@@ -60,7 +61,9 @@ def analyse_parameter_set(record: Record, document: Document, context: Context) 
         project.child("parameter_set", document.name[-1]),
         1,
         define_folder(project, record.get("Category"), analysis),
-        **present(description=description(record), parameters=members),
+        **present(
+            description=description(record), parameters=members, value_files=", ".join(value_files(record))
+        ),
     )
     return analysis
 

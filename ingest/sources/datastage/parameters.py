@@ -87,18 +87,23 @@ class Parameters:
     def get(self, name: str) -> Parameter:
         key = name.casefold()
         if key not in self._resolved:
-            parameter = self._resolve(name)
-            if parameter.value and is_secret(parameter):
+            standing = self._standing(name)
+            parameter = self._resolve(name, standing)
+            # A masked default tells that the job uses it as a password, whatever replaces it.
+            if parameter.value and (is_secret(parameter) or standing.value == MASK):
                 parameter = replace(parameter, value=MASK, doubt="")
             self._resolved[key] = parameter
         return self._resolved[key]
 
-    def _resolve(self, name: str) -> Parameter:
-        standing, call = self._standing(name), self._call
+    def _resolve(self, name: str, standing: Parameter) -> Parameter:
+        call = self._call
         passed = call.values.get(name.casefold())
         origin = "run" if call.basis is Basis.OPERATIONAL else f"passed by {call.by}"
         if passed and passed.known is Known.FULLY:
-            return self._undeferred(replace(standing, value=passed.text, origin=origin, doubt=""))
+            standing = self._undeferred(replace(standing, value=passed.text, origin=origin, doubt=""))
+            if standing.value is not None:
+                return standing
+            passed = None
         set_name, _, member = name.partition(".")
         given = self._given(name, job_scope(self._document.name[-1]))
         given = given or (self._given(member, set_scope(set_name)) if member else None)

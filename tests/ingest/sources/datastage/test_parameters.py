@@ -107,3 +107,14 @@ def test_secrets_and_circular_values_stay_references():
     traced = Outside(job, values=[(ENVIRONMENT, "Key", "tulip"), (ENVIRONMENT, "DbPassword", "tulip")])
     assert traced.read() == {("/#Key#/#DbPassword#/x#Loop#", "design")}
     assert "tulip" not in repr(traced.claims)
+
+
+def test_a_value_deferred_in_vain_can_still_be_given_and_is_not_the_default():
+    items = mover(From="/default", To="/o"), caller("Night", "Move", {"From": '"$PROJDEF"'})
+    assert Outside(*items).read() == {("#From#", "design")}
+    assert Outside(*items, values=[(job_scope("Move"), "From", "/typed")]).read() == {("/typed", "design")}
+
+
+def test_what_replaces_a_masked_default_is_masked_too():
+    job = mover(source="/in", Word="********")
+    assert Outside(job, values=[(job_scope("Move"), "Word", "tulip")]).listed("Word")[0] == "********"

@@ -40,15 +40,7 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
           )}
           {calls.length + called_by.length > 0 && (
             <div className="pair">
-              <Partners
-                title={
-                  calls.length > 0 && calls.every(({ type }) => type === "job")
-                    ? "Jobs that it runs"
-                    : "Calls"
-                }
-                assets={calls}
-                none="No job or routine that is known."
-              />
+              <Callees callees={calls} />
               <Partners
                 title={asset.type === "job" ? "Run by" : "Called by"}
                 assets={called_by}
@@ -70,6 +62,19 @@ export function Usage({ asset, part }: { asset: Asset; part: Part }) {
         </>
       )}
     </Loaded>
+  );
+}
+
+function Callees({ callees }: { callees: Asset[] }) {
+  const jobs = callees.filter(({ type }) => type === "job");
+  const others = callees.filter(({ type }) => type !== "job");
+  return (
+    <div className="stack" style={{ gap: 22 }}>
+      {jobs.length > 0 && <Partners title="Jobs that it runs" assets={jobs} />}
+      {(others.length > 0 || jobs.length === 0) && (
+        <Partners title="Calls" assets={others} none="No job or routine that is known." />
+      )}
+    </div>
   );
 }
 

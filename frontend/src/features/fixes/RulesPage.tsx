@@ -32,8 +32,8 @@ export default function RulesPage() {
             <FixForm action="Merge schemas" fix={{ kind: "same_schema" }}>
               <NameField type="database" name="database" label="Database" required />
               <NameField type="schema" name="schema" label="Schema" required />
-              <NameField type="database" name="as_database" label="Is in database" required />
-              <NameField type="schema" name="as_schema" label="The schema" required />
+              <NameField type="database" name="as_database" label="Same as database" required />
+              <NameField type="schema" name="as_schema" label="And schema" required />
               <SourceField />
             </FixForm>
           </Rule>
@@ -81,7 +81,7 @@ export default function RulesPage() {
 function Rule({ title, hint, children }: { title: string; hint: string; children: ReactNode }) {
   return (
     <section className="padded stack" aria-label={title}>
-      <div className="row wrap">
+      <div className="row wrap" style={{ alignItems: "baseline" }}>
         <h3>{title}</h3>
         <span className="muted">{hint}</span>
       </div>

@@ -7,7 +7,7 @@ import { AssetLink } from "@/features/assets/links";
 import { EvidenceLink } from "@/features/documents/SourceLines";
 import { counted } from "@/ui/format";
 import { Tag } from "@/ui/parts";
-import { blocked, type Cause, causeLabel } from "./causes";
+import { blocked, type Cause, causeLabel, remedyOf } from "./causes";
 
 const FIRST_PLACES = 3;
 
@@ -24,7 +24,9 @@ export function GapCard({ gap }: { gap: Gap }) {
       <p className="prose">{gap.message}</p>
       <p className="prose muted">
         {gap.fix}{" "}
-        {admin && <Link to={`/gaps?${new URLSearchParams({ cause, subject })}`}>Close this gap</Link>}
+        {admin && remedyOf(gap) && (
+          <Link to={`/gaps?${new URLSearchParams({ cause, subject })}`}>Close this gap</Link>
+        )}
       </p>
       <Places places={[gap]} />
     </div>

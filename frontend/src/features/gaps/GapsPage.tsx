@@ -1,5 +1,5 @@
 import "./gaps.css";
-import { Button, NativeSelect } from "@mantine/core";
+import { Button, NativeSelect, Tooltip } from "@mantine/core";
 import { IconCircleCheck, IconDownload, IconX } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
@@ -44,7 +44,9 @@ export default function GapsPage() {
       <PageHead
         title="Gaps"
         lead="The share of written columns that trace to a source or a known origin, with nothing assumed."
-      />
+      >
+        {groups.some((group) => group.cause === "unresolved_parameter") && <OverrideFile source={source} />}
+      </PageHead>
       <Loaded query={coverage}>
         {(shares) => (
           <section className="shares" aria-label="Traced share">
@@ -103,7 +105,6 @@ export default function GapsPage() {
           )}
         </PagedList>
       </section>
-      {groups.some((group) => group.cause === "unresolved_parameter") && <OverrideFile source={source} />}
     </div>
   );
 }
@@ -164,27 +165,25 @@ function Group({ group }: { group: GapGroup }) {
 function OverrideFile({ source = "" }: { source?: string }) {
   const admin = useIsAdmin();
   return (
-    <section className="card padded row wrap" aria-label="Parameter override file">
-      <div className="grow">
-        <h2>Many values at once</h2>
-        <p className="muted">
-          {OVERRIDE_FILE} lists every unresolved parameter{source && ` of ${source}`}, ready to fill in.
-        </p>
-      </div>
-      <Button
-        component="a"
-        href={`/api/v1/gaps/parameter-overrides/?${new URLSearchParams(source ? { source } : {})}`}
-        download
-        variant="default"
-        size="xs"
-        leftSection={<IconDownload size={14} />}
+    <section className="row wrap override-file" aria-label="Parameter override file">
+      <Tooltip
+        label={`${OVERRIDE_FILE}, with every unresolved parameter${source && ` of ${source}`}, ready to fill in.`}
       >
-        Download the file
-      </Button>
+        <Button
+          component="a"
+          href={`/api/v1/gaps/parameter-overrides/?${new URLSearchParams(source ? { source } : {})}`}
+          download
+          variant="default"
+          size="xs"
+          leftSection={<IconDownload size={14} />}
+        >
+          Parameters to fill in
+        </Button>
+      </Tooltip>
       {admin && (
         // Under its own name, whatever the browser saved it as.
         <UploadButton variant="default" send={(files) => upload(files, { source }, { path: OVERRIDE_FILE })}>
-          Upload it filled in
+          Upload them filled in
         </UploadButton>
       )}
     </section>

@@ -16,30 +16,27 @@ import {
 import { OVERRIDE_HASH } from "@/features/fixes/Overrides";
 import { removeFix, useFixes } from "@/features/fixes/relink";
 import { upload } from "@/features/imports/upload";
-import type { Cause } from "./causes";
+import { type RemedyName, remedyOf } from "./causes";
 
 type Props = { group: GapGroup };
 
 const FIRST_STAGES = 3;
 
-const REMEDIES: Partial<Record<Cause, ComponentType<Props>>> = {
-  unresolved_parameter: ParameterValue,
-  unmapped_connection: ({ group }) => <ConnectionForm source={group.source} name={group.subject} />,
-  missing_schema: DefaultSchema,
-  missing_container: MissingExport,
-  missing_job: MissingExport,
-  missing_definition: Definition,
-  missing_sql_file: SqlFile,
-  stale_override: StaleOverride,
-  opaque_step: StageOverrides,
-  unknown_column: StageOverrides,
-  unparsed_expression: StageOverrides,
-  unparsed_sql: StageOverrides,
+const REMEDIES: Record<RemedyName, ComponentType<Props>> = {
+  value: ParameterValue,
+  database: ({ group }) => <ConnectionForm source={group.source} name={group.subject} />,
+  schema: DefaultSchema,
+  export: MissingExport,
+  ddl: Definition,
+  sqlFile: SqlFile,
+  override: StageOverrides,
+  removal: StaleOverride,
 };
 
 /** What an admin can do about a cause without leaving the page. */
 export function Remedy({ group }: Props) {
-  const Chosen = REMEDIES[group.cause];
+  const remedy = group.places.map(remedyOf).find(Boolean);
+  const Chosen = remedy && REMEDIES[remedy];
   return Chosen && <Chosen group={group} />;
 }
 
@@ -82,8 +79,7 @@ function SqlFile({ group: { source, subject } }: Props) {
 
 function Definition({ group }: Props) {
   const options = useImportOptions().data;
-  // The cause also covers a stage that names no table or file, which no DDL mends.
-  if (!options || !/definition/i.test(group.fix)) return null;
+  if (!options) return null;
   const known = options.sources.find(({ name }) => name === group.source);
   return <DdlUpload source={group.source} dialect={known?.dialect ?? ""} database={known?.database ?? ""} />;
 }
@@ -126,7 +122,7 @@ function StaleOverride({ group }: Props) {
 
 function StageOverrides({ group }: Props) {
   const stages = new Map(
-    group.places.flatMap(({ step }) => (step?.type === "stage" ? [[step.id, step]] : [])),
+    group.places.filter(remedyOf).flatMap(({ step }) => (step ? [[step.id, step]] : [])),
   );
   return (
     <div className="row wrap">

@@ -2,32 +2,43 @@ import type { Gap } from "@/api/types";
 import { counted, humanise } from "@/ui/format";
 
 export type Cause = Gap["cause"];
+export type RemedyName =
+  "value" | "database" | "schema" | "export" | "ddl" | "sqlFile" | "override" | "removal";
 
-/** Whether the cause hides which columns a table has, so that the table is counted in their place. */
-const HIDES_COLUMNS: Record<Cause, boolean> = {
-  unresolved_parameter: false,
-  unmapped_connection: false,
-  missing_connection: false,
-  missing_schema: false,
-  missing_container: false,
-  missing_job: false,
-  missing_sql_file: false,
-  missing_definition: true,
-  opaque_step: false,
-  unknown_column: false,
-  undeclared_columns: true,
-  unparsed_expression: false,
-  unparsed_sql: true,
-  dynamic_sql: true,
-  stale_override: false,
-  unread_document: false,
+/** `wholeTables`: it can hide which columns a table has, and the table is then counted in their place. */
+const TRAITS: Record<Cause, { remedy?: RemedyName; wholeTables?: true }> = {
+  unresolved_parameter: { remedy: "value" },
+  unmapped_connection: { remedy: "database" },
+  missing_connection: {},
+  missing_schema: { remedy: "schema" },
+  missing_container: { remedy: "export" },
+  missing_job: { remedy: "export" },
+  missing_sql_file: { remedy: "sqlFile" },
+  missing_definition: { remedy: "ddl", wholeTables: true },
+  opaque_step: { remedy: "override" },
+  unknown_column: { remedy: "override" },
+  undeclared_columns: { wholeTables: true },
+  unparsed_expression: { remedy: "override" },
+  unparsed_sql: { remedy: "override", wholeTables: true },
+  dynamic_sql: { wholeTables: true },
+  stale_override: { remedy: "removal" },
+  unread_document: {},
 };
 
-export const CAUSES = Object.keys(HIDES_COLUMNS) as Cause[];
+export const CAUSES = Object.keys(TRAITS) as Cause[];
 
 export const causeLabel = (cause: Cause) => humanise(cause).replace("sql", "SQL");
 
 export const blocked = ({ cause, blocks }: Pick<Gap, "cause" | "blocks">) =>
-  HIDES_COLUMNS[cause] || blocks === 1
+  TRAITS[cause].wholeTables || blocks === 1
     ? counted(blocks, "column or table", "columns or tables")
     : counted(blocks, "column");
+
+/** How an admin can close a gap in the UI, if at all. */
+export function remedyOf({ cause, step, fix }: Gap): RemedyName | undefined {
+  const { remedy } = TRAITS[cause];
+  if (remedy === "override" && (step?.type !== "stage" || step.kind === "activity")) return undefined;
+  // The cause also covers a stage that names no table or file, which no DDL mends.
+  if (remedy === "ddl" && !/definition/i.test(fix)) return undefined;
+  return remedy;
+}

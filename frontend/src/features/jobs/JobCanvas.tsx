@@ -13,8 +13,9 @@ import {
 import { useMemo } from "react";
 import { Link } from "react-router";
 import { api, unwrap } from "@/api/client";
-import { byId } from "@/api/queries";
+import { byId, useAsset } from "@/api/queries";
 import type { Canvas } from "@/api/types";
+import { structured } from "@/features/assets/attributes";
 import { AssetTile } from "@/features/assets/icons";
 import { assetUrl } from "@/features/assets/links";
 import { Anchors, ARROW, READ_ONLY } from "@/ui/diagram";
@@ -110,10 +111,28 @@ function exit(from: Point, to: Point): Point {
   return { x: from.x + half + dx * share, y: from.y + half + dy * share };
 }
 
+function StageTile({ stage: { id, kind } }: { stage: StageNode["data"] }) {
+  const { data } = useAsset(kind === "activity" ? id : 0);
+  return (
+    <AssetTile asset={{ type: "stage", kind, activity: data && structured(data).activity }} size={ICON} />
+  );
+}
+
+/** When a sequence goes on along a link tells more than the link's name. */
+function Trigger({ id, name }: { id: number; name: string }) {
+  const { data } = useAsset(id);
+  const when = (data && structured(data).constraint) || name;
+  return (
+    <span className="canvas-trigger clip" title={`${name}: ${when}`}>
+      {when}
+    </span>
+  );
+}
+
 const NODE_TYPES = {
   stage: ({ data }: NodeProps<StageNode>) => (
     <Link to={assetUrl(data.id)} className="canvas-stage" title={data.stage_type}>
-      <AssetTile asset={{ type: "stage", kind: data.kind }} size={ICON} />
+      <StageTile stage={data} />
       <span className="canvas-name">
         {data.name
           .split(/(?<=_)/)
@@ -144,10 +163,10 @@ const EDGE_TYPES = {
           <Link
             to={assetUrl(Number(id))}
             className="canvas-link"
-            title={`${data.kind} link`}
+            title={`${data.name}, a ${data.kind} link`}
             style={{ transform: `translate(-50%, ${level ? "-125%" : "-50%"}) ${middle}` }}
           >
-            {data.name}
+            {data.kind === "trigger" ? <Trigger id={Number(id)} name={data.name} /> : data.name}
           </Link>
         </EdgeLabelRenderer>
       </>

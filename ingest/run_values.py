@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from catalog.refs import Ref
 from ingest.analysis import Analysis
 from ingest.documents import DEFAULT_SOURCE, Context
 
@@ -18,17 +19,18 @@ def run_values(context: Context, source: str, job: str) -> list[dict[str, str]]:
     return context.ask(_topic(source, job)) or context.ask(_topic(DEFAULT_SOURCE, job))
 
 
-def publish_job(analysis: Analysis, source: str, job: str) -> None:
+def publish_job(analysis: Analysis, source: str, job: Ref) -> None:
     """A log does not name its project, so it finds its job by name alone."""
-    analysis.publish(_sources_topic(job), source)
+    analysis.publish(_jobs_topic(job.name), [source, job.key])
 
 
-def sources_of_job(context: Context, job: str) -> list[str]:
-    return context.ask(_sources_topic(job))
+def jobs_named(context: Context, job: str) -> list[tuple[str, str]]:
+    """The source and the key of each."""
+    return [(source, key) for source, key in context.ask(_jobs_topic(job))]
 
 
-def _sources_topic(job: str) -> str:
-    return f"sources with the job {job}".casefold()
+def _jobs_topic(job: str) -> str:
+    return f"jobs named {job}".casefold()
 
 
 def _topic(source: str, job: str) -> str:

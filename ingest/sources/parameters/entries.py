@@ -13,8 +13,9 @@ class Entry(NamedTuple):
     # None where the file names a parameter and gives it nothing.
     value: str | None
     scope: str = ENVIRONMENT
-    # The set that it is a member of, if any.
+    # The set or the job that it belongs to, if any.
     parameter_set: str = ""
+    job: str = ""
     type: str = "String"
     prompt: str = ""
     # Commented out: it gives no value, but may still hold a password.

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import IO, NamedTuple
 
-from ingest.analysis import Analysis
+from ingest.analysis import Analysis, LateSecret
 from ingest.decoding import decode_lines
 from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
 from ingest.environment import ENVIRONMENT, Authority, Given, publish_value
 from ingest.placing import define_file_document
+from ingest.run_values import jobs_named
 from ingest.secrets import MASK
+from ingest.sources.datastage.parameter_sets import passwords_of
 from ingest.sources.parameters import dsparams, settings
 from ingest.sources.parameters.entries import Entry
 from ingest.sources.parameters.masking import mask_text, mask_value
@@ -74,6 +77,10 @@ class ParameterFileReader(Reader):
             for place, line in enumerate(lines)
         )
 
+    def mask_again(self, text: str, names: list[str]) -> str:
+        setting = rf"^([ \t#;]*(?:{'|'.join(map(re.escape, names))})[ \t]*=[ \t]*).+"
+        return re.sub(setting, rf"\1{MASK}", text, flags=re.MULTILINE | re.IGNORECASE)
+
     def analyse(self, document: Document, context: Context) -> Analysis:
         analysis, file_name, kind = Analysis(), document.name[-1], document.meta["format"]
         entries = FORMATS[kind].entries(document.text.split("\n"), file_name)
@@ -85,6 +92,13 @@ class ParameterFileReader(Reader):
         parameters = []
         for entry in standing.values():
             origin = file_name if entry.scope == ENVIRONMENT else f"{file_name} ({entry.scope})"
+            if (
+                entry.value
+                and mask_value(entry.name, entry.value, True) != entry.value
+                and _is_password(entry, context)
+            ):
+                analysis.late_secrets += _late_secrets(entry, origin)
+                entry = entry._replace(value=MASK)
             if entry.value is not None and MASK not in entry.value:
                 given = Given(entry.value, origin, FORMATS[kind].authority)
                 publish_value(analysis, document.source, entry.name, given, entry.scope)
@@ -92,6 +106,19 @@ class ParameterFileReader(Reader):
             parameters.append(listed | {"origin": origin})
         define_file_document(document, "parameter_file", analysis, parameters=parameters)
         return analysis
+
+
+def _is_password(entry: Entry, context: Context) -> bool:
+    """Whether a job uses it as one, though nothing in this file says so."""
+    owners = [key for _, key in jobs_named(context, entry.job)] if entry.job else [entry.parameter_set]
+    return any(entry.name.casefold() in context.ask(passwords_of(owner)) for owner in owners if owner)
+
+
+def _late_secrets(entry: Entry, origin: str) -> Iterator[LateSecret]:
+    """For the file's fact and for its asset's attribute, by how the JSON of each ends."""
+    for fields in ({"origin": origin}, {"origin": origin, "prompt": entry.prompt, "type": entry.type}):
+        exposed, masked = (json.dumps(fields | {"value": it})[1:] for it in (entry.value, MASK))
+        yield LateSecret(entry.name, exposed, masked)
 
 
 def _masked(line: str, entry: Entry) -> str:

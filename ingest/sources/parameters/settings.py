@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ingest.documents import Refused
 from ingest.environment import ENVIRONMENT, job_scope, set_scope, value_file_scope
@@ -24,7 +24,7 @@ _QUOTED = re.compile(r"""(["'“])(?P<text>.*?)(?:\1|”)(?:\s+#.*)?""")
 _TRAILING_COMMENT = re.compile(r"\s+#(?![\w$.]+#).*")
 _SECTION = re.compile(r"\s*\[([^\]]*)\]\s*(?:#.*)?")
 # By a section's kind and how many names follow it.
-_SCOPES = {
+_SCOPES: dict[tuple[str, int], Callable[..., str]] = {
     ("ENVIRONMENT", 0): lambda: ENVIRONMENT,
     ("PARAMETER_SET", 1): set_scope,
     ("VALUE_FILE", 2): value_file_scope,
@@ -49,20 +49,21 @@ def value_file_entries(lines: list[str], file_name: str) -> Iterator[Entry]:
 
 
 def override_entries(lines: list[str], file_name: str) -> Iterator[Entry]:
-    scope = parameter_set = ""
+    scope = parameter_set = job = ""
     for place, line in enumerate(lines):
         if heading := _SECTION.fullmatch(line):
             kind, *names = (part.strip() for part in heading[1].split("/"))
             if (kind.upper(), len(names)) not in _SCOPES or not all(names):
                 raise Refused(f"A section must be {_SECTIONS}.", place + 1)
             scope = _SCOPES[kind.upper(), len(names)](*names)
-            parameter_set = names[0] if names and kind.upper() != "JOB" else ""
+            owner = names[0] if names else ""
+            parameter_set, job = ("", owner) if kind.upper() == "JOB" else (owner, "")
         elif entry := _entry(_SETTING, line, place):
             if not scope and not entry.is_disabled:
                 raise Refused(f"This value stands before any section. Put it under {_SECTIONS}.", place + 1)
             entry = _unquoted(entry)
             # A template that is only partly filled in must not blank the rest.
-            yield entry._replace(value=entry.value or None, scope=scope, parameter_set=parameter_set)
+            yield entry._replace(value=entry.value or None, scope=scope, parameter_set=parameter_set, job=job)
 
 
 def _entry(pattern: re.Pattern[str], line: str, place: int) -> Entry | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -92,17 +92,17 @@ def runs_of(events: list[Event]) -> Iterator[list[Event]]:
 
 def text_of(run: list[Event], lines: list[str]) -> str:
     """The run's lines, with those of other instances left blank."""
-    own = {}
+    own: dict[int, str] = {}
     for event in run:
         own |= dict(enumerate([lines[event.line], *event.message], event.line))
     return "\n".join(own.get(place, "").rstrip() for place in range(run[0].line, max(own) + 1))
 
 
-def mask(text: str) -> str:
+def mask(text: str, passwords: Collection[str]) -> str:
     lines, secrets = text.split("\n"), []
     for place, line in enumerate(lines):
         if setting := _PARAMETER.fullmatch(line):
-            value = mask_value(setting[1], setting[2])
+            value = mask_value(setting[1], setting[2], setting[1] in passwords)
             secrets += [setting[2]] if value != setting[2] else []
             lines[place] = line[: setting.start(2)] + value + line[setting.end(2) :]
         elif not _is_structure(line):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
@@ -10,10 +11,13 @@ from typing import IO
 from lxml import etree
 
 from catalog.refs import Ref
-from ingest.analysis import Analysis
+from ingest.analysis import Analysis, LateSecret
 from ingest.decoding import decode_lines
 from ingest.documents import DEFAULT_SOURCE, Context, Document, Piece, Reader, Refused, whole_file
-from ingest.run_values import publish_run_values, sources_of_job
+from ingest.run_values import jobs_named, publish_run_values
+from ingest.secrets import MASK
+from ingest.sources.datastage.parameter_sets import passwords_of
+from ingest.sources.parameters.masking import mask_value
 from ingest.sources.runs import logs, xml_reports
 from ingest.sources.runs.dates import generalised
 from ingest.sources.runs.model import Run, runs_topic
@@ -49,27 +53,58 @@ class RunReader(Reader):
             yield _piece(logs.read(events), logs.text_of(events, lines), events[0].line + 1, modified)
 
     def mask(self, piece: Piece) -> str:
-        if piece.kind == logs.JOB_LOG:
-            return logs.mask(piece.raw.decode())
-        root = xml_reports.parse(piece.raw)
-        xml_reports.mask(root)
+        return self.mask_again(piece.raw.decode(), [])
+
+    def mask_again(self, text: str, names: list[str]) -> str:
+        if not text.startswith("<"):
+            return logs.mask(text, names)
+        root = xml_reports.parse(text.encode())
+        xml_reports.mask(root, names)
         return etree.tostring(root, encoding="unicode")
 
     def analyse(self, document: Document, context: Context) -> Analysis:
-        if document.kind == logs.JOB_LOG:
-            run = logs.read(logs.events_of(document.text.split("\n")))
-        else:
-            run = xml_reports.read(xml_reports.parse(document.text.encode()))
-        analysis, known = Analysis(), sources_of_job(context, run.job)
+        analysis, run = Analysis(), _read(document.text)
+        jobs = jobs_named(context, run.job)
+        if passwords := _used_as_passwords(run, [key for _, key in jobs], context):
+            exposed, run = run, _read(self.mask_again(document.text, passwords))
+            analysis.late_secrets += _late_secrets(exposed, run, passwords)
+        known = list(dict.fromkeys(source for source, _ in jobs))
         own = [source for source in known if source.casefold() == document.source.casefold()]
         fitting = own or (known if document.source.casefold() == DEFAULT_SOURCE else [])
         if len(fitting) != 1:
             _report_missing_job(analysis, run.job, document.source, known)
-        source = fitting[0] if len(fitting) == 1 else document.source
-        analysis.publish(runs_topic(source, run.job), asdict(run))
-        if len(fitting) == 1 and run.really_ran and run.parameters is not None:
-            publish_run_values(analysis, source, run.job, _values(run))
+        elif run.really_ran and run.parameters is not None:
+            publish_run_values(analysis, fitting[0], run.job, _values(run))
+        analysis.publish(
+            runs_topic(fitting[0] if len(fitting) == 1 else document.source, run.job), asdict(run)
+        )
         return analysis
+
+
+def _read(text: str) -> Run:
+    if text.startswith("<"):
+        return xml_reports.read(xml_reports.parse(text.encode()))
+    return logs.read(logs.events_of(text.split("\n")))
+
+
+def _used_as_passwords(run: Run, jobs: list[str], context: Context) -> list[str]:
+    """Parameters that are still unmasked, since only the job's design shows what they are for."""
+    passwords = {name for key in jobs for name in context.ask(passwords_of(key))}
+    values = (run.parameters or {}).items()
+    return [
+        name
+        for name, value in values
+        if name.casefold() in passwords and mask_value(name, value, True) != value
+    ]
+
+
+def _late_secrets(exposed: Run, masked: Run, names: list[str]) -> Iterator[LateSecret]:
+    before = exposed.parameters or {}
+    for name in names:
+        yield LateSecret(name, json.dumps({name: before[name]})[1:-1], json.dumps({name: MASK})[1:-1])
+    for one, other in zip(exposed.warnings, masked.warnings, strict=True):
+        if one != other:
+            yield LateSecret(names[0], json.dumps(one, sort_keys=True), json.dumps(other, sort_keys=True))
 
 
 def _letters(head: bytes) -> bytes:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -66,11 +67,12 @@ def parse(raw: bytes) -> Element:
     return root
 
 
-def mask(root: Element) -> None:
+def mask(root: Element, passwords: Collection[str]) -> None:
     secrets = []
     for name, element in _parameters(root):
         value = element.get("Value", "")
-        element.set("Value", mask_value(name, value, element.get("Type", "").lower() in _ENCRYPTED))
+        is_secret = name in passwords or element.get("Type", "").lower() in _ENCRYPTED
+        element.set("Value", mask_value(name, value, is_secret))
         secrets += [value] if element.get("Value") != value else []
     for element in root.iter():
         element.text = element.text and without_copies(mask_text(element.text), secrets)

@@ -1,8 +1,10 @@
 import pytest
 
-from catalog.models import Revision
+from catalog.models import Claim, Revision
+from headwater.sample.dsx_writer import ORACLE, Connection, Job, Parameter, ParameterSet, dsx_chunks
 from ingest.analysing import RecordingContext
 from ingest.environment import ENVIRONMENT, Authority, given_value, job_scope, set_scope, value_file_scope
+from ingest.models import Fact
 
 DSPARAMS = r"""/* Settings of the project
 [functions]
@@ -96,6 +98,25 @@ def test_overrides_beat_files_in_each_scope_but_blanks_do_not(catalog, save):
     assert given("pFile", job_scope("Load")).value == "#pDir#/a.csv"
     assert [given("pBlank", job_scope("Load")), given("pFile"), given("Filter")] == [None] * 3
     assert "hush" not in repr(catalog.stored_texts())
+
+
+def test_a_job_takes_values_from_the_files_and_reveals_their_passwords(catalog):
+    login = ParameterSet("psDb", [Parameter("Server"), Parameter("Entry")])
+    job = Job("Load", parameters=[login.choose("PROD"), Parameter("$IN_DIR", "$PROJDEF"), Parameter("pFile")])
+    connection = Connection(ORACLE, "#psDb.Server#", "etl", "#psDb.Entry#")
+    job.link(job.file("In", "#$IN_DIR#/#pFile#"), job.database("Out", connection, table="S.T"), "rows", ["A"])
+    catalog.ingest(
+        {
+            "DSParams": DSPARAMS,
+            "ParameterSets/psDb/PROD": "Server=DW\nEntry=hush",
+            "fix": "[JOB/load]\npfile=a.csv",
+        }
+    )
+    catalog.ingest({"job.dsx": b"".join(dsx_chunks([login, job]))})
+    (edge,) = (edge for edge in catalog.edges() if edge["kind"] == "direct")
+    assert (edge["source"]["path"][1], edge["target"]["path"][0]) == ("/data/entrée/a.csv", "DW")
+    rows = [*Fact.objects.values_list("value"), *Claim.objects.values_list("attributes")]
+    assert "hush" not in repr([catalog.stored_texts(), rows])
 
 
 @pytest.mark.parametrize(

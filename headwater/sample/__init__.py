@@ -13,12 +13,38 @@ It has three gaps, all away from the story of QUARTERLY_PROFIT_VARIANCE:
 
 from pathlib import Path
 
-from headwater.sample.bank import customers, finance, ledger, lending, payments, reference, site
+from headwater.sample.bank import (
+    cards,
+    cash,
+    compliance,
+    customers,
+    finance,
+    ledger,
+    lending,
+    nightly,
+    payments,
+    reference,
+    runs,
+    site,
+)
 from headwater.sample.bank.site import PASSWORDS
 
 __all__ = ["PASSWORDS", "SQL_SOURCES", "write_estate"]
 
-_SUBJECT_AREAS = (site, reference, customers, payments, lending, ledger, finance)
+_SUBJECT_AREAS = (
+    site,
+    reference,
+    customers,
+    payments,
+    lending,
+    ledger,
+    finance,
+    cards,
+    cash,
+    compliance,
+    nightly,
+    runs,
+)
 
 _SQL = Path(__file__).parent / "sql"
 
@@ -30,5 +56,5 @@ SQL_SOURCES = {
 
 
 def write_estate(folder: Path) -> list[Path]:
-    """Writes the bank's DataStage exports below `folder`, with the same bytes every time."""
+    """Writes the bank's exports, settings and runs below `folder`, with the same bytes every time."""
     return [path for area in _SUBJECT_AREAS for path in area.write(folder)]

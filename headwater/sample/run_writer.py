@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from lxml import etree
-from lxml.builder import E
+from lxml.builder import E  # type: ignore[import-not-found]
 
 
 class Moved(NamedTuple):

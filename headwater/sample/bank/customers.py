@@ -1,4 +1,4 @@
-"""Customers, and the sanctions screening that holds the estate's two gaps."""
+"""Customers, and the sanctions screening that holds two of the estate's gaps."""
 
 from pathlib import Path
 

@@ -15,6 +15,7 @@ from headwater.sample.dsx_writer import (
     ParameterType,
     write_dsx,
 )
+from headwater.sample.xml_writer import write_xml
 
 PASSWORDS = {
     "encrypted parameter": "fake-core-password",
@@ -22,10 +23,16 @@ PASSWORDS = {
     "encrypted connector property, repeated in generated code": "fake-ledger-password",
     "plain connector property, repeated in generated code": "fake-treasury-password",
     "encrypted parameter that most jobs use": "fake-warehouse-password",
+    "encrypted environment variable": "fake-feed-password",
 }
 """Every password in the estate, by where it sits. None may survive an import."""
 
-_CORE_SECRET, _PLANNING_SECRET, _LEDGER_SECRET, _TREASURY_SECRET, _WAREHOUSE_SECRET = PASSWORDS.values()
+_CORE_SECRET, _PLANNING_SECRET, _LEDGER_SECRET, _TREASURY_SECRET, _WAREHOUSE_SECRET, _FEED_SECRET = (
+    PASSWORDS.values()
+)
+
+ENGINE, PROJECT = "ETLPROD", "LARKFIELD_FINANCE"
+CARD_FEED = "/data/cards/incoming"
 
 CONNECTIONS = ParameterSet(
     "psDatabases",
@@ -69,6 +76,26 @@ TREASURY = Connection(ODBC, "TREASURY", "etl_reader", _TREASURY_SECRET)
 
 TRUNCATE_FIRST = {"TableAction": 3}
 
+_DSPARAMS = rf"""[EnvVarDefns]
+CARD_FEED_DIR\User Defined\-1\DirPath\\0\Project\Where the card processor delivers\
+CARD_FEED_LOGIN\User Defined\-1\Encrypted\\0\Project\Login to the card processor\
+APT_CONFIG_FILE\Parallel\3\FilePath\/opt/etl/four_nodes.apt\3\Project\Configuration file\
+[EnvVarValues]
+"CARD_FEED_DIR"\1\"{CARD_FEED}"
+"CARD_FEED_LOGIN"\1\"{_FEED_SECRET}"
+"""
+_DATA_SOURCES = """\
+[PLANNING]
+Type=MSSQL
+Server_Name=planning-db
+Database_Name=PLANNING
+
+[TREASURY]
+Type=MSSQL
+Server_Name=treasury-db
+Database_Name=TREASURY
+"""
+
 
 def new_job(name: str, area: str, description: str, *parameters: Parameter) -> Job:
     return Job(name, f"Jobs\\{area}", description, [CONNECTIONS, FOLDERS, *parameters], "2025-09-18 14.20.00")
@@ -80,8 +107,20 @@ def cell(column: int, row: int = 0) -> tuple[int, int]:
 
 
 def export(folder: Path, name: str, items: Iterable[Exportable]) -> Path:
-    return write_dsx(folder / "datastage" / name, items, host="ETLPROD", project="LARKFIELD_FINANCE")
+    write = write_xml if name.endswith(".xml") else write_dsx
+    return write(folder / "datastage" / name, items, host=ENGINE, project=PROJECT)
+
+
+def save(folder: Path, name: str, text: str) -> Path:
+    path = folder / "datastage" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+    return path
 
 
 def write(folder: Path) -> list[Path]:
-    return [export(folder, "shared/parameter_sets.dsx", [CONNECTIONS, FOLDERS])]
+    return [
+        export(folder, "shared/parameter_sets.dsx", [CONNECTIONS, FOLDERS]),
+        save(folder, "shared/DSParams", _DSPARAMS),
+        save(folder, "shared/odbcConnectionDefinition.ini", _DATA_SOURCES),
+    ]

@@ -54,7 +54,10 @@ def test_the_bonus_pool_traces_through_the_jobs_to_their_sources(bank):
 
 
 def test_the_scripts_agree_with_the_jobs_and_add_no_gaps(bank):
-    assert {at["via"]["name"] for gap in bank.gaps() for at in gap["places"]} == {"Screen_Customers"}
+    assert {at["via"]["name"] for gap in bank.gaps() for at in gap["places"]} == {
+        "Screen_Customers",
+        "Export_Branch_Directory",
+    }
     defined = (["COREBANK", "CORE"], ["FINDW", "MART"])
     inside = [asset for asset in bank.assets() if asset["path"][:2] in defined and len(asset["path"]) > 2]
     assert inside

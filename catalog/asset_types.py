@@ -52,6 +52,8 @@ ASSET_TYPES = {
         AssetType("host", "Host", "Hosts", Part.GROUP, 4),
         AssetType("file", "File", "Files", Part.STORE, 1),
         AssetType("field", "Field", "Fields", Part.MEMBER, 3),
+        AssetType("queue_manager", "Queue manager", "Queue managers", Part.GROUP, 4),
+        AssetType("queue", "Queue", "Queues", Part.STORE, 1),
         AssetType("engine", "Engine", "Engines", Part.GROUP, 4),
         AssetType("project", "Project", "Projects", Part.GROUP, 4),
         AssetType("folder", "Folder", "Folders", Part.GROUP, 5),

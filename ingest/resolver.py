@@ -95,8 +95,8 @@ class Resolver:
         return definition is not None and definition.complete and not definition.spellings(column)
 
     def column(self, store: Ref, name: str) -> Ref:
-        """A table's column or a file's field."""
-        if store.type == "file":
+        """A table's column or the field of a file or queue."""
+        if store.type in ("file", "queue"):
             return store.child("field", name)
         definition = self.definition_of(store)
         spellings = definition.spellings(name) if definition else []
@@ -117,6 +117,13 @@ class Resolver:
         stem = posixpath.splitext(posixpath.basename(self.placeholder.sub("\0", plain)))[0]
         identity = f"{plain}\0{self.process.key}" if "\0" in stem and not _has_words(stem) else plain
         return Ref("host", host).child("file", path, identity)
+
+    def queue(self, manager: str, name: str, line: int) -> Ref:
+        """A message queue or topic. Their names keep their case."""
+        identity = name + f"\0{self.process.key}" * self._only_parameters(name)
+        ref = Ref("queue_manager", manager or MISSING_SERVER).child("queue", name, identity)
+        self._report_parameters(self.analysis.mention(ref, line), f"{manager}/{name}", line)
+        return ref
 
     def _only_parameters(self, name: str) -> bool:
         rest, parameters = self.placeholder.subn("", name)

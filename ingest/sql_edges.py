@@ -35,6 +35,8 @@ class SqlCatalog:
         self._resolver, self._connection, self._document = resolver, connection, document
         self._places: dict[TableName, Location] = {}
         self._columns: dict[Hashable, Sequence[str] | None] = {}
+        # The tables whose columns were asked for in vain.
+        self.undefined: list[TableName] = []
 
     def _locate(self, table: TableName) -> Location:
         if table not in self._places:
@@ -50,6 +52,8 @@ class SqlCatalog:
             facts = [fact for fact in self._resolver.facts(place) if not self._is_own_change(fact)]
             definition = settle_definition(facts)
             self._columns[place.key] = definition.names if definition and definition.complete else None
+            if self._columns[place.key] is None:
+                self.undefined.append(table)
         return self._columns[place.key]
 
     def _is_own_change(self, fact: dict[str, Any]) -> bool:
@@ -108,7 +112,13 @@ class SqlEdges:
         self._stores: dict[TableName | FileName, Ref] = {}
         self._scopes: dict[Owner, Scope] = {None: scope}
 
-    def add(self, lineage: ScriptLineage) -> None:
+    def add(
+        self,
+        lineage: ScriptLineage,
+        unplaced: Callable[[], tuple[Sequence[Ref], Sequence[Ref]]] = lambda: ((), ()),
+        inputs: Sequence[Ref] = (),
+    ) -> None:
+        """`unplaced` gives both ends for a gap that names nothing. `inputs` feed the bound values."""
         carried = set()
         for edge in lineage.edges:
             line = self._line_of(edge.line)
@@ -140,6 +150,9 @@ class SqlEdges:
             sources, targets = (
                 [self.place(it, line) for it in end] for end in (gap.unknown_sources, gap.unknown_targets)
             )
+            if not sources and not targets:
+                sources, targets = map(list, unplaced())
+            targets += inputs
             scope, fix = self.scope(gap.owner, line), fix.format(subject=gap.subject)
             self._analysis.gap(
                 cause, gap.subject, gap.message, fix, scope.via, line, sources, targets, scope.step

@@ -3,7 +3,7 @@
 import io
 import json
 
-from headwater.sample.dsx_writer import dsx_chunks
+from headwater.sample.dsx_writer import ORACLE, Connection, Job, dsx_chunks
 from ingest.documents import Document, Refused
 from ingest.sources.datastage.reader import DataStageReader
 from lineage.vocabulary import Certainty, Kind
@@ -81,3 +81,29 @@ class Traced:
 
     def claim(self, asset_type, name):
         return next(c for c in self.claims if (c.ref.type, c.ref.name) == (asset_type, name))
+
+
+DW = Connection(ORACLE, "DW", "etl")
+
+
+def through(stage_type, inputs, outputs, properties=None, variables=(), **options):
+    """A stage `S` between files. Links are {name: columns}; `options` go to the link that they name."""
+    job = Job("J")
+    stage = job.transformer("S", variables) if stage_type is None else job.stage("S", stage_type, properties)
+    for name, columns in inputs.items():
+        job.link(job.file(f"from_{name}", f"/{name}"), stage, name, columns, **options.get(name, {}))
+    for name, columns in outputs.items():
+        job.link(stage, job.file(f"to_{name}", f"/{name}"), name, columns, **options.get(name, {}))
+    return Traced(job)
+
+
+def reading(columns, connection=DW, **settings):
+    job = Job("J")
+    job.link(job.database("S", connection, **settings), job.stage("Peek", "PxPeek"), "l", columns)
+    return Traced(job)
+
+
+def writing(**settings):
+    job = Job("J")
+    job.link(job.file("In", "/in"), job.database("S", DW, **settings), "l", ["K integer key", "V"])
+    return Traced(job)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,13 +15,16 @@ from ingest.resolver import Resolver
 from ingest.sources.datastage.expressions import Expression, parse_expression
 from ingest.sources.datastage.links import Column, Link
 from ingest.sources.datastage.model import Stage
-from ingest.sources.datastage.parameters import Parameters
-from ingest.sources.datastage.records import Text
+from ingest.sources.datastage.parameters import PLACEHOLDER, Parameters
+from ingest.sources.datastage.records import ImpliedRecord, Text
 from lineage.vocabulary import Basis, Cause, Certainty
 
 REVIEW = "Check this step in the Designer before you rely on a report that passes through it."
 CORRECT = "Correct the stage in the Designer, and import the job again."
+DECLARE = "Declare the columns on the job's links, and import it again."
 
+# How the engine's own script spells a parameter.
+_ENGINE_PARAMETER = re.compile(r'\[&"?([\w$.]+)"?\]')
 # What a server job can ask of a link, as in `orders.NOTFOUND`.
 _LINK_VARIABLES = {"NOTFOUND", "REJECTED", "REJECTEDCODE", "DBMSCODE", "SQLSTATE", "LASTERR"}
 _CONSTANT_VARIABLES = {"@TRUE", "@FALSE", "@NULL", "@NULL.STR", "@FM", "@VM", "@SM", "@AM", "@TM", "@IM"}
@@ -64,8 +68,9 @@ class StageTrace:
     def __init__(self, job: JobTrace, stage: Stage) -> None:
         self.job, self.stage, self.analysis = job, stage, job.analysis
         self.scope = Scope(job.ref, stage.ref, job.instance, job.basis)
-        self.parameters: Parameters = getattr(stage, "parameters", None) or job.parameters
+        self.parameters: Parameters = stage.parameters or job.parameters
         self.variables: dict[str, Ref] = {}
+        self.passes_whole = False
         # The stage's attributes, for its page.
         self.properties: list[dict[str, str]] = []
         self.sql: list[dict[str, str]] = []
@@ -89,6 +94,32 @@ class StageTrace:
         anchors = dict.fromkeys(sources_of), dict.fromkeys(targets_of)
         self.analysis.gap(cause, subject, message, fix, self.job.ref, line, *anchors, step=self.stage.ref)
 
+    def expand(self, text: str) -> str:
+        return self.parameters.expand(_ENGINE_PARAMETER.sub(r"#\1#", text))
+
+    def report_parameters(
+        self, text: str, what: str, line: int, sources_of: Sequence[Ref], targets_of: Sequence[Ref]
+    ) -> bool:
+        """A gap for each parameter that is still in the expanded text. Returns whether there is any."""
+        names = dict.fromkeys(PLACEHOLDER.findall(text))
+        for name in names:
+            message, fix = (
+                f"{what} depends on the parameter {name}, which has no value.",
+                f"Give {name} a value.",
+            )
+            self.gap(Cause.UNRESOLVED_PARAMETER, name, message, fix, line, sources_of, targets_of)
+        return bool(names)
+
+    def add_column(self, link: Link, name: str, like: Column | None = None) -> Column:
+        """Puts a column on a link that does not declare it."""
+        ref, position = link.ref.child("stage_column", name, name), len(link.columns) + 1
+        record = ImpliedRecord(link.line, {"Nullable": like.record.get("Nullable") if like else "1"})
+        column = Column(name, ref, record, position, like.data_type if like else "", is_declared=False)
+        attributes = present(position=position, data_type=column.data_type, propagated=True)
+        self.analysis.define(ref, link.line, **attributes)
+        link.add(column)
+        return column
+
     @cached_property
     def _qualified(self) -> dict[str, Column]:
         return {f"{link.name}.{column.name}": column for link in self.stage.inputs for column in link.columns}
@@ -98,7 +129,16 @@ class StageTrace:
         links = self.stage.inputs if links is None else links
         return [column for link in links if (column := link.column(name))]
 
-    def uses(self, text: str) -> Uses:
+    def find(self, name: str, links: Sequence[Link] | None = None) -> list[Column]:
+        """As `named`; failing that, the column of the only input that can carry it unseen."""
+        links = self.stage.inputs if links is None else links
+        holders = [link for link in links if any(unseen.may_hold(name) for unseen in link.unseen)]
+        if len(holders) == 1 and not self.named(name, links):
+            holders[0].need(name)
+        return self.named(name, links)
+
+    def uses(self, text: str, needs: bool = False) -> Uses:
+        """With `needs`, a name that no input declares may be a column that travels unseen."""
         expression = parse_expression(text)
         sources: dict[Ref, Certainty] = {}
         unknown, has_parameters = [], bool(expression.placeholders)
@@ -109,7 +149,7 @@ class StageTrace:
                 sources[variable] = Certainty.EXACT
             elif self.parameters.declares(name) and (self.is_transformer or not self.named(name)):
                 has_parameters = True
-            elif (found := self._loosely(name)) is not None:
+            elif (found := self._loosely(name, needs and not expression.problem)) is not None:
                 sources = found | sources
             else:
                 unknown.append(name)
@@ -119,19 +159,21 @@ class StageTrace:
 
     @property
     def is_transformer(self) -> bool:
-        return "Transformer" in self.stage.type
+        return self.stage.type in ("CTransformerStage", "PxSVTransformer")
 
-    def _loosely(self, name: str) -> dict[Ref, Certainty] | None:
-        if columns := self.named(name):
+    def _loosely(self, name: str, needs: bool) -> dict[Ref, Certainty] | None:
+        # A Transformer compiles only against declared columns.
+        look = self.find if needs and not self.is_transformer else self.named
+        if columns := (self.named if "." in name else look)(name):
             # Other stages name columns bare; in a Transformer that is a slip.
             certainty = Certainty.INFERRED if self.is_transformer else Certainty.EXACT
             return {column.ref: certainty for column in columns}
         link_name, _, rest = name.partition(".")
         links = [link for link in self.stage.inputs if link.name.casefold() == link_name.casefold()]
-        if columns := self.named(rest, links):
+        if columns := look(rest, links):
             return {column.ref: Certainty.EXACT for column in columns}
         if rest.upper() in _LINK_VARIABLES:
-            keys = [c for link in links for c in link.columns if c.record.get("KeyExpression")]
+            keys = [column for link in links for column in link.keyed]
             return {column.ref: Certainty.EXACT for column in keys}
         # The Designer leaves the old name in derivations when some links are renamed or replaced.
         if not links and len(columns := self.named(rest)) == 1:
@@ -144,7 +186,7 @@ class StageTrace:
         if column := self._qualified.get(text):
             self.analysis.direct(column.ref, target, self.scope, line)
             return None
-        uses = self.uses(text)
+        uses = self.uses(text, needs=True)
         tree = uses.expression.tree
         shown = "" if tree and tree.kind == "name" else text
         for source, certainty in uses.sources.items():
@@ -158,7 +200,7 @@ class StageTrace:
     def decide(self, condition: Text, links: Sequence[Link], role: str) -> Uses:
         """The columns in the condition choose the rows of the links."""
         text = condition.value.strip()
-        uses = self.uses(text)
+        uses = self.uses(text, needs=True)
         for link in links:
             for source, certainty in uses.sources.items():
                 self.analysis.indirect(source, link.ref, self.scope, condition.line, role, text, certainty)
@@ -166,15 +208,22 @@ class StageTrace:
             self._report(uses, f"the {role} condition", condition.line, [link.ref for link in links])
         return uses
 
-    def keys(self, names: Sequence[str], role: str, line: int, links: Sequence[Link] | None = None) -> None:
+    def keys(
+        self,
+        names: Sequence[str],
+        role: str,
+        line: int,
+        links: Sequence[Link] | None = None,
+        certainty: Certainty = Certainty.EXACT,
+    ) -> None:
         """The columns of these names, on each input, choose the rows of every output."""
         outputs = [link.ref for link in self.stage.outputs]
-        for name in map(self.parameters.expand, names):
+        for name in map(self.expand, names):
             for link in self.stage.inputs if links is None else links:
-                if column := link.column(name):
+                if column := link.need(name):
                     for output in outputs:
-                        self.analysis.indirect(column.ref, output, self.scope, line, role, name)
-                else:
+                        self.analysis.indirect(column.ref, output, self.scope, line, role, name, certainty)
+                elif not self.report_parameters(name, "a key", line, outputs, [link.ref]):
                     message = f"the key {name} is not declared on the link {link.name}."
                     self.gap(Cause.UNKNOWN_COLUMN, name, message, CORRECT, line, outputs, link.undeclared)
 
@@ -187,24 +236,27 @@ class StageTrace:
         for name in uses.unknown:
             message = f"{what} uses {name}, which is no input column, variable or parameter."
             undeclared = [ref for link in inputs for ref in link.undeclared]
-            self.gap(Cause.UNKNOWN_COLUMN, name, message, CORRECT, line, targets, undeclared)
-
-    def copy_by_name(self, column: Column, links: Sequence[Link] | None = None) -> bool:
-        sources = self.named(column.name, links)
-        for source in sources:
-            self.analysis.direct(
-                source.ref, column.ref, self.scope, column.record.line, "", Certainty.INFERRED
+            may_travel = undeclared and not self.is_transformer
+            cause, fix = (
+                (Cause.UNDECLARED_COLUMNS, DECLARE) if may_travel else (Cause.UNKNOWN_COLUMN, CORRECT)
             )
+            self.gap(cause, name, message, fix, line, targets, undeclared)
+
+    def copy_by_name(self, column: Column) -> bool:
+        sources, line = self.named(column.name), column.record.line
+        for source in sources:
+            self.analysis.direct(source.ref, column.ref, self.scope, line, "", Certainty.INFERRED)
         return bool(sources)
 
-    def pass_rows(self, outputs: Sequence[Link] | None = None, propagate: bool = True) -> None:
+    def pass_rows(self) -> None:
         """Rows go from every input to every output, and with them what propagates at run time."""
-        for output in self.stage.outputs if outputs is None else outputs:
-            for link in self.stage.inputs:
-                self.analysis.rows(link.ref, output.ref, self.scope, output.line)
-                if propagate and output.propagates:
-                    extra = [column.ref for column in link.columns if not output.column(column.name)]
-                    output.undeclared = list(dict.fromkeys([*output.undeclared, *link.undeclared, *extra]))
+        self.passes_whole = True
+        for output in self.stage.outputs:
+            self.feed_rows(output)
+
+    def feed_rows(self, output: Link) -> None:
+        for link in self.stage.inputs:
+            self.analysis.rows(link.ref, output.ref, self.scope, output.line)
 
 
 def _origin_of(uses: Uses) -> str:

@@ -8,21 +8,22 @@ from catalog.refs import Ref
 from ingest.sources.datastage.links import Link
 from ingest.sources.datastage.records import Properties, Record
 from ingest.sources.datastage.stages import stores
-from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace
+from ingest.sources.datastage.stages.mapping import trace_write_rejects
+from ingest.sources.datastage.tracing import CORRECT, DECLARE, REVIEW, StageTrace
 from lineage.vocabulary import Cause, Certainty
 
 # The property that holds the path, and the kind of file that it names.
-_PATH_PROPERTIES = {"file": "file", "dataset": "dataset", "fileset": "dataset"}
+_PATH_PROPERTIES = {"file": "file", "dataset": "dataset", "fileset": "dataset", "lookupfileset": "dataset"}
 _NOWHERE = ("/dev/null", "nul")
 
 
 def trace_file(trace: StageTrace) -> None:
     stage = trace.stage
     for link in stage.inputs:
-        _write(trace, link, link.input_pin or link.output_pin)
+        _write(trace, link, link.pin_in)
     # A server stage can write a file and read it back; a parallel one that writes has only rejects.
     if stage.inputs and stage.type.startswith("Px"):
-        stores.trace_write_rejects(trace, stage.outputs)
+        trace_write_rejects(trace, stage.outputs)
         return
     streams = [link for link in stage.outputs if link.kind != "reject"]
     read = [(file, link) for link in streams for file in _read(trace, link)]
@@ -38,7 +39,7 @@ def _write(trace: StageTrace, link: Link, pin: Record) -> None:
     for file in files:
         if file.name.lower() not in _NOWHERE:
             stores.write_rows(trace, link, file, line)
-            stores.write_columns(trace, link, file, link.columns, certainty)
+            stores.write_columns(trace, link, file, certainty)
 
 
 def _read(trace: StageTrace, link: Link) -> list[Ref]:
@@ -55,14 +56,17 @@ def _read(trace: StageTrace, link: Link) -> list[Ref]:
                 column.ref, trace.scope, column.record.line, "generated", added[column.name]
             )
     # A text file has just the columns that are declared for it; other files bring their own.
-    brings_columns = (
-        trace.stage.type != "PxSequentialFile" or properties.get("schemafile") or not link.columns
-    )
+    is_text = trace.stage.type in ("PxSequentialFile", "PxCFF")
+    brings_columns = not is_text or properties.get("schemafile") or not link.columns
     for file in files:
         stores.read_rows(trace, file, link, line)
-        stores.read_columns(trace, file, link, [c for c in link.columns if c.name not in added], certainty)
-        if brings_columns and link.propagates:
-            link.undeclared.append(file)
+        stores.read_columns(trace, file, link, [c for c in link.declared if c.name not in added], certainty)
+    if link.propagates:
+        for name in (name for name in added if name and not link.column(name)):
+            made = trace.add_column(link, name)
+            trace.analysis.origin(made.ref, trace.scope, link.line, "generated", added[name])
+        if brings_columns:
+            stores.read_undeclared(trace, files, link)
     return files
 
 
@@ -78,7 +82,7 @@ def _files(trace: StageTrace, link: Link, pin: Record, properties: Properties) -
         paths.append((f"{directory}/{name}" if directory else name, kind, pin.text("FileName").line))
     files, line = [], pin.line
     for spelled, kind, line in paths:
-        path = trace.parameters.expand(spelled).strip()
+        path = trace.expand(spelled).strip()
         trace.show("File", path)
         file = trace.analysis.mention(trace.job.resolver.file(trace.job.engine, path, line), line, kind=kind)
         files.append(file)
@@ -96,11 +100,11 @@ def _report_unseen(
 ) -> Certainty:
     """Reports what stands between the file and the link's columns, and says how sure they then are."""
     certainty = Certainty.EXACT
-    if schema := trace.parameters.expand(properties.get("schemafile")):
+    if schema := trace.expand(properties.get("schemafile")):
         trace.show("Schema file", schema)
         message = f"its columns are in the schema file {schema}, which is not part of the export."
         line = properties.text("schemafile").line
-        trace.gap(Cause.UNDECLARED_COLUMNS, schema, message, stores.DECLARE, line, targets, sources)
+        trace.gap(Cause.UNDECLARED_COLUMNS, schema, message, DECLARE, line, targets, sources)
     if command := properties.get("filter") or pin.get("FilterCommand").strip():
         trace.show("Filter command", command)
         message = f"the data passes through the command {command}, which is not traced."
@@ -113,7 +117,9 @@ def _trace_read_reject(trace: StageTrace, reject: Link, read: list[tuple[Ref, Li
     """A record that does not fit the columns leaves whole, in one column."""
     if not any(link.columns for _, link in read):
         message = f"the columns of the records on {reject.name} are unknown."
-        trace.gap(Cause.UNDECLARED_COLUMNS, reject.name, message, stores.DECLARE, reject.line, [reject.ref])
+        trace.gap(Cause.UNDECLARED_COLUMNS, reject.name, message, DECLARE, reject.line, [reject.ref])
+    if not reject.columns:
+        trace.add_column(reject, "rejected")
     for file, link in read:
         stores.read_rows(trace, file, reject, reject.line)
         fields = [file.child("field", column.name) for column in link.columns]
@@ -121,5 +127,3 @@ def _trace_read_reject(trace: StageTrace, reject: Link, read: list[tuple[Ref, Li
             for column in reject.columns:
                 line = column.record.line
                 trace.analysis.direct(field, column.ref, trace.scope, line, "", Certainty.INFERRED)
-        if not reject.columns:
-            reject.undeclared.append(file)

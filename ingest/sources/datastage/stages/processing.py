@@ -1,17 +1,17 @@
-"""Stages that spell their mapping out as derivations, and choose rows by keys or conditions."""
+"""Stages that pass columns on, and choose, group or order rows by keys or conditions."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
 
 from ingest.sources.datastage.links import Column, Link
 from ingest.sources.datastage.records import Properties, Text
-from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace
+from ingest.sources.datastage.stages.mapping import Made, Mapping, Way, folded, made_from
+from ingest.sources.datastage.stages.opaque import let_anything_out
+from ingest.sources.datastage.tracing import DECLARE, REVIEW, StageTrace
 from lineage.vocabulary import Cause, Certainty
 
-# In Generate(ID) and the like, the argument is not an input.
-_MADE_UP = re.compile(r"\s*(?:Generate|GenerateKey|RecCount)\(.*\)\s*", re.IGNORECASE)
+KEY_OPTION = re.compile(r"-key\s+(\S+)")
 _JOIN_TYPES = {
     "innerjoin": "Inner",
     "leftouterjoin": "Left outer",
@@ -20,136 +20,119 @@ _JOIN_TYPES = {
 }
 
 
-def recorded_sources(trace: StageTrace, column: Column) -> bool:
-    """Falls back on the Designer's own note of a column's sources, if they are all inputs."""
-    note = column.record.text("SourceColumn")
-    names = [name for name in note.value.split(";") if name.strip()]
-    if not names or not all(trace.uses(name).is_understood for name in names):
-        return False
-    for name in names:
-        trace.derive(column.ref, note._replace(value=name))
-    return True
-
-
-def map_underived(trace: StageTrace, link: Link, column: Column) -> None:
-    # A rejected row is a row of the stream: nothing was found for it in a reference.
-    streams = [source for source in trace.stage.inputs if source.kind != "reference"]
-    if recorded_sources(trace, column) or trace.copy_by_name(column, streams) or trace.copy_by_name(column):
-        return
-    message = f"{link.name}.{column.name} has no derivation, and no input declares a column of that name."
-    undeclared = [ref for source in trace.stage.inputs for ref in source.undeclared]
-    trace.gap(
-        Cause.UNKNOWN_COLUMN, column.name, message, CORRECT, column.record.line, [column.ref], undeclared
-    )
-
-
-def map_columns(
-    trace: StageTrace,
-    computed: Mapping[str, Sequence[Column]] | None = None,
-    otherwise: Callable[[StageTrace, Link, Column], None] = map_underived,
-) -> None:
-    """`computed` gives the columns behind derivations that name none, such as KeyChange()."""
-    for link in trace.stage.outputs:
-        for column in link.columns:
-            derivation = column.record.text("Derivation")
-            text = derivation.value.strip()
-            if not text:
-                otherwise(trace, link, column)
-            elif computed and (sources := computed.get(text.lower())):
-                for source in sources:
-                    trace.analysis.direct(source.ref, column.ref, trace.scope, derivation.line, text)
-            elif text.endswith(")") and _MADE_UP.fullmatch(text):
-                trace.analysis.origin(column.ref, trace.scope, derivation.line, "generated", text)
-            else:
-                trace.derive(column.ref, derivation)
-
-
 def trace_link_sorts(trace: StageTrace) -> None:
     """A sort set on an input link can drop duplicates before the stage sees them."""
     for link in trace.stage.inputs:
-        settings = Properties(link.input_pin or link.output_pin, "MetaBag")
+        settings = Properties(link.pin_in, "MetaBag")
         keys = settings.text("Sort")
         if "-unique" in f"{keys.value} {settings.text('SortAdv').value}":
-            trace.keys(re.findall(r"-key\s+(\S+)", keys.value), "group", keys.line, [link])
+            trace.keys(KEY_OPTION.findall(keys.value), "group", keys.line, [link])
 
 
-def _keys(trace: StageTrace, role: str, name: str = "key") -> list[Column]:
-    names = trace.stage.properties.values(name)
-    trace.show(f"{name.title()}s", ", ".join(names))
+def values(trace: StageTrace, *names: str) -> list[str]:
+    return [trace.expand(value) for name in names for value in trace.stage.properties.values(name)]
+
+
+def trace_keys(trace: StageTrace, role: str, name: str = "key") -> list[str]:
+    names = values(trace, name)
+    trace.show("Keys", ", ".join(names))
     trace.keys(names, role, trace.stage.properties.text(name).line)
-    return [column for key in names for column in trace.named(trace.parameters.expand(key))]
+    return names
+
+
+def report_unknown_keys(trace: StageTrace, what: str) -> None:
+    message = f"the export does not say {what}."
+    outputs, inputs = ([link.ref for link in links] for links in (trace.stage.outputs, trace.stage.inputs))
+    trace.gap(Cause.OPAQUE_STEP, trace.stage.type, message, REVIEW, trace.stage.record.line, outputs, inputs)
+
+
+def map_underived(trace: StageTrace, link: Link, column: Column) -> None:
+    Mapping(trace).by_name(link, column)
 
 
 def trace_copy(trace: StageTrace) -> None:
-    trace.pass_rows()
-    map_columns(trace)
+    Mapping(trace).apply()
+
+
+def trace_funnel(trace: StageTrace) -> None:
+    Mapping(trace, unites=True).apply()
+
+
+def trace_conduit(trace: StageTrace) -> None:
+    """Its links all have the same columns."""
+    Mapping(trace, unites=True, by_name_is=Certainty.EXACT).apply()
+
+
+def trace_codec(trace: StageTrace) -> None:
+    trace.show("Command", " ".join(values(trace, "command")))
+    trace_copy(trace)
 
 
 def trace_join(trace: StageTrace) -> None:
-    trace.show("Join type", _JOIN_TYPES.get(trace.stage.properties.get("operator"), ""))
-    _keys(trace, "join")
-    trace_copy(trace)
+    operator, inputs = trace.stage.properties.get("operator"), trace.stage.inputs
+    trace.show("Join type", _JOIN_TYPES.get(operator, ""))
+    keys = trace_keys(trace, "join")
+    made, keeper = {}, inputs[-1:] if operator == "rightouterjoin" else inputs[:1]
+    if operator == "fullouterjoin":
+        sides = zip(("leftRec_", "rightRec_"), inputs, strict=False)
+        made = {side + key: made_from(trace, "", [key], [link]) for side, link in sides for key in keys}
+        keeper = []
+    ways = [Way(link, folded(() if link in keeper else keys)) for link in inputs]
+    Mapping(trace, made, ways).apply()
+
+
+def trace_merge(trace: StageTrace) -> None:
+    trace_keys(trace, "join")
+    Mapping(trace, rejected=trace.stage.inputs[1:]).apply()
 
 
 def trace_dedupe(trace: StageTrace) -> None:
     trace.show("Keep", trace.stage.properties.get("keep"))
-    _keys(trace, "group")
+    trace_keys(trace, "group")
     trace_copy(trace)
 
 
 def trace_sort(trace: StageTrace) -> None:
-    keys = _keys(trace, "group" if trace.stage.properties.get("unique") == "unique" else "sort")
-    trace.pass_rows()
-    map_columns(trace, {"keychange()": keys, "clusterkeychange()": keys})
+    properties = trace.stage.properties
+    keys = trace_keys(trace, "group" if properties.get("unique") == "unique" else "sort")
+    derivations = folded(c.record.get("Derivation") for link in trace.stage.outputs for c in link.declared)
+    flags = {"keyChange": "flagKey", "clusterKeyChange": "flagCluster"}
+    made = {
+        name: made_from(trace, f"{name[0].upper()}{name[1:]}()", keys)
+        for name, flag in flags.items()
+        if properties.get(flag) or f"{name}()".casefold() in derivations
+    }
+    Mapping(trace, made).apply()
+
+
+def trace_server_sort(trace: StageTrace) -> None:
+    specification = trace.stage.properties.text("SORTSPEC")
+    keys = [part.split()[0] for part in trace.expand(specification.value).split(",") if part.strip()]
+    trace.show("Keys", ", ".join(keys))
+    trace.keys(keys, "sort", specification.line)
+    trace_copy(trace)
 
 
 def trace_aggregator(trace: StageTrace) -> None:
     properties = trace.stage.properties
-    calculations = {
-        function.value: f"{function.name.title()}({option.value})"
+    made = {
+        function.value: made_from(
+            trace, f"{function.name.title()}({option.value})", [trace.expand(option.value)]
+        )
         for option in (*properties.options("reduce"), *properties.options("rereduce"))
         for function in option.children
+        if function.value and function.name.lower() not in ("decimal", "default", "missing")
     }
+    made |= {name: Made("RecCount()") for name in values(trace, "countField")}
+    kept = folded(trace_keys(trace, "group"))
+    Mapping(trace, made, [Way(link, kept=kept) for link in trace.stage.inputs]).apply()
 
-    def from_properties(trace: StageTrace, link: Link, column: Column) -> None:
-        if column.name in calculations:
-            trace.derive(column.ref, Text(calculations[column.name], properties.text("reduce").line))
-        elif column.name in properties.values("countField"):
-            trace.analysis.origin(column.ref, trace.scope, column.record.line, "generated", "RecCount()")
-        else:
-            map_underived(trace, link, column)
 
-    _keys(trace, "group")
-    trace.pass_rows(propagate=False)
-    map_columns(trace, otherwise=from_properties)
+def trace_server_aggregator(trace: StageTrace) -> None:
     for link in trace.stage.outputs:
-        if link.propagates:
-            used = [*properties.values("key"), *properties.values("reduce")] if not link.columns else []
-            link.undeclared += [column.ref for name in used for column in trace.named(name)]
-
-
-def trace_references(trace: StageTrace) -> None:
-    """The keys of each reference link, which the export keeps on that link's columns."""
-    outputs = trace.stage.outputs
-    for link in trace.stage.inputs:
-        if link.kind != "reference":
-            continue
-        keyed = [column for column in link.columns if column.record.get("KeyExpression").strip()]
-        for column in keyed:
-            key = column.record.text("KeyExpression")
-            condition = f"{link.name}.{column.name} = {key.value.strip()}"
-            trace.show("Key", condition)
-            trace.decide(key._replace(value=condition), outputs, "join")
-        if link.input_pin and link.input_pin.get("Condition").strip():
-            trace.decide(link.input_pin.text("Condition"), outputs, "filter")
-        if not keyed:
-            message = f"the export does not say by which keys {link.name} is looked up."
-            unsure = [source.ref for source in trace.stage.inputs]
-            trace.gap(Cause.OPAQUE_STEP, "Lookup keys", message, REVIEW, link.line, (), unsure)
-
-
-def trace_lookup(trace: StageTrace) -> None:
-    trace_references(trace)
+        for column in (column for column in link.declared if column.record.get("Group") == "1"):
+            derivation = column.record.text("Derivation")
+            trace.decide(derivation._replace(value=derivation.value or column.name), [link], "group")
     trace_copy(trace)
 
 
@@ -170,77 +153,38 @@ def trace_filter(trace: StageTrace) -> None:
         links = [link for number, link in enumerate(trace.stage.outputs) if number in affected]
         links = list(dict.fromkeys([*(links or streams), *rejects]))
         trace.show("Where", clause.value)
-        uses = trace.decide(Text(trace.parameters.expand(clause.value), line), links, "filter")
-        for placeholder in uses.expression.placeholders if not uses.sources else ():
-            name = placeholder.strip("#")
-            message, fix = f"its condition is the parameter {name}.", f"Import a value for {name}."
-            inputs = [link.ref for link in trace.stage.inputs]
-            trace.gap(Cause.UNRESOLVED_PARAMETER, name, message, fix, line, (), inputs)
+        condition = trace.expand(clause.value)
+        if not trace.decide(Text(condition, line), links, "filter").sources:
+            trace.report_parameters(
+                condition, "its condition", line, (), [link.ref for link in trace.stage.inputs]
+            )
     trace_copy(trace)
 
 
-def trace_change_capture(trace: StageTrace) -> None:
-    properties, inputs = trace.stage.properties, trace.stage.inputs
-    keys, values = properties.values("key"), properties.values("value")
-    shared = [c.name for link in inputs[:1] for c in link.columns if trace.named(c.name, inputs[1:])]
-    selection = properties.get("selection").lower()
-    if "allkeys" in selection:
-        keys = [name for name in shared if name not in values]
-    elif "allvalues" in selection:
-        # Here the values that are listed are those to leave out.
-        values = [name for name in shared if name not in (*keys, *values)]
-    trace.show("Keys", ", ".join(keys))
-    trace.show("Compared values", ", ".join(values))
-    trace.keys(keys, "join", properties.text("key").line)
-    trace.keys(values, "filter", properties.text("value").line)
-    trace.pass_rows()
-    map_columns(trace, {"changecode()": [c for name in (*keys, *values) for c in trace.named(name)]})
-    if properties.get("keepDelete\\dropDelete") == "dropDelete":
-        return
-    # Derivations name only the "after" link, but a deleted row exists only in "before".
-    for column in (column for link in trace.stage.outputs for column in link.columns):
-        derivation = column.record.text("Derivation")
-        for before in trace.named(derivation.value.strip().partition(".")[2], inputs[:1]):
-            trace.analysis.direct(before.ref, column.ref, trace.scope, derivation.line)
+def trace_switch(trace: StageTrace) -> None:
+    trace.show("Cases", ", ".join(values(trace, "case")))
+    if not trace_keys(trace, "filter", "selector" if trace.stage.properties.get("selector") else "key"):
+        report_unknown_keys(trace, "which column selects the output")
+    trace_copy(trace)
 
 
 def trace_generator(trace: StageTrace) -> None:
-    properties = trace.stage.properties
-    made = {name for key in ("key", "schema", "output_key") for name in properties.values(key)}
-
-    def generated(trace: StageTrace, link: Link, column: Column) -> None:
-        if column.name in made or not trace.stage.inputs:
-            trace.analysis.origin(column.ref, trace.scope, column.record.line, "generated", "Generate()")
-        else:
-            map_underived(trace, link, column)
-
-    trace.pass_rows()
-    map_columns(trace, otherwise=generated)
+    stage = trace.stage
+    names = values(trace, "key", "schema", "output_key")
+    if not stage.inputs:
+        names += [column.name for link in stage.outputs for column in link.declared]
+    Mapping(trace, dict.fromkeys(names, Made("Generate()"))).apply()
+    report_schema_file(trace)
 
 
-def trace_unknown(trace: StageTrace) -> None:
-    """Uses what derivations there are; other columns go by name, else to every input."""
-    stage, guessed = trace.stage, []
-    trace.pass_rows()
-    for link in stage.outputs:
-        guessed += [] if link.columns else [link.ref]
-        for column in link.columns:
-            derivation = column.record.text("Derivation")
-            uses = trace.uses(derivation.value.strip())
-            if uses.is_understood and uses.sources:
-                trace.derive(column.ref, derivation)
-            elif not recorded_sources(trace, column):
-                guessed.append(column.ref)
-                if not trace.copy_by_name(column):
-                    for source in (source for each in stage.inputs for source in each.columns):
-                        line = column.record.line
-                        trace.analysis.direct(
-                            source.ref, column.ref, trace.scope, line, "", Certainty.ASSUMED
-                        )
-    message = (
-        f"stages of type {stage.type} are not traced, so what it reads, writes and filters on is unknown."
-    )
-    if guessed and stage.inputs:
-        message += " Columns with no derivation are matched by name, else tied to every input."
-    inputs = [ref for link in stage.inputs for ref in (link.ref, *link.undeclared)]
-    trace.gap(Cause.OPAQUE_STEP, stage.type, message, REVIEW, stage.record.line, guessed, inputs)
+def report_schema_file(trace: StageTrace) -> None:
+    """A schema file adds columns to the links that propagate."""
+    stage = trace.stage
+    for link in (link for link in stage.outputs if link.propagates and link.kind != "reject"):
+        if path := trace.expand(
+            stage.properties.get("schemafile") or Properties(link.output_pin).get("schemafile")
+        ):
+            trace.show("Schema file", path)
+            message = f"its columns are in the schema file {path}, which is not part of the export."
+            trace.gap(Cause.UNDECLARED_COLUMNS, path, message, DECLARE, link.line, [link.ref])
+            let_anything_out(trace, link)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from catalog.refs import Ref
-from ingest.resolver import Connection
-from ingest.sources.datastage.links import Column, Link
+from ingest.connections import Connection
+from ingest.sources.datastage.links import Column, Link, Unseen
 from ingest.sources.datastage.parameters import PLACEHOLDER
 from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.stages import stores
+from ingest.sources.datastage.stages.opaque import let_anything_out
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace, present
-from lineage.sql import Output, Source
+from lineage.sql import BoundValue, Output, Source
 from lineage.vocabulary import Cause, Certainty
 
 
@@ -22,70 +24,111 @@ class Select:
         self._trace, self._link, self._connection, self._sql = trace, link, connection, sql
         columns_of = partial(trace.job.resolver.columns, connection=connection)
         self._query = trace_query(sql.value, connection.dialect, columns_of, placeholder=PLACEHOLDER)
-        self.tables = {
+        self._tables = {
             name: trace.job.resolver.table(name, connection, sql.line) for name in self._query.tables
         }
+        self._bound: list[tuple[Column, Output]] = []
 
-    def trace(self) -> None:
-        trace, link, query, sql = self._trace, self._link, self._query, self._sql
-        tables = list(self.tables.values())
-        for table in tables:
-            stores.read_rows(trace, table, link, sql.line)
-        bound = self._bind() if query.parsed else []
-        if query.problems or not query.parsed:
-            unsure = [column.ref for column, output in bound if output.incomplete] or [link.ref]
-            for problem in query.problems:
-                message = f"its SELECT is not fully understood. {problem.message}"
-                line = sql.line_at(problem.line)
-                trace.gap(Cause.UNPARSED_SQL, trace.stage.name, message, REVIEW, line, unsure, tables)
-        for use in query.indirect:
+    def trace(self, by_position: bool) -> list[Ref]:
+        """Returns the tables that it reads."""
+        trace, link, query = self._trace, self._link, self._query
+        for table in self._tables.values():
+            stores.read_rows(trace, table, link, self._sql.line)
+        if not query.parsed:
+            let_anything_out(trace, link)
+        else:
+            self._bind(by_position)
+            if link.propagates:
+                self._propagate()
+        self.trace_rows([column.ref for column, output in self._bound if output.incomplete] or [link.ref])
+        if query.bound:
+            link.bind_stream = self._bind_stream
+        return list(self._tables.values())
+
+    def trace_rows(self, unsure: Sequence[Ref]) -> None:
+        trace, sql = self._trace, self._sql
+        for problem in self._query.problems:
+            message = f"its SELECT is not fully understood. {problem.message}"
+            line = sql.line_at(problem.line)
+            trace.gap(
+                Cause.UNPARSED_SQL, trace.stage.name, message, REVIEW, line, unsure, self._tables.values()
+            )
+        for use in self._query.indirect:
             line = sql.line_at(use.line)
             source = self._column(use.column, line)
             certainty = Certainty.EXACT if use.column.certain else Certainty.INFERRED
             trace.analysis.indirect(
-                source, link.ref, trace.scope, line, use.role.value, use.expression, certainty
+                source, self._link.ref, trace.scope, line, use.role.value, use.expression, certainty
             )
-        if query.bound:
-            message = "its SELECT takes values from each row of the stream, and those are not traced."
-            streams = [
-                other.ref for other in (link.reader.inputs if link.reader else []) if other is not link
-            ]
-            trace.gap(Cause.OPAQUE_STEP, "Sparse lookup", message, REVIEW, sql.line, [link.ref], streams)
-        if link.propagates:
-            taken = [output for _, output in bound]
-            for output in query.outputs:
-                if output.is_star:
-                    link.undeclared += tables
-                elif output not in taken:
-                    link.undeclared += [self._column(source, sql.line) for source in output.sources]
 
-    def _bind(self) -> list[tuple[Column, Output]]:
-        columns, outputs, trace = self._link.columns, self._query.outputs, self._trace
+    def _bind_stream(self, stream: Link) -> None:
+        """A sparse look-up names the stream's columns. Other markers stand for the link's keys, in order."""
+        trace, link = self._trace, self._link
+
+        def sources(value: BoundValue, target: Ref) -> list[Ref]:
+            if value.name and not value.name.isdecimal():
+                found = [column.ref for column in trace.find(value.name, [stream])]
+            else:
+                keys = link.keyed[int(value.name or 0) - 1 if value.name else value.position :]
+                found = [key.ref for key in keys[:1]]
+            if not found:
+                message = f"its SELECT takes {value.name or 'a value'} from {stream.name}, which lacks it."
+                line = self._sql.line_at(value.line)
+                trace.gap(
+                    Cause.UNKNOWN_COLUMN, value.name or "?", message, CORRECT, line, [target], [stream.ref]
+                )
+            return found
+
+        for use in self._query.bound_uses:
+            # The look-up's own key expressions already cover numbered markers.
+            if not link.keyed or not (use.value.name or "0").isdecimal():
+                for source in sources(use.value, link.ref):
+                    line = self._sql.line_at(use.line)
+                    trace.analysis.indirect(source, link.ref, trace.scope, line, "join", use.expression)
+        for column, output in self._bound:
+            for source in (source for value in output.bound for source in sources(value, column.ref)):
+                line = self._sql.line_at(output.line)
+                trace.analysis.direct(source, column.ref, trace.scope, line, output.expression)
+
+    def _propagate(self) -> None:
+        trace, link, query = self._trace, self._link, self._query
+
+        def supply(name: str) -> None:
+            if not link.column(name) and (output := query.output(name)):
+                self._feed(trace.add_column(link, name), output, Certainty.INFERRED)
+
+        taken = [output for _, output in self._bound]
+        for output in query.outputs:
+            if output.name and output not in taken:
+                supply(output.name.text)
+        if any(output.is_star for output in query.outputs):
+            for table in list(self._tables.values()) if len(self._tables) == 1 else ():
+                for name in stores.known_columns(trace, table)[0]:
+                    supply(name)
+            link.unseen.append(Unseen(tuple(self._tables.values()), supply))
+
+    def _bind(self, by_position: bool) -> None:
+        columns, outputs, trace = self._link.declared, self._query.outputs, self._trace
         by_name = [self._query.output(column.name) for column in columns]
         aligned = len(outputs) == len(columns) and not any(output.is_star for output in outputs)
-        bound = []
         for index, (column, output) in enumerate(zip(columns, by_name, strict=True)):
             certainty = Certainty.EXACT
+            if by_position:
+                certainty = Certainty.EXACT if aligned and output == outputs[index] else Certainty.INFERRED
+                output = outputs[index] if aligned else output
             if output is None:
                 message = f"its SELECT has no column named {column.name}."
                 if aligned and outputs[index] not in by_name:
                     output, certainty = outputs[index], Certainty.INFERRED
                     message += f" It is matched by position to {output.expression}."
-                trace.gap(
-                    Cause.UNKNOWN_COLUMN,
-                    f"{trace.job.ref.name}.{trace.stage.name}",
-                    message,
-                    CORRECT,
-                    self._sql.line,
-                    [column.ref],
-                )
+                subject = f"{trace.job.ref.name}.{trace.stage.name}"
+                trace.gap(Cause.UNKNOWN_COLUMN, subject, message, CORRECT, self._sql.line, [column.ref])
             if output:
                 self._feed(column, output, certainty)
-                bound.append((column, output))
-        return bound
 
     def _feed(self, column: Column, output: Output, certainty: Certainty) -> None:
         trace, line = self._trace, self._sql.line_at(output.line)
+        self._bound.append((column, output))
         is_copy = all(_is_only(output.expression, source) for source in output.sources)
         unsure = []
         for source in output.sources:
@@ -109,9 +152,9 @@ class Select:
             )
 
     def _column(self, source: Source, line: int) -> Ref:
-        if source.table not in self.tables:
-            self.tables[source.table] = self._trace.job.resolver.table(source.table, self._connection, line)
-        return self._trace.job.resolver.column(self.tables[source.table], source.column.text)
+        if source.table not in self._tables:
+            self._tables[source.table] = self._trace.job.resolver.table(source.table, self._connection, line)
+        return self._trace.job.resolver.column(self._tables[source.table], source.column.text)
 
 
 def _is_only(expression: str, source: Source) -> bool:

@@ -8,23 +8,25 @@ from catalog.refs import Ref
 from ingest.sources.datastage.functions import BUILT_IN_FUNCTIONS
 from ingest.sources.datastage.links import data_type
 from ingest.sources.datastage.records import Text
-from ingest.sources.datastage.stages.processing import map_underived, trace_references
+from ingest.sources.datastage.stages.lookups import trace_references
+from ingest.sources.datastage.stages.mapping import Mapping
 from ingest.sources.datastage.tracing import StageTrace, Uses, present
 from lineage.vocabulary import Cause
 
 
 def trace_transformer(trace: StageTrace) -> None:
     _trace_variables(trace)
-    trace.pass_rows()
     trace_references(trace)
     _trace_constraints(trace)
+    mapping = Mapping(trace)
     for link in trace.stage.outputs:
-        for column in link.columns:
+        for column in link.declared:
             derivation = column.record.text("Derivation")
             if derivation.value.strip():
                 _report_routines(trace, trace.derive(column.ref, derivation), derivation, [column.ref])
             else:
-                map_underived(trace, link, column)
+                mapping.by_name(link, column)
+        mapping.pass_on(link)
 
 
 def _trace_variables(trace: StageTrace) -> None:

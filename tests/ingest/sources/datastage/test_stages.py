@@ -1,21 +1,7 @@
 import pytest
 
-from headwater.sample.dsx_writer import DB2, ODBC, ORACLE, Connection, Job, LinkType, keys, nested
-from ingest.sources.datastage.stages.statements import moves_no_data
-from tests.support.datastage import Traced
-
-DW = Connection(ORACLE, "DW", "etl")
-
-
-def through(stage_type, inputs, outputs, properties=None, variables=(), **options):
-    """A stage `S` between files. Links are {name: columns}; `options` go to the link that they name."""
-    job = Job("J")
-    stage = job.transformer("S", variables) if stage_type is None else job.stage("S", stage_type, properties)
-    for name, columns in inputs.items():
-        job.link(job.file(f"from_{name}", f"/{name}"), stage, name, columns, **options.get(name, {}))
-    for name, columns in outputs.items():
-        job.link(stage, job.file(f"to_{name}", f"/{name}"), name, columns, **options.get(name, {}))
-    return Traced(job)
+from headwater.sample.dsx_writer import DB2, ODBC, ORACLE, Connection, LinkType, keys, nested
+from tests.support.datastage import reading, through, writing
 
 
 def test_transformer_variables_origins_and_constraints():
@@ -107,26 +93,6 @@ def test_an_unknown_stage_goes_by_derivation_then_name_then_every_input():
     assert traced.gap_anchors() == {("opaque_step", "o.V o.B", "l")}
 
 
-def test_propagation_is_a_gap_only_where_a_column_can_slip_through():
-    options = {"o": {"propagate": True}}
-    assert through("PxCopy", ONE, {"o": ["K = l.K"]}, **options).gap_anchors() == {
-        ("undeclared_columns", "/o", "l.V")
-    }
-    assert not through("PxCopy", ONE, {"o": ["K = l.K", "V = l.V"]}, **options).gaps
-
-
-def reading(columns, connection=DW, **settings):
-    job = Job("J")
-    job.link(job.database("S", connection, **settings), job.stage("Peek", "PxPeek"), "l", columns)
-    return Traced(job)
-
-
-def writing(**settings):
-    job = Job("J")
-    job.link(job.file("In", "/in"), job.database("S", DW, **settings), "l", ["K integer key", "V"])
-    return Traced(job)
-
-
 @pytest.mark.parametrize(("vendor", "schema"), [(ORACLE, "etl"), (DB2, "etl"), (ODBC, "[missing_user]")])
 def test_a_table_without_a_schema(vendor, schema):
     assert reading(["A"], Connection(vendor, "DW"), table="T").paths("column") == {("DW", schema, "T", "A")}
@@ -156,7 +122,7 @@ def test_a_select_falls_back_on_position_and_says_so():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"sql": "/sql/a.sql", "usage": {"SQL/SelectStatement/ReadFromFileSelect": 1}}, "missing_definition"),
+        ({"sql": "/sql/a.sql", "usage": {"SQL/SelectStatement/ReadFromFileSelect": 1}}, "missing_sql_file"),
         ({"sql": "#Query#"}, "unresolved_parameter"),
         ({"sql": "SELECT ((("}, "unparsed_sql"),
     ],
@@ -172,35 +138,6 @@ def test_write_modes(mode, written, keyed):
     traced = writing(table="T", usage={"WriteMode": mode})
     assert traced.edges("direct", "S") == {f"l.{name} > T.{name}" for name in written}
     assert traced.edges("indirect") == ({"l.K > T join", "T.K > T join"} if keyed else set())
-
-
-def test_custom_write_sql_is_a_gap_on_its_table_and_gives_no_guessed_edge():
-    traced = writing(sql="INSERT INTO T (V, K) VALUES (ORCHESTRATE.K, ORCHESTRATE.V)")
-    assert traced.edges("direct", "S") == set()
-    assert traced.gap_anchors() == {("unparsed_sql", "T", "l")}
-
-
-def test_after_sql_is_a_gap_on_the_tables_that_it_names():
-    traced = writing(table="T", usage={"BeforeAfter/AfterSQL": "INSERT INTO H SELECT * FROM T"})
-    assert traced.gap_anchors() == {("unparsed_sql", "H", "T")}
-
-
-@pytest.mark.parametrize(
-    ("sql", "harmless"),
-    [
-        ("TRUNCATE TABLE t; GRANT SELECT, INSERT ON t TO u; -- insert later", True),
-        ("BEGIN EXECUTE IMMEDIATE 'CREATE TABLE t (a INT)'; EXCEPTION WHEN OTHERS THEN NULL; END;", True),
-        ("DELETE FROM t", True),
-        ("DELETE FROM t WHERE a IN (SELECT a FROM u)", False),
-        ("CREATE TABLE t AS SELECT * FROM u", False),
-        ("CREATE TABLE t AS (SELECT * FROM u)", False),
-        ("BEGIN load_all; END;", False),
-        ("TRUNCATE TABLE t\nINSERT INTO t VALUES (1)", False),
-        ("ALTER TABLE t RENAME TO u", False),
-    ],
-)
-def test_only_plainly_harmless_sql_passes(sql, harmless):
-    assert moves_no_data(sql) is harmless
 
 
 def test_a_reject_link_with_no_columns_carries_those_of_the_input_that_it_rejects():

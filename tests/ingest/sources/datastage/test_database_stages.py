@@ -1,0 +1,150 @@
+import pytest
+
+from headwater.sample.dsx_writer import Job, LinkType, nested
+from tests.support.datastage import DW, Traced, writing
+from tests.support.jobs import causes, load, moves
+
+LOGIN = nested(("dboptionssel", "auto", {"user": "me"}))
+OCI = {"DATABASE": "DW", "USERID": "me"}
+
+
+def older(stage_type, stage, pin, columns=("K integer key", "V"), writes=False):
+    job = Job("J")
+    database = job.stage("S", stage_type, stage)
+    if writes:
+        job.link(job.file("In", "/in"), database, "l", columns, target_properties=pin)
+    else:
+        job.link(database, job.stage("Peek", "PxPeek"), "l", columns, source_properties=pin)
+    return Traced(job)
+
+
+def xml(**connection):
+    settings = "".join(f"<{name}>{value}</{name}>" for name, value in connection.items())
+    usage = "<Usage><GenerateSQL>1</GenerateSQL><TableName>T</TableName></Usage>"
+    return {"XMLProperties": f"<Properties><Connection>{settings}</Connection>{usage}</Properties>"}
+
+
+@pytest.mark.parametrize("writes", [False, True])
+@pytest.mark.parametrize(
+    ("stage_type", "stage", "pin", "place"),
+    [
+        ("TeradataConnectorPX", xml(Server="TD", Database="mart"), {}, "TD mart"),
+        ("SnowflakeConnectorPX", xml(database="DW", schema="mart"), {}, "DW mart"),
+        ("JDBCConnectorPX", xml(URL="jdbc:db2://h:50000/DW", Username="me"), {}, "DW me"),
+        ("JDBCConnectorPX", xml(URL="jdbc:sqlserver://h;databaseName=DW"), {}, "DW dbo"),
+        ("JDBCConnectorPX", xml(URL="jdbc:oracle:thin:@h:1521:DW", Username="me"), {}, "DW me"),
+        ("PxOracle", {}, {"server": "DW", "tablename": "T", "dboptionssel": LOGIN}, "DW me"),
+        ("ORAOCI9", OCI, {"TABLE": "T", "GENSQL": "Yes", "USERSQL": "NO"}, "DW me"),
+        ("TDMLoadPX", {"SERVER": "TD", "DATABASE": "mart"}, {"TABLE": "T", "LOADTYPE": "Upsert"}, "TD mart"),
+    ],
+)  # fmt: skip
+def test_each_kind_finds_its_table(stage_type, stage, pin, place, writes):
+    traced = older(stage_type, stage, pin, writes=writes)
+    assert traced.paths("column") == {(*place.split(), "T", name) for name in "KV"}
+    assert traced.edges("direct", "S") == {f"l.{n} > T.{n}" if writes else f"T.{n} > l.{n}" for n in "KV"}
+    assert not traced.gaps
+
+
+def test_a_data_source_name_is_an_unmapped_connection():
+    traced = older("PxOdbc", {}, {"data_source": "Sales", "tablename": "s.T"})
+    assert [(gap.cause.value, gap.subject) for gap in traced.gaps] == [("unmapped_connection", "Sales")]
+
+
+def test_a_server_select_binds_by_position():
+    traced = older("ORAOCI9", OCI, {"GENSQL": "No", "USERSQL": "SELECT V, K FROM T"})
+    assert traced.edges("direct") == {"T.V > l.K (inferred)", "T.K > l.V (inferred)"}
+
+
+def test_a_server_source_selects_its_derivations():
+    traced = older("ORAOCI9", OCI, {"TABLE": "T", "WHERE": "T.F = 1"}, ["K = T.ID", "V = T.A + T.B"])
+    assert traced.edges("direct") == {"T.ID > l.K", "T.A > l.V", "T.B > l.V"}
+    assert traced.edges("indirect") == {"T.F > l filter"}
+
+
+@pytest.mark.parametrize(
+    ("sql", "direct", "deciding"),
+    [
+        ("INSERT INTO T (V, K) VALUES (ORCHESTRATE.K, UPPER(ORCHESTRATE.V))", ["l.K > T.V", "l.V > T.K"], []),
+        ("UPDATE T SET A = ORCHESTRATE.V WHERE B = ORCHESTRATE.K", ["l.V > T.A"], ["T.B", "l.K"]),
+        ("UPDATE T SET A = :2 WHERE B = :1", ["l.V > T.A"], ["T.B", "l.K"]),
+        ("UPDATE T SET A = ? WHERE B = ?", ["l.V > T.A (inferred)"], ["T.B", "l.K"]),
+        ("DECLARE n INT; BEGIN n := ORCHESTRATE.V; INSERT INTO T (A) VALUES (n); END;", ["l.V > T.A"], []),
+    ],
+)
+def test_custom_writes(sql, direct, deciding):
+    traced = writing(sql=sql)
+    assert traced.edges("direct", "S") == set(direct)
+    assert sorted(edge.split()[0] for edge in traced.edges("indirect")) == deciding
+    assert traced.edges("rows", "S") == {"l > T"}
+    assert not traced.gaps
+
+
+@pytest.mark.parametrize(
+    ("sql", "cause"),
+    [
+        ("INSERT INTO T VALUES (ORCHESTRATE.K)", "missing_definition"),
+        ("INSERT INTO T (A) VALUES (ORCHESTRATE.GONE)", "unknown_column"),
+        ("INSERT INTO T (A) VALUES (((", "unparsed_sql"),
+        ("BEGIN keep(ORCHESTRATE.K); END;", "missing_definition"),
+        ("#Statement#", "unresolved_parameter"),
+    ],
+)
+def test_a_write_that_cannot_be_followed_is_a_gap_on_both_ends(sql, cause):
+    traced = writing(table="T", sql=sql)
+    assert traced.gap_anchors() == {(cause, "T", "l")}
+    assert not traced.edges("direct", "S") | traced.edges("origin")
+
+
+def after(sql):
+    return writing(table="T", usage={"BeforeAfter/AfterSQL": sql})
+
+
+def test_after_sql_is_traced():
+    traced = after("INSERT INTO H (X) SELECT V FROM T")
+    assert traced.edges("direct", "S") == {"l.K > T.K", "l.V > T.V", "T.V > H.X"}
+    assert not traced.gaps
+
+
+@pytest.mark.parametrize("sql", ["BEGIN load_all; END;", "ALTER TABLE u RENAME TO T", "#Cleanup#"])
+def test_after_sql_that_may_move_data_unseen_is_a_gap(sql):
+    assert "T" in {name for _, sources, _ in after(sql).gap_anchors() for name in sources.split()}
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "TRUNCATE TABLE u; GRANT SELECT, INSERT ON u TO x; -- insert later",
+        "DELETE FROM u",
+        "BEGIN DBMS_STATS.GATHER_TABLE_STATS('a', 'u'); END;",
+        "DECLARE n INT; BEGIN SELECT COUNT(*) INTO n FROM user_tables WHERE table_name = 'U';"
+        " IF n = 0 THEN EXECUTE IMMEDIATE 'CREATE TABLE u (a INT)'; END IF; END;",
+    ],
+)
+def test_housekeeping_adds_nothing(sql):
+    traced = after(sql)
+    assert traced.paths("table") == {("DW", "etl", "T")}
+    assert not traced.gaps
+
+
+def test_a_sparse_lookup_takes_the_streams_columns():
+    job = Job("J")
+    lookup = job.stage("L", "PxLookup")
+    sql = "SELECT rate * ORCHESTRATE.NET AS GROSS FROM T WHERE id = ORCHESTRATE.K"
+    job.link(job.database("S", DW, sql=sql), lookup, "r", ["GROSS"], type=LinkType.REFERENCE)
+    job.link(job.file("In", "/in"), lookup, "l", ["K", "NET"])
+    job.link(lookup, job.file("Out", "/out"), "o", ["GROSS = r.GROSS"])
+    traced = Traced(job)
+    assert traced.edges("direct", "S") == {"T.rate > r.GROSS", "l.NET > r.GROSS"}
+    assert traced.edges("indirect") == {"T.id > r filter", "l.K > r join"}
+    assert not traced.gaps
+
+
+def test_importing_a_sql_file_closes_its_gap(catalog):
+    job = Job("J")
+    source = job.database("S", DW, sql="/etl/q.sql", usage={"SQL/SelectStatement/ReadFromFileSelect": 1})
+    job.link(source, job.file("Out", "/out"), "l", ["A"])
+    load(catalog, job)
+    assert causes(catalog) == {("missing_sql_file", "q.sql")}
+    catalog.ingest({"sql_files/q.sql": b"SELECT B AS A FROM T"})
+    assert moves(catalog) == {"T.B > /out.A"}
+    assert not causes(catalog)

@@ -84,7 +84,7 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
     if reader:
         yield from _something(Found(file.name, reader, piece) for piece in reader.split(stream, file.name))
     elif not head.startswith(b"PK"):
-        known = "; ".join(reader.label for reader in READERS.values())
+        known = "; ".join(reader.label for reader in READERS.values() if reader.label)
         raise Refused(f"This is not a kind of file that Headwater reads. It reads {known}.", line=1)
     elif depth == 0:
         yield from _read_zip(file, stream, depth)

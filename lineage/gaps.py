@@ -10,7 +10,7 @@ from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
 from catalog.evidence import Evidence
 from lineage.models import Edge, Gap, GapMark
-from lineage.processes import made_by
+from lineage.processes import made_by, with_inner_steps
 from lineage.vocabulary import Level
 
 Json = dict[str, Any]
@@ -50,21 +50,21 @@ def gaps_of_step(step: AssetView, revision: int) -> list[Gap]:
     gaps = gaps_of_processes(
         [ancestor.id for ancestor in step.ancestors if ancestor.part == Part.PROCESS], revision
     )
-    documents = {gap.document_id for gap in gaps}
+    documents, steps = {gap.document_id for gap in gaps}, set(with_inner_steps(step.id, revision))
     edges = Edge.objects.at(revision).filter(
-        document_id__among=documents, step_id=step.id, levels__in=Level.STAGE.stored_as
+        document_id__among=documents, step_id__among=steps, levels__in=Level.STAGE.stored_as
     )
-    touched = {step.id, *(end for ends in edges.values_list("source_id", "target_id") for end in ends)}
+    touched = {*steps, *(end for ends in edges.values_list("source_id", "target_id") for end in ends)}
     marks = GapMark.objects.at(revision).filter(document_id__among=documents)
     is_near: dict[tuple[int, int], bool] = defaultdict(bool)
     for document, number, *place in marks.values_list(
         "document_id", "number", "asset_id", "asset__parent_id", "asset__parent__parent_id"
     ):
-        is_near[document, number] |= place[0] in touched or step.id in place
+        is_near[document, number] |= place[0] in touched or not steps.isdisjoint(place)
     return [
         gap
         for gap in gaps
-        if gap.step_id == step.id or is_near.get((gap.document_id, gap.number), not gap.step_id)
+        if gap.step_id in steps or is_near.get((gap.document_id, gap.number), not gap.step_id)
     ]
 
 

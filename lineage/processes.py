@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
-from catalog.models import Claim, Document
+from catalog.asset_types import Part, types_playing
+from catalog.models import Claim, Document, Entry
 from lineage.models import Edge
 from lineage.vocabulary import Kind
 
@@ -18,6 +19,18 @@ def made_by(makers: Collection[int], revision: int, role: str = "via") -> Q:
     wanted = set(makers)
     whole = [document for document, subject in subjects.items() if subject in wanted]
     return Q(document_id__among=subjects) & (Q(**{f"{role}_id__among": makers}) | Q(document_id__among=whole))
+
+
+def with_inner_steps(step: int, revision: int) -> list[int]:
+    """A container is the stages in it too."""
+    found, frontier = [step], [step]
+    while frontier:
+        inner = Entry.objects.at(revision).filter(
+            holder_id__among=frontier, type__in=types_playing(Part.STEP)
+        )
+        frontier = list(inner.values_list("asset_id", flat=True))
+        found += frontier
+    return found
 
 
 def with_those_run(processes: Collection[int], revision: int) -> list[int]:

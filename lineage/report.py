@@ -171,12 +171,9 @@ class Report:
         values_only = {} if question.indirect else {"indirect": False}
         marked = gaps_marked_on(passed, self.revision, direction=question.direction.value, **values_only)
         met = {gap.id: assets for gap, assets in marked.items()}
-        is_step = question.start.part == Part.STEP
-        own = (
-            gaps_of_step(question.start, self.revision)
-            if is_step
-            else gaps_of_processes(walk.processes, self.revision)
-        )
+        own = gaps_of_processes(walk.processes, self.revision)
+        if question.start.part == Part.STEP:
+            own += gaps_of_step(question.start, self.revision)
         return [
             gap | {"assets": met.get(gap["id"], [])} for gap in describe_gaps({*marked, *own}, self.revision)
         ]

@@ -11,7 +11,7 @@ from catalog.claims import Standing
 from catalog.models import Claim, Entry
 from lineage.gaps import describe_gaps, gaps_marked_on, gaps_of_processes, gaps_of_step
 from lineage.models import Edge, Gap
-from lineage.processes import made_by
+from lineage.processes import made_by, with_inner_steps
 from lineage.vocabulary import Kind, Level
 
 DECLARED_TYPES = ("table", "view", "procedure", "synonym", "database_link")
@@ -64,9 +64,8 @@ def _concerning(asset: AssetView, revision: int) -> tuple[dict[str, Q], list[Gap
     """The edges that concern the asset, by the end that is stored data; and its gaps."""
     if asset.part in (Part.PROCESS, Part.STEP):
         is_step = asset.part == Part.STEP
-        own = made_by([asset.id], revision, "step" if is_step else "via") & Q(
-            levels__in=Level.STAGE.stored_as
-        )
+        makers = with_inner_steps(asset.id, revision) if is_step else [asset.id]
+        own = made_by(makers, revision, "step" if is_step else "via") & Q(levels__in=Level.STAGE.stored_as)
         gaps = gaps_of_step(asset, revision) if is_step else gaps_of_processes([asset.id], revision)
         return {"source": own, "target": own}, gaps
     columns = Entry.objects.at(revision).filter(holder_id=asset.id).values_list("asset_id", flat=True)

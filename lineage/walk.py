@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from catalog.asset_types import Part
 from lineage.graph import HOLD_ROWS, INTERNAL, Arc, Graph
-from lineage.processes import made_by, with_those_run
+from lineage.processes import made_by, with_inner_steps, with_those_run
 from lineage.vocabulary import Basis, Direction, Kind, Level
 
 ROW_KINDS = (Kind.INDIRECT, Kind.ROWS)
@@ -78,9 +80,14 @@ class Walk:
     def _arcs_of_processes(self) -> list[Arc]:
         graph = self.graph
         if graph.places[self.start].part == Part.STEP:
-            return graph.fetch(graph.edges().filter(made_by([self.start], graph.revision, "step")))
-        self.processes = with_those_run(self.processes, graph.revision)
-        edges = graph.edges().filter(made_by(self.processes, graph.revision))
+            steps = with_inner_steps(self.start, graph.revision)
+            own = made_by(steps, graph.revision, "step")
+            # A sequence's activity does what the job that it runs does.
+            run = graph.edges().filter(own, kind=Kind.CONTROL).values_list("target_id", flat=True)
+            self.processes = with_those_run(list(run), graph.revision)
+        else:
+            own, self.processes = Q(), with_those_run(self.processes, graph.revision)
+        edges = graph.edges().filter(own | made_by(self.processes, graph.revision))
         # What a process only reads lies upstream of it, and is not its own reader.
         arcs = graph.fetch(edges if self._upstream else edges.exclude(kind=Kind.READS))
         if graph.level == Level.DATA:

@@ -25,3 +25,21 @@ def test_a_set_member_that_a_job_uses_as_a_password_is_left_nowhere(catalog, ord
     stored = [*catalog.stored_texts(), *(row for it in (Claim, Entry, Fact) for row in it.objects.values())]
     assert "opensesame" not in repr(stored)
     assert catalog.asset("T.A").path == ["DW", "fin", "T", "A"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("site.env", "export ENTRY=opensesame\n"),
+        (
+            "DSParams",
+            "[EnvVarDefns]\nENTRY\\User Defined\\-1\\String\\opensesame\\0\\Project\\Entry\\\n"
+            '[EnvVarValues]\n"ENTRY"\\1\\"opensesame"\n',
+        ),
+    ],
+)
+def test_so_is_a_variable_of_the_environment(catalog, name, text):
+    catalog.ingest({name: text})
+    catalog.ingest({"user": job("User", "#$ENTRY#")})
+    stored = [*catalog.stored_texts(), *(row for it in (Claim, Entry, Fact) for row in it.objects.values())]
+    assert "opensesame" not in repr(stored)

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from ingest.documents import Context, Document
-from ingest.sources.datastage import dsx
 from ingest.sources.datastage.canvas import Canvas
-from ingest.sources.datastage.formats import xml_records
+from ingest.sources.datastage.formats import parse
 from ingest.sources.datastage.links import Link
 from ingest.sources.datastage.model import VIEW, Stage, is_container
 from ingest.sources.datastage.parameter_sets import find_design
@@ -71,9 +70,7 @@ def passed_values(stage: Record) -> dict[str, str]:
     return {it.get("Name"): it.get("Description") or it.get("Value") for it in entries}
 
 
-@lru_cache(maxsize=32)
-def _parsed(text: str) -> Record:
-    return xml_records.parse(text) if text.startswith("<") else dsx.parse(text)
+_parsed = lru_cache(maxsize=32)(parse)
 
 
 def _local_view(stage: Record, records: dict[str, Record]) -> Record | None:

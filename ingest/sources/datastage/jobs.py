@@ -11,6 +11,7 @@ from catalog.refs import Ref
 from ingest.analysis import Analysis, Scope
 from ingest.documents import Context, Document
 from ingest.resolver import Resolver
+from ingest.run_values import publish_job
 from ingest.secrets import is_secret_name
 from ingest.sources.datastage import designs
 from ingest.sources.datastage.calls import Call, calls_of, runs_of
@@ -43,6 +44,7 @@ def analyse_job(record: Record, document: Document, context: Context) -> Analysi
         kind = _JOB_KINDS.get(root.get("JobType"), "server")
         analysis, particular = design.as_sequence() if kind == "sequence" else design.as_job()
         publish_design(analysis, document, {"project": [*document.name[:2], document.source]})
+        publish_job(analysis, document.source, ref)
         for parameter in declared_parameters(root, ""):
             if parameter.type == ENCRYPTED_TYPE and not is_secret_name(parameter.name):
                 analysis.publish(passwords_of(ref.key), parameter.name.casefold())

@@ -206,5 +206,7 @@ def publish_password_use(value: str, analysis: Analysis) -> None:
         set_name, _, member = name.partition(".")
         if member:
             analysis.publish(passwords_of(set_name), member.casefold())
+        if (member or name).startswith("$"):
+            analysis.publish(passwords_of(ENVIRONMENT), (member or name)[1:].casefold())
         if analysis.subject:
             analysis.publish(passwords_of(analysis.subject.key), name.casefold())

@@ -9,7 +9,7 @@ from ingest.analysis import Analysis
 from ingest.decoding import decode
 from ingest.documents import Context, Document, Piece, Reader, Refused
 from ingest.sources.datastage import designs, dsx, jobs, masking, routines, splitting
-from ingest.sources.datastage.formats import isx, xml_records, xml_splitting
+from ingest.sources.datastage.formats import isx, parse, xml_records, xml_splitting
 from ingest.sources.datastage.records import Record
 
 _HEAD_BYTES = 16_384
@@ -64,7 +64,6 @@ class DataStageReader(Reader):
         return _masked(text, names)[1]
 
     def analyse(self, document: Document, context: Context) -> Analysis:
-        parse = xml_records.parse if document.text.startswith("<") else dsx.parse
         return _ANALYSERS[document.kind](parse(document.text), document, context)
 
 

@@ -78,8 +78,15 @@ class ParameterFileReader(Reader):
         )
 
     def mask_again(self, text: str, names: list[str]) -> str:
-        setting = rf"^([ \t#;]*(?:{'|'.join(map(re.escape, names))})[ \t]*=[ \t]*).+"
-        return re.sub(setting, rf"\1{MASK}", text, flags=re.MULTILINE | re.IGNORECASE)
+        name = f"(?:{'|'.join(map(re.escape, names))})"
+        # A setting; then DSParams' value, and the default in its definition.
+        for place in (
+            rf"^([ \t#;]*(?:(?:export|set)[ \t]+)?{name}[ \t]*[=:][ \t]*).+",
+            rf'^([ \t]*"{name}"\\\d*\\?").+(?=")',
+            rf"^([ \t]*{name}(?:\\[^\\\n]*){{3}}\\)[^\\\n]+",
+        ):
+            text = re.sub(place, rf"\1{MASK}", text, flags=re.MULTILINE | re.IGNORECASE)
+        return text
 
     def analyse(self, document: Document, context: Context) -> Analysis:
         analysis, file_name, kind = Analysis(), document.name[-1], document.meta["format"]
@@ -110,6 +117,8 @@ class ParameterFileReader(Reader):
 
 def _is_password(entry: Entry, context: Context) -> bool:
     """Whether a job uses it as one, though nothing in this file says so."""
+    if entry.scope == ENVIRONMENT:
+        return entry.name.removeprefix("$").casefold() in context.ask(passwords_of(ENVIRONMENT))
     owners = [key for _, key in jobs_named(context, entry.job)] if entry.job else [entry.parameter_set]
     return any(entry.name.casefold() in context.ask(passwords_of(owner)) for owner in owners if owner)
 

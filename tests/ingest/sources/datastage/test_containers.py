@@ -117,3 +117,9 @@ def test_canvases_stop_at_the_boundary(catalog):
     assert drawn("Use1") == {"Container input > Rename", "Rename > Container output", "Rename > Log"}
     design = stage_design(catalog.asset("Use1"), catalog.revision)
     assert [link["name"] for link in (*design["inputs"], *design["outputs"])] == ["to1", "from1"]
+
+
+def test_a_report_from_a_container_covers_the_stages_in_it(catalog):
+    load(catalog, auditor(), user())
+    assert {"/out1.B", "/logs/1.A"} <= set(catalog.reached("Use1", "downstream"))
+    assert {name for name in catalog.reached("Use1") if name.startswith("/")} == {"/in1.A"}

@@ -7,7 +7,7 @@ from ingest import tasks
 from ingest.queue import work_off_queue
 from tests.support.datastage import export
 
-DW, DSN = Connection(ORACLE, "DW", "fin"), Connection(ODBC, "DW_DSN")
+DW, DSN = Connection(ORACLE, "DW", "fin"), Connection(ODBC, "DW_DSN", user="")
 HEADER = (
     '"Full path to Stage";"Input Link name";"Input Column name";"Output Link name";"Output Column name";'
     '"Edge Type (DIRECT | FILTER)";"Description (optional)"\n'

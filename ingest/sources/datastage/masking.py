@@ -250,8 +250,8 @@ class _Masker:
         elif block.member_of in ("Parameters", "ParameterValues", "Variables"):
             # What a stage gives to a container is text, where a sequence's activity gives an expression.
             self._hide_expression(block)
-            for span in filter(None, map(block.span, ("Default", "Value"))):
-                self._hide(span.start, span.end)
+            for given in filter(None, map(block.span, ("Default", "Value"))):
+                self._hide(given.start, given.end)
         elif value := block.span("Value"):
             if not block.get("Value").startswith("\x02"):
                 self._hide(value.start, value.end)

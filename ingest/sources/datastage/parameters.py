@@ -24,6 +24,10 @@ from ingest.sources.datastage.records import Record
 from lineage.vocabulary import Basis
 
 PLACEHOLDER = re.compile(r"#(\$?[A-Za-z_][\w$]*(?:\.[\w$]+)?)#")
+# To the SQL tracer, a run's generalised date is a placeholder too: in `DAY = {date}` it is no column.
+SQL_PLACEHOLDER = re.compile(
+    r"[#{]((?<=#)\$?[A-Za-z_][\w$]*(?:\.[\w$]+)?(?=#)|(?<=\{)(?:date|timestamp|month|time)(?=\}))[#}]"
+)
 ENCRYPTED, PARAMETER_SET = "1", "13"
 # Values that leave the choice to the project or to the environment.
 DEFERRING = ("$PROJDEF", "$ENV", "$UNSET")

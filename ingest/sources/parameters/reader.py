@@ -59,7 +59,7 @@ class ParameterFileReader(Reader):
         "parameter files (DSParams, datastageParameterOverride.txt, ParameterSets/SET/FILE,"
         " .env, .params, .properties)"
     )
-    version = 2
+    version = 1
     tiers = {"parameter_file": 0}
 
     def recognises(self, head: bytes, file_name: str) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from catalog.refs import Ref
 from ingest.connections import Connection
 from ingest.sources.datastage.links import Column, Link, Unseen
-from ingest.sources.datastage.parameters import PLACEHOLDER
+from ingest.sources.datastage.parameters import SQL_PLACEHOLDER
 from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.stages import stores
 from ingest.sources.datastage.stages.opaque import let_anything_out
@@ -23,7 +23,7 @@ class Select:
 
         self._trace, self._link, self._connection, self._sql = trace, link, connection, sql
         columns_of = partial(trace.job.resolver.columns, connection=connection)
-        self._query = trace_query(sql.value, connection.dialect, columns_of, placeholder=PLACEHOLDER)
+        self._query = trace_query(sql.value, connection.dialect, columns_of, placeholder=SQL_PLACEHOLDER)
         self._tables = {
             name: trace.job.resolver.table(name, connection, sql.line) for name in self._query.tables
         }
@@ -145,7 +145,7 @@ class Select:
             fix = "Import the definitions of the tables that the SELECT reads."
             trace.gap(Cause.MISSING_DEFINITION, unsure[0].path[-2], message, fix, line, [column.ref])
         if not (output.sources or output.incomplete or output.bound):
-            role = "parameter" if PLACEHOLDER.search(output.expression) else "constant"
+            role = "parameter" if SQL_PLACEHOLDER.search(output.expression) else "constant"
             is_literal = output.expression[:1] in "'-.0123456789#" or output.expression.upper() == "NULL"
             trace.analysis.origin(
                 column.ref, trace.scope, line, role if is_literal else "generated", output.expression

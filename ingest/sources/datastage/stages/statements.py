@@ -9,7 +9,7 @@ from dataclasses import replace
 from catalog.refs import Ref
 from ingest.connections import Connection
 from ingest.sources.datastage.links import Column, Link, is_key
-from ingest.sources.datastage.parameters import PLACEHOLDER
+from ingest.sources.datastage.parameters import PLACEHOLDER, SQL_PLACEHOLDER
 from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.stages.settings import Setting
 from ingest.sources.datastage.tracing import CORRECT, StageTrace
@@ -88,7 +88,7 @@ class Statements:
         from lineage.sql.script import trace_script  # sqlglot is slow to load, and many imports need none.
 
         catalog = SqlCatalog(self._trace.job.resolver, self._connection)
-        lineage = trace_script(sql.value, self._connection.dialect, catalog, PLACEHOLDER)
+        lineage = trace_script(sql.value, self._connection.dialect, catalog, SQL_PLACEHOLDER)
         lineage.edges = [e for e in lineage.edges if e.kind is EdgeKind.DIRECT or not _is_system(e.source)]
         selects = any(statement.verb == "SELECT" for statement in lineage.statements)
         lineage.reads = [read for read in lineage.reads if selects and not _is_system(read.place)]

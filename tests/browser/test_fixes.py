@@ -33,7 +33,8 @@ def test_a_value_and_a_mapping_each_join_two_jobs(page, address, check_accessibl
     expect(page.get_by_role("main")).not_to_contain_text("Screen_Customers")
     expect(sources_of(page, directory)).to_contain_text("Export_Branch_Directory")
     expect(page.get_by_role("main")).not_to_contain_text("Load_Dim_Branch")
-    unmapped = address(page, "DW_REPORTS", "database")
+    hits = page.request.get("/api/v1/search/", params={"q": "DIM_BRANCH", "type": "table"}).json()
+    branches = {hit["path"][0]: f"/assets/{hit['id']}" for hit in hits if hit["name"] == "DIM_BRANCH"}
 
     page.get_by_role("link", name="Gaps", exact=True).click()
     parameter = page.get_by_role("article", name="Unresolved parameter: pCaseFolder")
@@ -41,8 +42,8 @@ def test_a_value_and_a_mapping_each_join_two_jobs(page, address, check_accessibl
     expect(parameter).to_contain_text("Screen_Customers")
     check_accessible(page)
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download the file").click()
-    assert "pCaseFolder=" in download.value.path().read_text()
+        page.get_by_role("link", name="Parameters to fill in").click()
+    assert "pCaseFolder" in download.value.path().read_text()
 
     parameter.get_by_label("Value").fill("/data/compliance/inbox")
     parameter.get_by_role("button", name="Set value").click()
@@ -62,8 +63,8 @@ def test_a_value_and_a_mapping_each_join_two_jobs(page, address, check_accessibl
 
     expect(sources_of(page, cases)).to_contain_text("Screen_Customers")
     expect(sources_of(page, directory)).to_contain_text("Load_Dim_Branch")
-    page.goto(unmapped)
-    expect(page).to_have_url(re.compile(f"{address(page, 'FINDW', 'database')}$"))
+    page.goto(branches["DW_REPORTS"])
+    expect(page).to_have_url(branches["FINDW"])
 
     page.get_by_role("link", name="Rules").click()
     fix = page.get_by_role("region", name="All fixes").get_by_role("row", name="DW_REPORTS leads to FINDW")

@@ -40,7 +40,7 @@ def test_the_tree_leads_to_a_job_and_its_canvas_to_a_stage(page, address, check_
     expect(page.get_by_role("region", name="Output links")).to_contain_text("svFeeCharged * priced.USD_RATE")
     check_accessible(page)
     tree.get_by_role("link", name="Settled_Payments").click()
-    expect(page.get_by_role("list", name="Source lines")).to_contain_text("FROM CORE.PAYMENTS p")
+    expect(page.get_by_role("region", name="Select")).to_contain_text("FROM CORE.PAYMENTS p")
 
 
 def test_a_picture_says_what_it_leaves_out(page, address, check_accessible):
@@ -115,3 +115,28 @@ def test_an_admin_adds_a_viewer_who_can_only_read(page, new_page, server, check_
     expect(page.get_by_label("analyst is active")).not_to_be_checked()
     viewer.get_by_role("link", name="Gaps").click()
     expect(viewer).to_have_title("Sign in · Headwater")
+
+
+def test_a_sequence_leads_to_a_generic_job_and_its_runs(page, address, check_accessible):
+    page.goto(address(page, "Nightly_Finance", "job"))
+    canvas = page.get_by_role("region", name="Job canvas")
+    expect(canvas).to_contain_text("Payments.$JobStatus = 1")
+    canvas.get_by_role("link", name="Credit_").click()
+    expect(page.get_by_role("region", name="Passed values")).to_contain_text('pCardType"CREDIT"CREDIT')
+    page.go_back()
+    page.get_by_role("region", name="Jobs that it runs").get_by_text("Stage_Card_Settlements").click()
+    expect(page.get_by_role("region", name="Run by")).to_contain_text("Nightly_Finance")
+    expect(page.get_by_role("region", name="Instances")).to_contain_text("pCardType CREDIT")
+
+    runs = page.get_by_role("region", name="Runs")
+    runs.get_by_role("button", name="earlier runs").click()
+    runs.get_by_role("row", name="Failed").get_by_role("button").click()
+    expect(runs).to_contain_text(re.compile("2025-09-26.*Unable to open"))
+    check_accessible(page)
+
+    page.goto(f"{address(page, 'CREDIT_CARD_SETTLEMENTS', 'table')}/lineage?direction=upstream&view=text")
+    page.get_by_role("radiogroup", name="Basis").get_by_text("Runs").click()
+    expect(page).to_have_url(re.compile("basis=operational"))
+    steps = page.get_by_role("region", name="Lineage as text")
+    expect(steps).to_contain_text("in runs")
+    expect(steps).not_to_contain_text("DEBIT")

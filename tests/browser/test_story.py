@@ -33,7 +33,7 @@ def test_an_upload_becomes_a_picture_and_a_text(new_page, check_accessible, tmp_
         page.get_by_label("Folder to import").set_input_files(tmp_path / "bank")
         expect(page.get_by_role("progressbar")).to_be_visible()
         expect(page.get_by_text("Done", exact=True)).to_be_visible(timeout=120_000)
-        report_row = page.get_by_role("row").filter(has_text="Load_Fact_Payment")
+        report_row = page.get_by_role("row", name="Load_Fact_Payment Added")
         expect(report_row).to_contain_text(re.compile(r"Added.*core_banking/payments\.dsx:\d+"))
         check_accessible(page)
 

@@ -46,11 +46,15 @@ function Outcome({ run, changes }: Relinked) {
       <strong>
         {run.revision === null ? "Nothing changed: the catalog already had this." : "The graph is relinked."}
       </strong>
-      {changes.map(({ before, after }) => (
+      {changes?.length === 0 && <p className="muted">The traced shares are as they were.</p>}
+      {changes?.map(({ before, after }) => (
         <p key={after.source} className="muted prose">
           {after.source} went from {percent(before.traced, before.written)} to{" "}
           {percent(after.traced, after.written)} traced: {number(after.traced)} of {number(after.written)}{" "}
           columns.
+          {after.traced < before.traced &&
+            after.written >= before.written &&
+            " More of them now lead into a gap."}
         </p>
       ))}
     </div>

@@ -8,7 +8,8 @@ export const RELINK = ["relink"];
 export const COVERAGE = ["coverage"];
 const POLL_MS = 300;
 
-export type Relinked = { run: Import; changes: { before: Coverage; after: Coverage }[] };
+/** `changes` is left out where no share is on screen, since none was fetched again. */
+export type Relinked = { run: Import; changes?: { before: Coverage; after: Coverage }[] };
 
 export const postFix = (body: Fix) => unwrap(api.POST("/api/v1/fixes/", { body }));
 export const removeFix = (id: number) => unwrap(api.DELETE("/api/v1/fixes/{id}/", byId(id)));
@@ -35,6 +36,7 @@ async function relink(start: () => Promise<Import>): Promise<Relinked> {
   await queryClient.invalidateQueries();
   if (run.status === "failed") throw new Error(run.error);
   if (run.counts.refused > 0) throw new Error(await refusals(run));
+  if (!queryClient.getQueryCache().find({ queryKey: COVERAGE })?.isActive()) return { run };
   const changes = coverage().flatMap((after) => {
     const before = earlier.find(({ source }) => source === after.source);
     const moved = before && (before.traced !== after.traced || before.written !== after.written);

@@ -41,7 +41,10 @@ export function CauseTag({ cause }: { cause: Cause }) {
   );
 }
 
-export function Places({ places }: { places: Gap[] }) {
+export function Places({ places: gaps }: { places: Gap[] }) {
+  // One line can hold several gaps of one cause.
+  const lines = gaps.map((gap) => [`${gap.via.id} ${gap.step?.id} ${gap.evidence.line}`, gap] as const);
+  const places = [...new Map(lines).values()];
   const [all, setAll] = useState(false);
   const shown = all ? places : places.slice(0, FIRST_PLACES);
   return (

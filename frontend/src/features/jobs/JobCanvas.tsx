@@ -123,7 +123,7 @@ function Trigger({ id, name }: { id: number; name: string }) {
   const { data } = useAsset(id);
   const when = (data && structured(data).constraint) || name;
   return (
-    <span className="canvas-trigger clip" title={`${name}: ${when}`}>
+    <span className="canvas-trigger" title={`${name}: ${when}`}>
       {when}
     </span>
   );
@@ -164,7 +164,7 @@ const EDGE_TYPES = {
             to={assetUrl(Number(id))}
             className="canvas-link"
             title={`${data.name}, a ${data.kind} link`}
-            style={{ transform: `translate(-50%, ${level ? "-125%" : "-50%"}) ${middle}` }}
+            style={{ transform: `translate(-50%, ${level ? "calc(-100% - 4px)" : "-50%"}) ${middle}` }}
           >
             {data.kind === "trigger" ? <Trigger id={Number(id)} name={data.name} /> : data.name}
           </Link>

@@ -8,8 +8,8 @@ export function Parameters({ parameters }: { parameters: Parameter[] }) {
         {parameters.map(({ name, type, value, origin, prompt }) => (
           <tr key={name}>
             <td>{name}</td>
-            <td className="muted">{type}</td>
-            <td>{value == null ? <Tag>No value</Tag> : <code>{value}</code>}</td>
+            <td className="muted nowrap">{type}</td>
+            <td style={{ minWidth: 220 }}>{value == null ? <Tag>No value</Tag> : <code>{value}</code>}</td>
             <td className="muted">{origin}</td>
             <td className="muted">{prompt}</td>
           </tr>

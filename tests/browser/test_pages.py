@@ -40,7 +40,7 @@ def test_the_tree_leads_to_a_job_and_its_canvas_to_a_stage(page, address, check_
     expect(page.get_by_role("region", name="Output links")).to_contain_text("svFeeCharged * priced.USD_RATE")
     check_accessible(page)
     tree.get_by_role("link", name="Settled_Payments").click()
-    expect(page.get_by_role("region", name="Select")).to_contain_text("FROM CORE.PAYMENTS p")
+    expect(page.get_by_role("region", name="Select").first).to_contain_text("FROM CORE.PAYMENTS p")
 
 
 def test_a_picture_says_what_it_leaves_out(page, address, check_accessible):

@@ -7,29 +7,39 @@ import { structured } from "./attributes";
 
 /** Where these end is not recorded, so their script is opened where they start. */
 const SHOWN_IN_SCRIPT = ["synonym", "database_link"];
-const SHOWN_WHOLE = ["script", "package"];
+const SHOWN_WHOLE = ["script", "package", "routine"];
 
-/** The SQL that defines an asset. */
+/** The code that defines an asset. */
 export function Definition({ asset }: { asset: AssetDetail }) {
   const mention = asset.documents.find(({ defines }) => defines);
-  const count = structured(asset).line_count;
+  // A routine's count is of its code alone, which starts somewhere inside its document.
+  const count = asset.type === "routine" ? undefined : structured(asset).line_count;
   const inScript = SHOWN_IN_SCRIPT.includes(asset.type);
   if (!mention || !(count || inScript || SHOWN_WHOLE.includes(asset.type))) return null;
-  return <Text start={mention} count={count} marked={inScript ? mention.line : undefined} />;
+  return (
+    <Text
+      title={asset.type === "routine" ? "Source" : "SQL"}
+      start={mention}
+      count={count}
+      marked={inScript ? mention.line : undefined}
+    />
+  );
 }
 
 function Text({
+  title,
   start: { document, line },
   count,
   marked,
 }: {
+  title: string;
   start: Evidence;
   count?: number;
   marked?: number;
 }) {
   const query = useDocument(document, { line: 1, around: 0 });
   return (
-    <Section title="SQL">
+    <Section title={title}>
       <Loaded query={query}>
         {({ first_line, last_line }) => (
           <Listing

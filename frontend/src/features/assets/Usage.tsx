@@ -1,21 +1,26 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
 import { byId } from "@/api/queries";
-import type { Asset, Part, Use } from "@/api/types";
+import type { Asset, AssetDetail, Part, Use } from "@/api/types";
 import { GapCard } from "@/features/gaps/GapCard";
 import { Section } from "@/ui/parts";
 import { Loaded } from "@/ui/states";
+import { structured } from "./attributes";
 import { AssetLink } from "./links";
 import { placeOf } from "./names";
 
 /** What a process or stage reads, writes and calls, or who reads and writes stored data. */
-export function Usage({ asset, part }: { asset: Asset; part: Part }) {
+export function Usage({ asset, part }: { asset: AssetDetail; part: Part }) {
   const query = useQuery({
     queryKey: ["usage", asset.id],
     queryFn: () => unwrap(api.GET("/api/v1/assets/{id}/usage/", byId(asset.id))),
   });
   const stored = part === "store" || part === "member";
-  const movesData = part === "process" && asset.kind !== "sequence" && asset.type !== "routine";
+  const movesData =
+    part === "process" &&
+    asset.kind !== "sequence" &&
+    asset.type !== "routine" &&
+    !structured(asset).excluded;
   return (
     <Loaded query={query}>
       {({ reads, writes, calls, called_by, defines, built_from, gaps }) => (

@@ -25,13 +25,20 @@ export function ExclusionBanner({ asset }: { asset: AssetDetail }) {
   const own = found?.holder === asset;
   return (
     <Notice tone="plain">
-      <div className="row wrap" style={{ alignItems: "baseline" }}>
+      <div className="row wrap" style={{ marginBlock: admin && own ? -4 : 0 }}>
         <span className="grow">
           <strong>This {asset.type} is out of lineage.</strong> No report shows what{" "}
           {asset.type === "folder" ? "its jobs read or write" : "it reads or writes"}.{" "}
           {found && (
             <>
-              {found.fix.author} took {own ? "it" : <AssetLink asset={found.holder} />} out.
+              Taken out by {found.fix.author}
+              {!own && (
+                <>
+                  {" "}
+                  with the folder <AssetLink asset={found.holder} />
+                </>
+              )}
+              .
             </>
           )}
         </span>

@@ -22,6 +22,7 @@ import { Anchors, ARROW, READ_ONLY } from "@/ui/diagram";
 import { Loaded } from "@/ui/states";
 
 const ICON = 48;
+const USUAL_WIDTH = 940;
 const DASHES: Record<string, string> = { reference: "6 4", reject: "2 4" };
 
 type Point = { x: number; y: number };
@@ -100,7 +101,10 @@ function arrange({ stages, links, annotations }: Canvas) {
   });
   const top = Math.min(...nodes.map((node) => node.position.y));
   const bottom = Math.max(...nodes.map((node) => node.position.y + (node.height ?? ICON + 24)));
-  return { nodes, edges, height: Math.min(520, Math.max(220, bottom - top + 70)) };
+  // A tall design gets the height at which it can be read, as far as its width leaves use for it.
+  const lefts = nodes.map((node) => node.position.x);
+  const zoom = Math.min(1, USUAL_WIDTH / (Math.max(...lefts) - Math.min(...lefts) + ICON));
+  return { nodes, edges, height: Math.min(960, Math.max(220, (bottom - top) * zoom + 70)) };
 }
 
 /** Where the line between two icons leaves the first: at its side, or under its name. */
@@ -119,11 +123,11 @@ function StageTile({ stage: { id, kind } }: { stage: StageNode["data"] }) {
 }
 
 /** When a sequence goes on along a link tells more than the link's name. */
-function Trigger({ id, name }: { id: number; name: string }) {
+function Trigger({ id, name, room }: { id: number; name: string; room: number }) {
   const { data } = useAsset(id);
   const when = (data && structured(data).constraint) || name;
   return (
-    <span className="canvas-trigger" title={`${name}: ${when}`}>
+    <span className="canvas-trigger clip" style={{ maxWidth: room }} title={`${name}: ${when}`}>
       {when}
     </span>
   );
@@ -151,6 +155,7 @@ const EDGE_TYPES = {
     const level = Math.abs(start.y - end.y) < 24;
     // On a slope the name keeps to the lower end, away from the name that hangs under the upper stage.
     const share = level ? 0.5 : end.y < start.y ? 0.36 : 0.6;
+    const room = Math.min(220, Math.max(64, Math.abs(end.x - start.x) - 12));
     const middle = `translate(${start.x + (end.x - start.x) * share}px, ${start.y + (end.y - start.y) * share}px)`;
     return (
       <>
@@ -166,7 +171,7 @@ const EDGE_TYPES = {
             title={`${data.name}, a ${data.kind} link`}
             style={{ transform: `translate(-50%, ${level ? "calc(-100% - 4px)" : "-50%"}) ${middle}` }}
           >
-            {data.kind === "trigger" ? <Trigger id={Number(id)} name={data.name} /> : data.name}
+            {data.kind === "trigger" ? <Trigger id={Number(id)} name={data.name} room={room} /> : data.name}
           </Link>
         </EdgeLabelRenderer>
       </>

@@ -19,13 +19,14 @@ from lineage.vocabulary import Cause
 
 _HARMLESS = """
 echo printf rm del erase mkdir md rmdir touch chmod chown chgrp sleep ls dir cd pwd date test [ true false
-exit dsrecords basename dirname expr fi done
+exit return dsrecords basename dirname expr fi done
 """
 # They change nothing, unless their output is sent to a file.
-_READERS = "cat type wc head tail grep egrep cut tr uniq sort sed awk diff cmp find zcat"
+_READERS = "cat type wc head tail grep egrep cut tr rev uniq sort sed awk diff cmp find zcat"
 _WRITES_BY_OPTION = re.compile(
-    r"^(?:sed .*-i|sort .*-o|find .*-(?:exec|ok)\w* (?!rm |ls )|awk .*(?:>|system))"
+    r"^(?:sed .*-i|sort .*-o|find .*-(?:exec|ok)\w* (?!rm |ls |orchadmin (?:rm|del))|awk .*(?:>|system))"
 )
+_DROPS_DATA_SET = re.compile(r"orchadmin (?:rm|del|delete|truncate) ")
 _COPIERS = ("cp", "mv", "copy", "move", "scp", "ln")
 _PREFIX = re.compile(
     r"^(?:(?:if|then|else|do|not|exist \S+|xargs|nohup|call|sh|ksh|bash|\w+=\S*)(?: |$))+", re.I
@@ -74,7 +75,7 @@ def shell_effect(command: str) -> Effect:
             writes += (_copied(source, target) for source in sources)
         elif program in _READERS.split() and not _WRITES_BY_OPTION.match(" ".join([program, *options])):
             reads += filter(_has_extension, arguments)
-        elif program not in _HARMLESS.split():
+        elif program not in _HARMLESS.split() and not _DROPS_DATA_SET.match(" ".join([program, *options])):
             effect.is_opaque = True
             named = [word for word in arguments if _is_path(word)]
             reads, writes = reads + named, writes + named

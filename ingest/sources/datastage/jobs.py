@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -20,6 +19,7 @@ from ingest.sources.datastage.compiled import changes_since_compiled
 from ingest.sources.datastage.containers import top_canvas
 from ingest.sources.datastage.expansion import Expansion
 from ingest.sources.datastage.instances import combined, trace_instances
+from ingest.sources.datastage.job_control import trace_job_control
 from ingest.sources.datastage.parameter_sets import (
     ENCRYPTED_TYPE,
     declared_parameters,
@@ -30,11 +30,10 @@ from ingest.sources.datastage.parameters import PLACEHOLDER, Parameters, shown
 from ingest.sources.datastage.records import Record
 from ingest.sources.datastage.routines import link_routine
 from ingest.sources.datastage.sequences import SequenceTrace
-from ingest.sources.datastage.tracing import REVIEW, JobTrace, present
-from lineage.vocabulary import Cause, Kind
+from ingest.sources.datastage.tracing import JobTrace, present
+from lineage.vocabulary import Kind
 
 _JOB_KINDS = {"1": "mainframe", "2": "sequence", "3": "parallel"}
-_CODE_LINE = re.compile(r"^[ \t]*(?!REM\b)[^\s*!]", re.MULTILINE | re.IGNORECASE)
 
 
 def analyse_job(record: Record, document: Document, context: Context) -> Analysis:
@@ -89,12 +88,7 @@ class _Design:
         job.analysis.define(job.ref, 1, **present(commands=trace_subroutines(job, self.root)))
         for name, line in job.routines.items():
             link_routine(job.analysis, job.context, Scope(job.ref), name, line)
-        if _CODE_LINE.search((code := self.root.text("JobControlCode")).value):
-            message = "The job's control code may run other jobs or move data, and is not traced."
-            ends = dict.fromkeys([job.ref, *job.reads]), dict.fromkeys([job.ref, *job.writes])
-            job.analysis.gap(
-                Cause.OPAQUE_STEP, "Job control code", message, REVIEW, job.ref, code.line, *ends
-            )
+        trace_job_control(job, self._document, self.root.text("JobControlCode"))
         return job
 
     def as_job(self) -> tuple[Analysis, dict[str, Any]]:

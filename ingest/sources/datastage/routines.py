@@ -14,12 +14,26 @@ from ingest.sources.datastage.tracing import present
 from lineage.vocabulary import Kind
 
 _COMMENT = re.compile(r"(?:^|;)[ \t]*(?:[*!]|REM\b|\$\*).*", re.MULTILINE | re.IGNORECASE)
-# BASIC that writes or reads outside its arguments, or runs something that may.
+# BASIC that writes outside its arguments, or runs something that may.
 _REACHES_OUT = re.compile(
     r"\b(?:DSExecute|Exec(?:SH|DOS|TCL)\w*|DSRunJob|UtilityRunJob|SQLExec\w*|SQLPrepare"
-    r"|Write(?:Seq|SeqF|Blk|U|V|VU)?|MatWrite|Execute|Perform|DSU\.\w+)\b",
+    r"|Write(?:Seq|SeqF|Blk|U|V|VU)?|MatWrite|(?:Execute|Perform)(?!\s*.ENV SET (?:APT|OSH)_)|DSU\.\w+)\b"
+    r"|\bCall\s+(?!DS(?:Log|Transform|Get))|\bDeffun\b|\$Include\s+(?!DSINCLUDE\b)",
     re.IGNORECASE,
 )
+# BASIC that takes values from a file, or from what another routine has kept.
+_READS = re.compile(
+    r"\b(?:Open\w*|Read(?:Seq|Blk|[LUV]{0,2})|MatRead\w?|Common|Trans|Xlate|Utility\w+)\b|\bOconv\b.*[\"']T",
+    re.IGNORECASE,
+)
+
+
+def without_comments(code: str) -> str:
+    return _COMMENT.sub("", code)
+
+
+def reaches_out(code: str) -> bool:
+    return bool(_REACHES_OUT.search(without_comments(code)))
 
 
 def analyse_routine(record: Record, document: Document, context: Context) -> Analysis:
@@ -38,8 +52,9 @@ def analyse_routine(record: Record, document: Document, context: Context) -> Ana
     folder = designs.define_folder(project, record.get("Category"), analysis)
     analysis.subject = analysis.define(project.child("routine", name), 1, folder, **attributes)
     # Every routine declares itself to the catalog under DSU.
-    code = _COMMENT.sub("", source).replace(f"DSU.{name}", "")
-    fact = {"name": name, "may_move_data": not source.strip() or bool(_REACHES_OUT.search(code))}
+    code = without_comments(source).replace(f"DSU.{name}", "")
+    moves = not source.strip() or reaches_out(code)
+    fact = {"name": name, "may_move_data": moves, "may_read": moves or bool(_READS.search(code))}
     analysis.publish(_topic(project, name), fact)
     return analysis
 
@@ -59,6 +74,12 @@ def link_routine(
 def may_move_data(context: Context, project: Ref, name: str) -> bool:
     known = context.ask(_topic(project, name))
     return not known or any(fact["may_move_data"] for fact in known)
+
+
+def may_read(context: Context, project: Ref, name: str) -> bool | None:
+    """Whether its result may come from more than its arguments. None if it was not imported."""
+    known = context.ask(_topic(project, name))
+    return any(fact["may_read"] for fact in known) if known else None
 
 
 def _topic(project: Ref, name: str) -> str:

@@ -9,11 +9,10 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from catalog.refs import Ref
-from ingest.analysis import Flow, LateSecret
+from ingest.analysis import LateSecret
 from ingest.documents import Document
 from ingest.secrets import MASK, is_secret_name, mask_logins
-from ingest.sources.datastage import commands, designs
+from ingest.sources.datastage import commands
 from ingest.sources.datastage.calls import (
     Call,
     Known,
@@ -21,19 +20,18 @@ from ingest.sources.datastage.calls import (
     ancestors,
     calls_of,
     publish_call,
-    publish_caller,
 )
 from ingest.sources.datastage.canvas import Canvas, define_stage
 from ingest.sources.datastage.evaluation import Evaluator, Result
 from ingest.sources.datastage.expressions import parse_expression
 from ingest.sources.datastage.instances import MOST_INSTANCES, report_too_many
+from ingest.sources.datastage.job_control import find_job, link_job
 from ingest.sources.datastage.model import build_stages
-from ingest.sources.datastage.parameter_sets import find_design, passwords_of
+from ingest.sources.datastage.parameter_sets import passwords_of
 from ingest.sources.datastage.parameters import NO_VALUES, Parameters, shown
 from ingest.sources.datastage.records import Record
 from ingest.sources.datastage.routines import link_routine
 from ingest.sources.datastage.tracing import JobTrace, StageTrace
-from lineage.vocabulary import Cause, Kind
 
 # How many calls deep sequences that call each other are followed.
 MOST_ROUNDS = 8
@@ -119,25 +117,11 @@ class SequenceTrace:
         each = (it.outcomes(partial(evaluate, it)) for it in self._evaluators)
         return list(islice(chain.from_iterable(each), most))
 
-    def _callee(self, activity: Record) -> tuple[Ref, bool]:
-        name, project = activity.get("Jobname").strip(), self._job.ref.parent
-        assert project
-        found = find_design(self._job.context, self._document, "job", name)
-        return (designs.project_named(*found["project"]) if found else project).child("job", name), bool(
-            found
-        )
-
     def _run_job(self, trace: StageTrace) -> None:
         job, record = self._job, trace.stage.record
         if not record.get("Jobname").strip():
             return
-        callee, exists = self._callee(record)
-        job.analysis.add(Flow(job.ref, callee, Kind.CONTROL, trace.scope, record.line))
-        publish_caller(job.analysis, callee, job.ref)
-        if not exists:
-            message, fix = f"it runs {callee.name}, which was not imported.", f"Import the job {callee.name}."
-            ends = [job.ref, callee]
-            trace.gap(Cause.MISSING_JOB, callee.name, message, fix, record.line, ends, ends)
+        callee = link_job(job, self._document, record.get("Jobname").strip(), trace.scope, record.line)
         passed = {name.casefold(): expression for name, expression in _expressions(record).items()}
         passed |= {"dsjobinvocationid": it} if (it := record.get("InvocationID").strip()) else {}
         secret = self._secret_names(record)
@@ -197,11 +181,8 @@ class SequenceTrace:
 
     def _secret_names(self, activity: Record) -> set[str]:
         """Which of the names that an activity gives values to are passwords."""
-        known = (
-            self._job.context.ask(passwords_of(self._callee(activity)[0].key))
-            if activity.get("Jobname")
-            else []
-        )
+        callee, _ = find_job(self._job, self._document, activity.get("Jobname").strip())
+        known = self._job.context.ask(passwords_of(callee.key)) if activity.get("Jobname") else []
         return {
             name.casefold()
             for name in _expressions(activity)

@@ -70,7 +70,6 @@ class StageTrace:
         self.scope = Scope(job.ref, stage.ref, job.instance, job.basis)
         self.parameters: Parameters = stage.parameters or job.parameters
         self.variables: dict[str, Ref] = {}
-        self.passes_whole = False
         # The stage's attributes, for its page.
         self.properties: list[dict[str, str]] = []
         self.sql: list[dict[str, str]] = []
@@ -241,22 +240,6 @@ class StageTrace:
                 (Cause.UNDECLARED_COLUMNS, DECLARE) if may_travel else (Cause.UNKNOWN_COLUMN, CORRECT)
             )
             self.gap(cause, name, message, fix, line, targets, undeclared)
-
-    def copy_by_name(self, column: Column) -> bool:
-        sources, line = self.named(column.name), column.record.line
-        for source in sources:
-            self.analysis.direct(source.ref, column.ref, self.scope, line, "", Certainty.INFERRED)
-        return bool(sources)
-
-    def pass_rows(self) -> None:
-        """Rows go from every input to every output, and with them what propagates at run time."""
-        self.passes_whole = True
-        for output in self.stage.outputs:
-            self.feed_rows(output)
-
-    def feed_rows(self, output: Link) -> None:
-        for link in self.stage.inputs:
-            self.analysis.rows(link.ref, output.ref, self.scope, output.line)
 
 
 def _origin_of(uses: Uses) -> str:

@@ -13,7 +13,7 @@ from ingest.sources.datastage.stages.mapping import trace_write_rejects
 from ingest.sources.datastage.stages.opaque import let_anything_out
 from ingest.sources.datastage.stages.queries import Select
 from ingest.sources.datastage.stages.settings import Settings
-from ingest.sources.datastage.stages.statements import Statements, sql_of
+from ingest.sources.datastage.stages.statements import Statements, clause_parameters, sql_of
 from ingest.sources.datastage.stages.vendors import Vendor, generated_select
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace
 from lineage.sql import parse_table_name
@@ -83,6 +83,7 @@ class _Access:
         if (plan.where and plan.where.value.strip()) or plan.other_clauses:
             sql = Text(generated_select(plan, "*"), (plan.where or plan.table).line)
             trace.sql.append({"label": "Select", "text": sql.value})
+            trace.report_parameters(clause_parameters(sql.value), "its condition", sql.line, [link.ref], [])
             Select(trace, link, self.connection, sql).trace_rows([link.ref])
         return [table]
 
@@ -96,7 +97,8 @@ class _Access:
             message = f"{link.name} has no table to write."
             trace.gap(Cause.MISSING_DEFINITION, "Table name", message, CORRECT, line, (), [link.ref])
             return []
-        keys = [column for column in link.columns if is_key(column.record)]
+        keys = list(filter(None, map(link.need, self.plan.keys)))
+        keys = keys or [column for column in link.columns if is_key(column.record)]
         stores.write_rows(trace, link, table, line)
         if mode.writes_values:
             stores.write_columns(
@@ -105,7 +107,9 @@ class _Access:
         for key in stores.declared(trace, table, keys if mode.matches_keys else (), reads=False):
             condition = f"{mode.label} by {key.name}"
             for column in (key.ref, stores.member(trace, table, key)):
-                trace.analysis.indirect(column, table, trace.scope, key.record.line, "join", condition)
+                trace.analysis.indirect(
+                    column, table, trace.scope, key.record.line, "join", condition, mode.certainty
+                )
         return [table]
 
     def _write_by_statements(self) -> list[Ref]:

@@ -7,7 +7,7 @@ import re
 from catalog.refs import Ref
 from ingest.sources.datastage.links import Link
 from ingest.sources.datastage.records import Properties, Record
-from ingest.sources.datastage.stages import stores
+from ingest.sources.datastage.stages import layouts, stores
 from ingest.sources.datastage.stages.mapping import trace_write_rejects
 from ingest.sources.datastage.tracing import CORRECT, DECLARE, REVIEW, StageTrace
 from lineage.vocabulary import Cause, Certainty
@@ -40,6 +40,14 @@ def _write(trace: StageTrace, link: Link, pin: Record) -> None:
         if file.name.lower() not in _NOWHERE:
             stores.write_rows(trace, link, file, line)
             stores.write_columns(trace, link, file, certainty)
+            if _is_positional(trace, properties, certainty):
+                layouts.publish_layout(trace, link, file)
+
+
+def _is_positional(trace: StageTrace, properties: Properties, certainty: Certainty) -> bool:
+    """A filter command or a schema file may lay the fields out in another way."""
+    is_plain = certainty is Certainty.EXACT and not properties.get("schemafile")
+    return is_plain and trace.stage.type in layouts.POSITIONAL
 
 
 def _read(trace: StageTrace, link: Link) -> list[Ref]:
@@ -58,9 +66,13 @@ def _read(trace: StageTrace, link: Link) -> list[Ref]:
     # A text file has just the columns that are declared for it; other files bring their own.
     is_text = trace.stage.type in ("PxSequentialFile", "PxCFF")
     brings_columns = not is_text or properties.get("schemafile") or not link.columns
+    stored = [column for column in link.declared if column.name not in added]
     for file in files:
         stores.read_rows(trace, file, link, line)
-        stores.read_columns(trace, file, link, [c for c in link.declared if c.name not in added], certainty)
+        if _is_positional(trace, properties, certainty):
+            layouts.read_fields(trace, file, link, stored)
+        else:
+            stores.read_columns(trace, file, link, stored, certainty)
     if link.propagates:
         for name in (name for name in added if name and not link.column(name)):
             made = trace.add_column(link, name)
@@ -122,8 +134,10 @@ def _trace_read_reject(trace: StageTrace, reject: Link, read: list[tuple[Ref, Li
         trace.add_column(reject, "rejected")
     for file, link in read:
         stores.read_rows(trace, file, reject, reject.line)
-        fields = [file.child("field", column.name) for column in link.columns]
-        for field in (field for field in fields if field in trace.analysis.claims):
+        own = {column.ref for column in link.columns}
+        for field in [
+            it.source for it in trace.analysis.flows if it.target in own and it.source.parent == file
+        ]:
             for column in reject.columns:
                 line = column.record.line
                 trace.analysis.direct(field, column.ref, trace.scope, line, "", Certainty.INFERRED)

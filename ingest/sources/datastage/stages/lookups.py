@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from ingest.sources.datastage.links import Link, is_key
 from ingest.sources.datastage.stages.mapping import Mapping
 from ingest.sources.datastage.tracing import REVIEW, StageTrace
@@ -62,10 +64,23 @@ def trace_lookup(trace: StageTrace) -> None:
 
 
 def trace_dimension(trace: StageTrace) -> None:
-    """A column with a purpose, such as Type 2, is compared to tell which rows have changed."""
+    """A column with a purpose, such as Type 2, is compared with its new value to tell which rows changed."""
+    outputs = trace.stage.outputs
     for link in (link for link in trace.stage.inputs if link.kind == "reference"):
         tracked = [
             c for c in link.columns if c.record.get("SCDPurpose") not in ("", "0") and c not in link.keyed
         ]
         trace.keys([column.name for column in tracked], "filter", link.line, [link], Certainty.INFERRED)
+        updates = (new for old in tracked for output in outputs if (new := output.column(old.name)))
+        for derivation in (new.record.text("Derivation") for new in updates):
+            for source, output in product(trace.uses(derivation.value).sources, outputs):
+                trace.analysis.indirect(
+                    source,
+                    output.ref,
+                    trace.scope,
+                    derivation.line,
+                    "filter",
+                    derivation.value,
+                    Certainty.INFERRED,
+                )
     trace_lookup(trace)

@@ -182,11 +182,9 @@ class Mapping:
 
     def pass_on(self, output: Link) -> None:
         """Passes the rows and, where the link propagates, the columns that it does not declare."""
-        self.trace.feed_rows(output)
-        self.propagate(output)
-
-    def propagate(self, output: Link) -> None:
         trace = self.trace
+        for link in trace.stage.inputs:
+            trace.analysis.rows(link.ref, output.ref, trace.scope, output.line)
         if not output.propagates:
             return
         is_reject = output.kind == "reject"

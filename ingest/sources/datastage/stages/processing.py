@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from ingest.sources.datastage.links import Column, Link
 from ingest.sources.datastage.records import Properties, Text
 from ingest.sources.datastage.stages.mapping import Made, Mapping, Way, folded, made_from
 from ingest.sources.datastage.stages.opaque import let_anything_out
@@ -44,10 +43,6 @@ def report_unknown_keys(trace: StageTrace, what: str) -> None:
     message = f"the export does not say {what}."
     outputs, inputs = ([link.ref for link in links] for links in (trace.stage.outputs, trace.stage.inputs))
     trace.gap(Cause.OPAQUE_STEP, trace.stage.type, message, REVIEW, trace.stage.record.line, outputs, inputs)
-
-
-def map_underived(trace: StageTrace, link: Link, column: Column) -> None:
-    Mapping(trace).by_name(link, column)
 
 
 def trace_copy(trace: StageTrace) -> None:

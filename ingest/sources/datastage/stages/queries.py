@@ -12,6 +12,7 @@ from ingest.sources.datastage.parameters import SQL_PLACEHOLDER
 from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.stages import stores
 from ingest.sources.datastage.stages.opaque import let_anything_out
+from ingest.sources.datastage.stages.statements import as_run
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace, present
 from lineage.sql import BoundValue, Output, Source
 from lineage.vocabulary import Cause, Certainty
@@ -23,7 +24,9 @@ class Select:
 
         self._trace, self._link, self._connection, self._sql = trace, link, connection, sql
         columns_of = partial(trace.job.resolver.columns, connection=connection)
-        self._query = trace_query(sql.value, connection.dialect, columns_of, placeholder=SQL_PLACEHOLDER)
+        self._query = trace_query(
+            as_run(sql.value), connection.dialect, columns_of, placeholder=SQL_PLACEHOLDER
+        )
         self._tables = {
             name: trace.job.resolver.table(name, connection, sql.line) for name in self._query.tables
         }
@@ -109,7 +112,7 @@ class Select:
 
     def _bind(self, by_position: bool) -> None:
         columns, outputs, trace = self._link.declared, self._query.outputs, self._trace
-        by_name = [self._query.output(column.name) for column in columns]
+        by_name = [self._query.output(stores.database_name(c)) or self._query.output(c.name) for c in columns]
         aligned = len(outputs) == len(columns) and not any(output.is_star for output in outputs)
         for index, (column, output) in enumerate(zip(columns, by_name, strict=True)):
             certainty = Certainty.EXACT

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from ingest.sources.datastage.stages import changes, lookups, modify, processing, restructure, vendors, xml
 from ingest.sources.datastage.stages.databases import Database
 from ingest.sources.datastage.stages.files import trace_file
-from ingest.sources.datastage.stages.mapping import Mapping
 from ingest.sources.datastage.stages.opaque import Opaque, trace_unknown
 from ingest.sources.datastage.stages.remotes import Queues, RemoteFiles
 from ingest.sources.datastage.stages.transformer import trace_transformer
@@ -35,6 +34,7 @@ class Rule(NamedTuple):
 Row = tuple[list[str], Rule]
 
 _BY_NAME, _DERIVED, _KEYS = "Fields by name", "Derivations", "Keys, on every input"
+_BY_PLACE = f"{_BY_NAME}, or by position where its writers name them otherwise"
 _GUESSED = "Derivations, else namesakes, else every input (`assumed`); always a gap"
 
 
@@ -62,8 +62,8 @@ def _opaque(types: str, label: str, kind: str, runs: str, shown: str, *places: s
 
 # fmt: off
 TABLE = [
-    _row("PxSequentialFile* CSeqFileStage*", "Sequential File", "file", trace_file, _BY_NAME),
-    _row("CHashedFileStage*", "Hashed File", "file", trace_file, _BY_NAME),
+    _row("PxSequentialFile* CSeqFileStage*", "Sequential File", "file", trace_file, _BY_PLACE),
+    _row("CHashedFileStage*", "Hashed File", "file", trace_file, _BY_PLACE),
     _row("PxCFF CFF", "Complex Flat File", "file", trace_file, _BY_NAME),
     _row("PxDataSet*", "Data Set", "dataset", trace_file, _BY_NAME),
     _row("PxFileSet*", "File Set", "dataset", trace_file, _BY_NAME),
@@ -96,7 +96,7 @@ TABLE = [
     _database("NetezzaConnectorPX* NetezzaConnector", "Netezza connector", vendors.NETEZZA),
     _database("TeradataConnectorPX TeradataConnector", "Teradata connector", vendors.TERADATA),
     _database("GreenplumConnectorPX", "Greenplum connector", vendors.GREENPLUM),
-    _database("HiveConnectorPX", "Hive connector", vendors.HIVE),
+    _database("HiveConnectorPX*", "Hive connector", vendors.HIVE),
     _database("SnowflakeConnectorPX", "Snowflake connector", vendors.SNOWFLAKE),
     _database("DRSConnectorPX DRSConnector", "DRS connector", vendors.DRS),
     _database("SALESFORCEJCConnectorPX*", "Salesforce connector", vendors.SALESFORCE),
@@ -131,7 +131,7 @@ TABLE = [
     _row("PxLookup*", "Lookup", "lookup", lookups.trace_lookup, _DERIVED,
         "Both sides of each key or range, the link's condition, and what a sparse SELECT takes"),
     _row("PxSCD", "Slowly Changing Dimension", "scd", lookups.trace_dimension, _DERIVED,
-        "Business keys, and the dimension's columns that have a purpose"),
+        "Business keys, the dimension's columns that have a purpose, and their new values"),
     _row("PxFunnel*", "Funnel", "funnel", processing.trace_funnel, "The named column of every input"),
     _row("PxAggregator*", "Aggregator", "aggregator", processing.trace_aggregator,
         "The function's argument. A count is generated", "Grouping keys"),
@@ -229,8 +229,6 @@ _RULES = {name.casefold(): rule for types, rule in TABLE for name in types}
 def trace_stage(trace: StageTrace, rule: Rule) -> None:
     """Stages are traced after those that feed them. Columns that this adds to links, it defines too."""
     rule.trace(trace)
-    for link in trace.stage.outputs if trace.passes_whole else ():
-        Mapping(trace).propagate(link)
     lookups.report_unbound(trace)
     processing.trace_link_sorts(trace)
 

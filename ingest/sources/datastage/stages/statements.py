@@ -28,10 +28,39 @@ _FILE_PREFIX = re.compile(r"^(?:FILE=|\{FILE\})\s*")
 # What the SQL tracer calls the statement's nth question mark.
 _NUMBERED_MARK = re.compile(r"\bbound_(\d+)\b")
 _SYSTEM_TABLE = re.compile(
-    r"(?:.*\.)?(?:(?:sys|syscat|sysibm|dbc|information_schema|pg_catalog)\..*|sysobjects"
+    r"(?:.*\.)?(?:(?:sys|syscat|sysibm|dbc|information_schema|pg_catalog)\..*|sysobjects|_v_\w+"
     r"|(?:user|all|dba)_(?:tables|tab_\w+|indexes|objects|constraints|sequences|views))",
     re.IGNORECASE,
 )
+# A connector fills these in on each node, to read one slice of a table.
+_NODE_VALUE = re.compile(r"\[\[(?:node|part|mod|min|max)-[\w-]+\]\]")
+_INERT = re.compile(r"'[^']*'|--[^\n]*|/\*.*?\*/", re.S)
+_NAME = r"\#\$?[A-Za-z_][\w$.]*\#"
+# Where a parameter can only stand for a piece of SQL: as a condition, as the select list, or after the end.
+_CLAUSE_PARAMETER = re.compile(
+    rf"""\bBETWEEN\b.{{1,200}}?\bAND\b
+    |\b(?:WHERE|AND|OR|HAVING)[\s(]+({_NAME})(?![\w\#]|[\s)]*(?:[-+*/|=<>!.:]|(?:NOT|IN|IS|LIKE|BETWEEN)\b))
+    |\bSELECT\s+(?:DISTINCT\s+)?({_NAME})\s+FROM\b
+    |\b(?:FROM|JOIN|LIKE|LIMIT|OFFSET|TABLE|INTO|TO|AS|THEN|ELSE|CALL|EXEC|EXECUTE)\s+(?=\#)
+    |[\w'")\#]\s+({_NAME})\s*(?:;|\Z|(?=(?:ORDER|GROUP)\s+BY\b))""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+
+def as_run(sql: str) -> str:
+    return _NODE_VALUE.sub("0", sql)
+
+
+def clause_parameters(sql: str) -> str:
+    """The parameters with no value that stand for part of a statement, and so hide the columns in it.
+
+    >>> clause_parameters("SELECT a FROM #T# WHERE b BETWEEN #Low# AND #High# AND #More#")
+    '#More#'
+    """
+    if "#" not in sql or not re.search(r"\b(?:FROM|WHERE)\b", sql, re.IGNORECASE):
+        return ""
+    matches = _CLAUSE_PARAMETER.finditer(_INERT.sub(lambda it: "''" if it[0][0] == "'" else " ", sql))
+    return " ".join(name for match in matches for name in match.groups() if name)
 
 
 def sql_of(
@@ -65,6 +94,8 @@ def sql_of(
     if PLACEHOLDER.search(sql.value) and not PLACEHOLDER.sub("", sql.value).strip(" \t\r\n;"):
         trace.report_parameters(sql.value, f"its {label} statement", sql.line, sources_of(), targets_of)
         return None
+    if hidden := clause_parameters(sql.value):
+        trace.report_parameters(hidden, f"part of its {label} statement", sql.line, sources_of(), targets_of)
     if (shown := {"label": label, "text": sql.value.strip()}) not in trace.sql:
         trace.sql.append(shown)
     return sql
@@ -88,7 +119,7 @@ class Statements:
         from lineage.sql.script import trace_script  # sqlglot is slow to load, and many imports need none.
 
         catalog = SqlCatalog(self._trace.job.resolver, self._connection)
-        lineage = trace_script(sql.value, self._connection.dialect, catalog, SQL_PLACEHOLDER)
+        lineage = trace_script(as_run(sql.value), self._connection.dialect, catalog, SQL_PLACEHOLDER)
         lineage.edges = [e for e in lineage.edges if e.kind is EdgeKind.DIRECT or not _is_system(e.source)]
         selects = any(statement.verb == "SELECT" for statement in lineage.statements)
         lineage.reads = [read for read in lineage.reads if selects and not _is_system(read.place)]

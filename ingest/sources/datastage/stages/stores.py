@@ -12,8 +12,17 @@ from lineage.vocabulary import Cause, Certainty
 REDEFINE = "Import the table's current definition, or correct the stage."
 
 
+def database_name(column: Column) -> str:
+    """A link's column cannot have `#` or `$` in its name, so the Designer writes their codes."""
+    return column.name.replace("__035__", "#").replace("__036__", "$")
+
+
+def _name_in(store: Ref, column: Column) -> str:
+    return column.name if store.type == "file" else database_name(column)
+
+
 def member(trace: StageTrace, store: Ref, column: Column) -> Ref:
-    ref = trace.job.resolver.column(store, column.name)
+    ref = trace.job.resolver.column(store, _name_in(store, column))
     attributes = present(data_type=column.data_type, position=column.position)
     return trace.analysis.mention(ref, column.record.line, **attributes)
 
@@ -21,7 +30,7 @@ def member(trace: StageTrace, store: Ref, column: Column) -> Ref:
 def declared(trace: StageTrace, store: Ref, columns: Sequence[Column], reads: bool) -> Iterator[Column]:
     """Those that the table has. Where its definition lacks one, that is a gap and never a new column."""
     for column in columns:
-        if not trace.job.resolver.lacks(store, column.name):
+        if not trace.job.resolver.lacks(store, _name_in(store, column)):
             yield column
         elif column.is_declared:
             message = f"{store.name}, as it is defined, has no column {column.name}."
@@ -71,7 +80,7 @@ def read_undeclared(trace: StageTrace, stores: Sequence[Ref], link: Link) -> Non
     """The stores, which are alike, bring columns of their own on to a link that propagates."""
 
     def supply(name: str) -> None:
-        if not link.column(name):
+        if not link.column(name) and not link.column(name.replace("#", "__035__").replace("$", "__036__")):
             column = trace.add_column(link, name)
             for store in stores:
                 source = trace.job.resolver.column(store, name)
@@ -102,7 +111,7 @@ def write_columns(
 
     topic, writer = _written_to(store), f"{link.ref.key} {trace.job.instance}"
     link.follow(write)
-    fact = {"writer": writer, "columns": [column.name for column in link.declared]}
+    fact = {"writer": writer, "columns": [_name_in(store, column) for column in link.declared]}
     trace.analysis.publish(topic, fact, is_lineage=True)
     definition = trace.job.resolver.definition_of(store)
     is_full = definition and definition.complete and all(map(link.column, definition.names))

@@ -8,6 +8,7 @@ from catalog.refs import Ref
 from ingest.sources.datastage.functions import BUILT_IN_FUNCTIONS
 from ingest.sources.datastage.links import data_type
 from ingest.sources.datastage.records import Text
+from ingest.sources.datastage.routines import may_read
 from ingest.sources.datastage.stages.lookups import trace_references
 from ingest.sources.datastage.stages.mapping import Mapping
 from ingest.sources.datastage.tracing import StageTrace, Uses, present
@@ -87,6 +88,13 @@ def _report_routines(trace: StageTrace, uses: Uses | None, text: Text, targets: 
     for name in uses.expression.functions if uses else ():
         if name.lower() not in BUILT_IN_FUNCTIONS:
             trace.job.routines.setdefault(name, text.line)
+            assert trace.job.ref.parent
+            if (reads := may_read(trace.job.context, trace.job.ref.parent, name)) is False:
+                continue
             message = f"the routine {name} is traced through its arguments, but may read other data too."
-            fix = f"Check whether {name} reads a file or a table."
+            fix = (
+                f"Check what {name} reads."
+                if reads
+                else f"Import the routine {name}, or check what it reads."
+            )
             trace.gap(Cause.OPAQUE_STEP, name, message, fix, text.line, targets)

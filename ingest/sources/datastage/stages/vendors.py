@@ -74,7 +74,7 @@ _CONNECTOR_SIDES = {
 _PRODUCTS = {
     "oracle": "oracle",
     "db2|as400": "db2",
-    "sql ?server|sybase|jtds": "tsql",
+    "sql ?server|mssql|sybase|jtds": "tsql",
     "postgres": "postgres",
     "mysql|mariadb": "mysql",
     **{name: name for name in ("teradata", "netezza", "greenplum", "snowflake", "redshift", "hive")},
@@ -97,6 +97,8 @@ class Plan:
     binds_by_position: bool = False
     mode: WriteMode = INSERT
     table_action: str = ""
+    # Some connectors list their keys, whatever the link's columns say.
+    keys: tuple[str, ...] = ()
     # By label. None if the stage generates them.
     writes: dict[str, Setting] | None = None
     before_and_after: dict[str, Setting] = field(default_factory=dict)
@@ -121,9 +123,10 @@ def _connector(vendor: Vendor, settings: Settings, link: Link, writes: bool) -> 
             plan.before_and_after |= _statements(settings, sides)
     if writes:
         code = settings.get("Usage/WriteMode") or "0"
-        unknown = WriteMode(f"Mode {code}", _ANY_STATEMENT, certainty=Certainty.INFERRED)
+        unknown = WriteMode(f"Mode {code}", _ANY_STATEMENT, True, certainty=Certainty.INFERRED)
         plan.mode = vendor.modes.get(code, unknown)
         plan.table_action = _TABLE_ACTIONS.get(settings.get("Usage/TableAction"), "")
+        plan.keys = tuple(key.text.value.strip() for key in settings.all("Usage//KeyColumns"))
         own = _statements(settings, _CONNECTOR_WRITES)
         is_spelled = generates == "0" or (not generates and plan.mode is unknown and bool(own))
         if plan.mode is CUSTOM or (is_spelled and plan.mode is not LOAD):
@@ -237,8 +240,10 @@ DRS = Vendor(
     GENERIC, ("Connection/ConnectionName", "Connection/DataSource"), is_alias=True, modes=_FIRST_MODES
 )
 TERADATA = Vendor("teradata", ("Connection/Server",), _DATABASE, modes=_FIRST_MODES)
-NETEZZA = Vendor("netezza", (*_DATABASE, "Connection/DataSource"), modes=_FIRST_MODES)
-GREENPLUM = replace(NETEZZA, dialect="greenplum")
+NETEZZA = Vendor(
+    "netezza", (*_DATABASE, "Connection/DataSource"), modes=_FIRST_MODES | {"4": UPSERT, "5": REPLACE}
+)
+GREENPLUM = replace(NETEZZA, dialect="greenplum", modes=_FIRST_MODES)
 HIVE = replace(JDBC, dialect="hive")
 SNOWFLAKE = Vendor("snowflake", _DATABASE, ("Connection/Schema",), modes={"0": INSERT})
 SALESFORCE = Service(GENERIC, ("Connection/URL",), modes={})

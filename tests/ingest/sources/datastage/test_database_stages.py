@@ -1,7 +1,7 @@
 import pytest
 
 from headwater.sample.dsx_writer import Job, LinkType, nested
-from tests.support.datastage import DW, Traced, writing
+from tests.support.datastage import DW, Traced, reading, writing
 from tests.support.jobs import causes, load, moves
 
 LOGIN = nested(("dboptionssel", "auto", {"user": "me"}))
@@ -115,6 +115,7 @@ def test_after_sql_that_may_move_data_unseen_is_a_gap(sql):
     [
         "TRUNCATE TABLE u; GRANT SELECT, INSERT ON u TO x; -- insert later",
         "DELETE FROM u",
+        "GRANT SELECT ON #Table# TO #Reader#",
         "BEGIN DBMS_STATS.GATHER_TABLE_STATS('a', 'u'); END;",
         "DECLARE n INT; BEGIN SELECT COUNT(*) INTO n FROM user_tables WHERE table_name = 'U';"
         " IF n = 0 THEN EXECUTE IMMEDIATE 'CREATE TABLE u (a INT)'; END IF; END;",
@@ -148,3 +149,97 @@ def test_importing_a_sql_file_closes_its_gap(catalog):
     catalog.ingest({"sql_files/q.sql": b"SELECT B AS A FROM T"})
     assert moves(catalog) == {"T.B > /out.A"}
     assert not causes(catalog)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT A FROM T WHERE #Part#",
+        "SELECT A FROM T WHERE B BETWEEN 1 AND 2 AND (#Part#) ORDER BY 1",
+        "SELECT A FROM T #Part#",
+        "SELECT A FROM T WHERE B = 'x' #Part#;",
+        "SELECT A FROM T WHERE #Part# MOD(B, 2) = 0",
+        "SELECT #Part# FROM T",
+    ],
+)
+def test_a_parameter_that_stands_for_a_clause_is_a_gap_that_its_value_closes(sql):
+    traced = reading(["A"], sql=sql)
+    assert ("unresolved_parameter", "l", "") in traced.gap_anchors()
+    assert {gap.subject for gap in traced.gaps if gap.cause.value == "unresolved_parameter"} == {"Part"}
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "B = #V#",
+        "#V# = B",
+        "(#V#) IN (B)",
+        "B BETWEEN #U# AND #V#",
+        "B LIKE #V#",
+        "B = ' AND #V# ' -- OR #V#",
+    ],
+)
+def test_a_parameter_that_stands_for_a_value_is_no_gap(condition):
+    traced = reading(["A"], sql=f"SELECT A FROM T WHERE {condition}")
+    assert traced.edges("indirect") == {"T.B > l filter"}
+    assert not traced.gaps
+
+
+def test_a_partitioned_read_names_no_columns_of_its_own():
+    traced = reading(["A"], sql="SELECT A FROM T WHERE MOD(B, [[node-count]]) = [[node-number]]")
+    assert traced.edges("indirect") == {"T.B > l filter"}
+    assert not traced.gaps
+
+
+@pytest.mark.parametrize("settings", [{"table": "T"}, {"sql": "SELECT B$, A# FROM T"}])
+def test_escaped_characters_in_a_columns_name_are_restored(settings):
+    traced = reading(["A__035__", "B__036__"], **settings)
+    assert traced.edges("direct") == {"T.A# > l.A__035__", "T.B$ > l.B__036__"}
+    assert not traced.gaps
+
+
+def test_netezza_matches_rows_by_the_keys_that_it_lists():
+    usage = "<WriteMode>4</WriteMode><TableName>s.T</TableName><SQL><KeyColumns>V</KeyColumns></SQL>"
+    settings = (
+        f"<Properties><Connection><Database>DW</Database></Connection><Usage>{usage}</Usage></Properties>"
+    )
+    traced = older("NetezzaConnectorPX", {"XMLProperties": settings}, {}, writes=True)
+    assert traced.edges("direct", "S") == {"l.K > T.K", "l.V > T.V"}
+    assert traced.edges("indirect") == {"l.V > T join", "T.V > T join"}
+
+
+@pytest.mark.parametrize(
+    ("stage_type", "stage", "pin"),
+    [
+        ("CODBCStage", {"DSN": "Sales"}, {"SqlPrimary": "SELECT K, UPPER(W) V FROM s.T WHERE F = 1"}),
+        ("DRS", {"CONNECTIONNAME": "Sales", "DBMSTYPE": "Oracle"},
+         {"GENSQL": "No", "USERSQL": "SELECT K, UPPER(W) V FROM s.T WHERE F = 1"}),
+    ],
+)  # fmt: skip
+def test_a_data_source_stage_reads(stage_type, stage, pin):
+    traced = older(stage_type, stage, pin)
+    assert traced.edges("direct") == {"T.K > l.K", "T.W > l.V"}
+    assert traced.edges("indirect") == {"T.F > l filter"}
+    assert [(gap.cause.value, gap.subject) for gap in traced.gaps] == [("unmapped_connection", "Sales")]
+
+
+@pytest.mark.parametrize(
+    ("stage_type", "pin", "direct", "indirect"),
+    [
+        ("CODBCStage", {"SqlInsert": "INSERT INTO s.T (A, B) VALUES (?, ?);",
+                        "SqlUpdate": "UPDATE s.T SET B = ? WHERE A = ?;"},
+         {"l.K > T.A (inferred)", "l.V > T.B (inferred)"}, {"T.A > T filter", "l.K > T filter (inferred)"}),
+        ("DRS", {"TABLE": "s.T", "DOUPDATE": "Update existing rows only"},
+         {"l.V > T.V"}, {"T.K > T join", "l.K > T join"}),
+    ],
+)  # fmt: skip
+def test_a_data_source_stage_writes(stage_type, pin, direct, indirect):
+    traced = older(stage_type, {"DSN": "Sales"}, pin, writes=True)
+    assert traced.edges("direct", "S") == direct
+    assert traced.edges("indirect") == indirect
+    assert [gap.cause.value for gap in traced.gaps] == ["unmapped_connection"]
+
+
+def test_the_drs_connector_takes_its_dialect_from_its_database_type():
+    traced = older("DRSConnectorPX", xml(ConnectionName="Sales", DatabaseType="MSSQL Server"), {})
+    assert traced.paths("column") == {("Sales", "dbo", "T", name) for name in "KV"}

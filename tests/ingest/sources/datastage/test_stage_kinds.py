@@ -1,8 +1,10 @@
+import re
+
 import pytest
 
 from headwater.sample.dsx_writer import Column, Job, LinkType, keys, nested
 from ingest.sources.datastage.stages import manual
-from tests.support.datastage import Traced, through
+from tests.support.datastage import Traced, export, through
 
 ONE = {"l": ["K", "A", "B"]}
 TWO = {"l": ["K", "V"], "r": ["K", "V"]}
@@ -155,3 +157,48 @@ def test_ftp_with_no_file_is_a_gap():
 def test_the_manual_lists_the_rules_as_they_are():
     page = manual.PAGE.read_text(encoding="utf-8")
     assert page == manual.updated(page), f"Run: python -m {manual.__name__}"
+
+
+def test_a_kafka_message_has_a_key_and_a_payload():
+    properties = xml("<KafkaServerHostName>bus</KafkaServerHostName>", "<TopicName>sales</TopicName>")
+    job = Job("J")
+    job.link(job.file("In", "/in"), job.stage("Put", "KafkaConnectorPX", properties), "put", ["key", "value"])
+    job.link(job.stage("Get", "KafkaConnectorPX", properties), job.stage("Peek", "PxPeek"), "get", ["BODY"])
+    traced = Traced(job)
+    assert traced.edges("direct", "Put") == edges("put.key > sales.key~, put.value > sales.payload~")
+    assert traced.edges("direct", "Get") == {"sales.payload > get.BODY"}
+    assert not traced.gaps
+
+
+def with_field(data, column, field, value):
+    """Sets a field of each link column of that name."""
+    pattern = rb'(Name "%s".*?%s )"\d*"' % (column.encode(), field.encode())
+    return re.sub(pattern, rb'\1"%d"' % value, data, flags=re.DOTALL)
+
+
+def test_a_server_aggregator_groups_by_its_marked_columns():
+    job = Job("J")
+    stage = job.stage("S", "AGGREGATOR")
+    job.link(job.file("In", "/in"), stage, "l", ["K", "A"])
+    job.link(stage, job.file("Out", "/out"), "o", ["G = l.K", "TOTAL = Sum(l.A)"])
+    traced = Traced(with_field(export(job), "G", "Group", 1))
+    assert traced.edges("direct", "S") == {"l.K > o.G", "l.A > o.TOTAL"}
+    assert traced.edges("indirect") == {"l.K > o group"}
+    assert not traced.gaps
+
+
+def test_a_slowly_changing_dimension_compares_what_it_tracks():
+    job = Job("J")
+    stage = job.stage("S", "PxSCD")
+    job.link(job.file("In", "/in"), stage, "l", ["CODE", "TOWN", "NET"])
+    job.link(job.file("Dim", "/dim"), stage, "r", ["SK", "BK", "CITY"], lookup={"BK": "l.CODE"})
+    job.link(stage, job.file("Facts", "/facts"), "o", ["SK = r.SK", "NET = l.NET"])
+    job.link(stage, job.file("New", "/new"), "u", ["SK = NextSurrogateKey()", "BK = l.CODE", "CITY = l.TOWN"])
+    traced = Traced(with_field(export(job), "CITY", "SCDPurpose", 4))
+    assert traced.edges("direct", "S") == edges("r.SK > o.SK, l.NET > o.NET, l.CODE > u.BK, l.TOWN > u.CITY")
+    assert traced.edges("origin") == {"S > u.SK generated"}
+    assert traced.edges("indirect") == {
+        *(f"{key} > {link} join" for key in ("l.CODE", "r.BK") for link in "ou"),
+        *(f"{tracked} > {link} filter (inferred)" for tracked in ("l.TOWN", "r.CITY") for link in "ou"),
+    }
+    assert not traced.gaps

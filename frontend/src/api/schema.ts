@@ -753,7 +753,7 @@ export interface components {
              *     * `origin` - origin
              *     * `reads` - reads
              */
-            kind: components["schemas"]["KindFdcEnum"];
+            kind: components["schemas"]["EdgeKindEnum"];
             /** @description filter, join …; of an origin: constant, generated … */
             role: string;
             certainty: components["schemas"]["CertaintyEnum"];
@@ -773,6 +773,16 @@ export interface components {
          * @enum {string}
          */
         EdgeEnum: "direct" | "filter";
+        /**
+         * @description * `direct` - direct
+         *     * `indirect` - indirect
+         *     * `control` - control
+         *     * `rows` - rows
+         *     * `origin` - origin
+         *     * `reads` - reads
+         * @enum {string}
+         */
+        EdgeKindEnum: "direct" | "indirect" | "control" | "rows" | "origin" | "reads";
         /** @description A reply or a query string, with no model behind it. */
         Evidence: {
             document: number;
@@ -899,16 +909,6 @@ export interface components {
             /** @description What was not understood in it. */
             gaps: string[];
         };
-        /**
-         * @description * `direct` - direct
-         *     * `indirect` - indirect
-         *     * `control` - control
-         *     * `rows` - rows
-         *     * `origin` - origin
-         *     * `reads` - reads
-         * @enum {string}
-         */
-        KindFdcEnum: "direct" | "indirect" | "control" | "rows" | "origin" | "reads";
         /**
          * @description * `data` - data
          *     * `stage` - stage
@@ -1163,7 +1163,7 @@ export interface components {
              *     * `origin` - origin
              *     * `reads` - reads
              */
-            kind: components["schemas"]["KindFdcEnum"];
+            kind: components["schemas"]["EdgeKindEnum"];
             /**
              * @description Of its best path.
              *

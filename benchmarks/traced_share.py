@@ -1,0 +1,43 @@
+"""Imports each subfolder of FOLDER as one site, and prints the traced share and what blocks the rest."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+MANAGE = Path(__file__).parents[1] / "manage.py"
+SHARE = re.compile(r"([\d,]+) of ([\d,]+) written columns? fully traced$", re.MULTILINE)
+
+
+def headwater(home: str, *arguments: str) -> str:
+    environment = {name: it for name, it in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
+    command = [sys.executable, str(MANAGE), *arguments]
+    return subprocess.check_output(command, env=environment | {"HEADWATER_HOME": home}, text=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.traced_share", description=__doc__)
+    parser.add_argument("folder", type=Path)
+    total: Counter[str] = Counter()
+    blocked: Counter[str] = Counter()
+    for site in sorted(path for path in parser.parse_args().folder.iterdir() if path.is_dir()):
+        with tempfile.TemporaryDirectory(prefix="headwater-benchmark-") as home:
+            headwater(home, "ingest", str(site))
+            shares = SHARE.findall(headwater(home, "gaps", "--format", "text"))
+            for gap in json.loads(headwater(home, "gaps")):
+                blocked[gap["cause"]] += gap["blocks"]
+        traced, written = (sum(int(share[end].replace(",", "")) for share in shares) for end in (0, 1))
+        total.update(traced=traced, written=written)
+        print(f"{site.name:<24}{traced:>6,} of {written:,}")
+    print(f"{'all':<24}{total['traced']:>6,} of {total['written']:,}\n")
+    for cause, columns in (+blocked).most_common():
+        print(f"{cause:<24}{columns:>6,} blocked")
+
+
+if __name__ == "__main__":
+    main()

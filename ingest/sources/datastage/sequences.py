@@ -120,6 +120,7 @@ class SequenceTrace:
     def _run_job(self, trace: StageTrace) -> None:
         job, record = self._job, trace.stage.record
         if not record.get("Jobname").strip():
+            self._report(trace, commands.Effect(is_opaque=True), "Unnamed activity", "it names no job.")
             return
         callee = link_job(job, self._document, record.get("Jobname").strip(), trace.scope, record.line)
         passed = {name.casefold(): expression for name, expression in _expressions(record).items()}
@@ -155,6 +156,7 @@ class SequenceTrace:
     def _run_routine(self, trace: StageTrace) -> None:
         job, record = self._job, trace.stage.record
         if not (name := record.get("Routinename").strip().removeprefix("DSU.")):
+            self._report(trace, commands.Effect(is_opaque=True), "Unnamed activity", "it names no routine.")
             return
         link_routine(job.analysis, job.context, trace.scope, name, record.line, is_routine=True)
         secret = self._secret_names(record)

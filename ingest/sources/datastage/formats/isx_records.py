@@ -180,6 +180,8 @@ def _stage(stage: Element, inputs: set[str]) -> Node:
     if (view := stage.find(".//has_DSDesignView")) is not None:
         fields["View"] = view.get("internalID", "")
     children = [*_settings(stage.findall("has_ParameterVal"), fields), *_meta_bag(stage)]
+    # A routine activity has only the name under which its routine is catalogued.
+    fields.setdefault("Routinename", fields.get("CatalogueName", "").removeprefix("DSU."))
     for variable in flow_variables(stage):
         entry = column_fields(variable, inputs)
         entry["Expression"], entry["ColScale"] = entry.pop("Derivation"), entry.pop("Scale")

@@ -341,3 +341,21 @@ def test_an_isx_that_is_cut_short_or_has_no_designs_is_refused():
     [(_, compiled)] = found_in(zipped({"Good.bin": b"\0", **MANIFEST}))
     assert "cut short" in cut
     assert "executables only" in compiled
+
+
+@pytest.mark.parametrize(
+    ("stage_type", "name", "called", "subject"),
+    [
+        ("CRoutineActivity", "DSU.RunSql", ["RunSql"], "RunSql"),
+        ("CRoutineActivity", "", [], "Unnamed activity"),
+        ("CJobActivity", "", [], "Unnamed activity"),
+    ],
+)
+def test_an_isx_activity_is_never_passed_over(stage_type, name, called, subject):
+    content = f"""
+    <contains_JobObject name="Step" internalID="V0S0" stageType="{stage_type}">
+      <has_ParameterVal parameterName="CatalogueName" valueExpression="{name}"/>
+    </contains_JobObject>"""
+    traced = Traced(design("DSJobDefSDO", 'name="Nightly" dSJobType="2"', content))
+    assert [flow.target.name for flow in traced.flows] == called
+    assert [gap.subject for gap in traced.gaps] == [subject]

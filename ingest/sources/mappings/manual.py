@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -71,6 +72,7 @@ def _overrides(text: str) -> Iterator[tuple[int, Override]]:
         try:
             if places := next(filter(None, map(_places, rows)), None):
                 for row in rows:
+                    _check_quotes(separator.join(row), separator, rows.line_num)
                     cells = [row[place].strip() if place < len(row) else "" for place in places]
                     if any(cells):
                         yield rows.line_num, _override(cells, rows.line_num)
@@ -78,6 +80,13 @@ def _overrides(text: str) -> Iterator[tuple[int, Override]]:
         except csv.Error as error:
             raise Refused(f"This is not well-formed CSV: {error}.", rows.line_num) from None
     raise Refused(f"No row has the headings of a manual mapping: {', '.join(HEADINGS[:-1])}.", 1)
+
+
+def _check_quotes(row: str, separator: str, last_line: int) -> None:
+    """An open quote takes the rows below it into its cell, where their mappings would be lost."""
+    edge = re.compile(rf'(?:^|[{separator}])[ "]*(?:DIRECT|FILTER)[ "]*(?:[{separator}]|$)', re.IGNORECASE)
+    if sum(bool(edge.search(line)) for line in row.split("\n")) > 1:
+        raise Refused("A closing quote is missing in this row.", last_line - row.rstrip("\n").count("\n"))
 
 
 def _places(row: list[str]) -> list[int]:

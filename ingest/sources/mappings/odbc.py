@@ -21,6 +21,9 @@ PASSWORD = re.compile(r"(?:password|pwd)[ \t]*[=:][ \t]*(\{[^}\n]*\}|(?:(?!;[\w 
 DATABASE_IN_URL = re.compile(
     r"(?:database(?:name)?|service_name|sid)\s*=\s*([\w$#.-]+)|@[\w.-]+:\d+:(\w+)|//[^/;]+/([\w$#.-]+)", re.I
 )
+# `#Name#` is a parameter, and in a connection string `; name=` starts the next setting.
+COMMENT = re.compile(r"(?:^|\s)(?:#(?![\w$.]+#)|;).*")
+COMMENT_AFTER_URL = re.compile(r"(?:^|\s)(?:#(?![\w$.]+#)|;(?!\s*\w+(?: \w+)?=)).*")
 OTHER_NAMES = {
     "mssql": "tsql",
     "sqlserver": "tsql",
@@ -60,6 +63,7 @@ class ConnectionFileReader(Reader):
 def _connections(text: str) -> dict[str, Connection]:
     # An indented line would continue the one above, and [DEFAULT] would leak into the others.
     parser = configparser.ConfigParser(interpolation=None, default_section="\n", delimiters=("=",))
+    parser.optionxform = _plain_key  # type: ignore[method-assign, assignment]
     try:
         parser.read_string("\n".join(line.strip() for line in text.split("\n")))
     except (configparser.DuplicateSectionError, configparser.DuplicateOptionError) as error:
@@ -68,16 +72,28 @@ def _connections(text: str) -> dict[str, Connection]:
         raise Refused("This line stands before any [connection].", error.lineno) from None
     except configparser.ParsingError as error:
         raise Refused("This line is neither a [connection] nor `key=value`.", error.errors[0][0]) from None
-    return {
-        name.strip(): _connection({key: it.strip("\"'") for key, it in parser[name].items()})
+    sections = {
+        name.strip(): {key: _value(key, text) for key, text in parser[name].items()}
         for name in parser.sections()
     }
+    # A section that is not filled in yet must not close its connection's gap.
+    return {name: _connection(keys) for name, keys in sections.items() if any(keys.values())}
+
+
+def _plain_key(key: str) -> str:
+    return re.sub(r"[\s_-]", "", key).lower()
+
+
+def _value(key: str, text: str) -> str:
+    if quoted := re.match(r"""(["'“])(.*?)(?:\1|”)\s*(?:[#;]|$)""", text):
+        return quoted[2].strip()
+    return (COMMENT_AFTER_URL if key == "connectionstring" else COMMENT).sub("", text).strip(" \t\"'")
 
 
 def _connection(keys: dict[str, str]) -> Connection:
-    url = keys.get("connection_string", "")
+    url = keys.get("connectionstring", "")
     makes = (make.lower().replace(" ", "") for make in (keys.get("type", ""), *url.split(":")[1:2]))
     dialect = next((it for make in makes if (it := OTHER_NAMES.get(make, make)) in DIALECTS), "")
     in_url = match[match.lastindex or 0] if (match := DATABASE_IN_URL.search(url)) else ""
-    database = keys.get("database_name") or in_url or keys.get("server_name", "")
-    return Connection(database, dialect, keys.get("user_name", ""), keys.get("schema_name", ""))
+    database = keys.get("databasename") or in_url or keys.get("servername", "")
+    return Connection(database, dialect, keys.get("username", ""), keys.get("schemaname", ""))

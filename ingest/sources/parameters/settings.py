@@ -20,9 +20,9 @@ _PLAIN = re.compile(
     r"\s*(?P<off>[#!;]+\s*)?(?:(?:export|set)\s+)?(?P<name>[\w$.:-]+?)\s*[=:]\s*(?P<value>.*?)\s*", re.I
 )
 _SETTING = re.compile(r"\s*(?P<off>[#;]+\s*)?(?P<name>[\w$.]+)\s*=\s*(?P<value>.*?)\s*")
-_QUOTED = re.compile(r"""(["'“])(?P<text>.*?)(?:\1|”)(?:\s+#.*)?""")
+_QUOTED = re.compile(r"""(["'“])(?P<text>.*?)(?:\1|”)(?:\s+[#;].*|;)?""")
 _TRAILING_COMMENT = re.compile(r"\s+#(?![\w$.]+#).*")
-_SECTION = re.compile(r"\s*\[([^\]]*)\]\s*(?:#.*)?")
+_SECTION = re.compile(r"\s*\[([^\]]*)\]\s*(?:[#;].*)?")
 # By a section's kind and how many names follow it.
 _SCOPES: dict[tuple[str, int], Callable[..., str]] = {
     ("ENVIRONMENT", 0): lambda: ENVIRONMENT,

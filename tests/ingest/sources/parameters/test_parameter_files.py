@@ -134,3 +134,9 @@ def test_a_line_that_cannot_be_read_is_named(catalog, name, text, line, words):
     (item,) = catalog.ingest({name: text}).items.all()
     assert (item.outcome, item.line, catalog.stored_texts()) == ("refused", line, [])
     assert words in item.message
+
+
+@pytest.mark.parametrize("ending", [" ; the live one", "  # the live one", ";"])
+def test_what_follows_a_closing_quote_is_no_part_of_the_value(catalog, ending):
+    catalog.ingest({"datastageParameterOverride.txt": f'[ENVIRONMENT] ; all\nDB = "DW"{ending}\n'})
+    assert listed(catalog, "datastageParameterOverride.txt") == {"DB": "DW"}

@@ -87,14 +87,16 @@ class RemoteFiles:
 class Queues:
     manager: tuple[str, ...]
     name: tuple[str, ...]
+    # In lower case, the parts of a message that a column takes by having their name.
+    parts: tuple[str, ...] = ()
 
     def __call__(self, trace: StageTrace) -> None:
         for link, queue, writes in _each_end(trace, lambda settings, _: self._queues(trace, settings)):
             for column in link.columns:
                 # Writers and readers each name the message's body as they like.
                 field = column.record.get("DataElement").rpartition(".")[2].lower()
-                is_body = field in ("", "msgpayload") and column.name.casefold() != "key"
-                member = queue.child("field", "payload" if is_body else field or column.name)
+                part = column.name.lower() if column.name.lower() in self.parts else field
+                member = queue.child("field", "payload" if part in ("", "msgpayload") else part)
                 source, target = (column.ref, member) if writes else (member, column.ref)
                 certainty = Certainty.EXACT if field or len(link.columns) == 1 else Certainty.INFERRED
                 trace.analysis.direct(source, target, trace.scope, column.record.line, "", certainty)

@@ -86,8 +86,9 @@ TABLE = [
         Queues(("Connection/QueueManagerName", "Connection/QueueManager", "QMGR"), ("Usage/QueueName",
         "QUEUENAME")), "The queue's `payload`, and header fields by their data element"),
     _row("KafkaConnectorPX", "Kafka connector", "queue",
-        Queues(("Connection//KafkaServerHostName", "Connection//ServerName"), ("Usage//TopicName",)),
-        "The topic's `payload` and `key`"),
+        Queues(("Connection//KafkaServerHostName", "Connection//ServerName"), ("Usage//TopicName",),
+        ("key", "partition", "offset", "timestamp", "topicname")),
+        "The topic's `key`, `partition`, `offset`, `timestamp` and `topicName` by name; else its `payload`"),
 
     _database("OracleConnectorPX* OracleConnector", "Oracle connector", vendors.ORACLE),
     _database("DB2ConnectorPX* DB2Connector", "DB2 connector", vendors.DB2),

@@ -243,3 +243,38 @@ def test_a_data_source_stage_writes(stage_type, pin, direct, indirect):
 def test_the_drs_connector_takes_its_dialect_from_its_database_type():
     traced = older("DRSConnectorPX", xml(ConnectionName="Sales", DatabaseType="MSSQL Server"), {})
     assert traced.paths("column") == {("Sales", "dbo", "T", name) for name in "KV"}
+
+
+@pytest.mark.parametrize(
+    ("usage", "direct", "indirect"),
+    [
+        ("<WriteMode>0</WriteMode><GenerateSQL>1</GenerateSQL>", {"l.K > T.K", "l.V > T.V"}, set()),
+        ("<WriteMode>1</WriteMode><GenerateSQL>1</GenerateSQL>",
+         {"l.V > T.V"}, {"l.K > T join", "T.K > T join"}),
+        ("<WriteMode>0</WriteMode><GenerateSQL>0</GenerateSQL>"
+         "<SQL><InsertStatement>INSERT INTO s.T (A) VALUES (ORCHESTRATE.V)</InsertStatement></SQL>",
+         {"l.V > T.A"}, set()),
+    ],
+)  # fmt: skip
+def test_the_drs_connector_writes(usage, direct, indirect):
+    connection = "<Connection><ConnectionName>Sales</ConnectionName></Connection>"
+    settings = f"<Properties>{connection}<Usage><TableName>s.T</TableName>{usage}</Usage></Properties>"
+    traced = older("DRSConnectorPX", {"XMLProperties": settings}, {}, writes=True)
+    assert (traced.edges("direct", "S"), traced.edges("indirect")) == (direct, indirect)
+    assert [gap.cause.value for gap in traced.gaps] == ["unmapped_connection"]
+
+
+def test_a_server_transformer_looks_up_through_odbc():
+    job, sql = Job("J"), {"SqlPrimary": "SELECT K, V FROM s.T", "SqlRef": "SELECT K, V FROM s.T WHERE K = ?"}
+    source, transformer = job.stage("S", "CODBCStage", {"DSN": "Sales"}), job.transformer("X")
+    job.link(job.file("In", "/in"), transformer, "l", ["ID"])
+    job.link(source, transformer, "r", ["K integer key", "V"], lookup={"K": "l.ID"}, source_properties=sql)
+    job.link(transformer, job.file("Out", "/out"), "o", ["V = r.V"])
+    traced = Traced(job)
+    assert traced.edges("direct", "S") | traced.edges("direct", "X") == {
+        "T.K > r.K",
+        "T.V > r.V",
+        "r.V > o.V",
+    }
+    assert traced.edges("indirect") == {"T.K > r filter", "l.ID > o join", "r.K > o join"}
+    assert [gap.cause.value for gap in traced.gaps] == ["unmapped_connection"]

@@ -202,3 +202,29 @@ def test_a_slowly_changing_dimension_compares_what_it_tracks():
         *(f"{tracked} > {link} filter (inferred)" for tracked in ("l.TOWN", "r.CITY") for link in "ou"),
     }
     assert not traced.gaps
+
+
+@pytest.mark.parametrize(
+    ("stage_type", "usage", "fields"),
+    [
+        ("KafkaConnectorPX", "<TopicName>q</TopicName>", "key offset payload"),
+        ("WebSphereMQConnectorPX", "<QueueName>q</QueueName>", "payload payload payload"),
+    ],
+)
+def test_only_kafka_names_the_parts_of_a_message(stage_type, usage, fields):
+    job, columns = Job("J"), ["KEY", "offset", "value"]
+    job.link(job.stage("Get", stage_type, xml("", usage)), job.stage("Peek", "PxPeek"), "l", columns)
+    pairs = zip(fields.split(), columns, strict=True)
+    assert Traced(job).edges("direct") == {f"q.{field} > l.{column} (inferred)" for field, column in pairs}
+
+
+def test_a_server_aggregator_may_group_by_an_expression():
+    job = Job("J")
+    stage = job.stage("S", "AGGREGATOR")
+    job.link(job.file("In", "/in"), stage, "l", ["K", "A", "B"])
+    job.link(stage, job.file("Out", "/out"), "o", ["G = Trim(l.K)", "N = Count(l.A)", "Z = Last(l.B)"])
+    job.link(stage, job.file("All", "/all"), "all", ["TOTAL = Sum(A)"])
+    traced = Traced(with_field(export(job), "G", "Group", 1))
+    assert traced.edges("direct", "S") == edges("l.K > o.G, l.A > o.N, l.B > o.Z, l.A > all.TOTAL")
+    assert traced.edges("indirect") == {"l.K > o group"}
+    assert not traced.gaps

@@ -1,7 +1,7 @@
 import pytest
 
-from headwater.sample.dsx_writer import DB2, ODBC, ORACLE, Connection, LinkType, keys, nested
-from tests.support.datastage import reading, through, writing
+from headwater.sample.dsx_writer import DB2, ODBC, ORACLE, Connection, Job, LinkType, keys, nested
+from tests.support.datastage import Traced, export, reading, through, writing
 
 
 def test_transformer_variables_origins_and_constraints():
@@ -145,3 +145,21 @@ def test_a_reject_link_with_no_columns_carries_those_of_the_input_that_it_reject
     traced = through("PxMerge", inputs, outputs, {"key": keys("K")}, lost={"type": LinkType.REJECT})
     assert traced.edges("direct", "S") == {"master.A > o.A", "update.K > lost.K", "update.B > lost.B"}
     assert traced.gap_anchors() == set()
+
+
+def test_loop_variables_carry_values_and_the_loop_condition_chooses_rows():
+    job = Job("J")
+    stage = job.transformer("S", ["part = Field(i.LIST, ',', @ITERATION)"])
+    job.link(job.file("In", "/in"), stage, "i", ["LIST", "N"])
+    job.link(stage, job.file("Out", "/out"), "o", ["ITEM = part"])
+    loop = b"""LoopCondition "CStageVar"
+      BEGIN DSSUBRECORD
+         Name "$LoopCondition"
+         Expression "@ITERATION <= i.N"
+      END DSSUBRECORD
+      LoopVars "CStageVar\""""
+    data = export(job).replace(b'StageVars "CStageVar"', loop)
+    traced = Traced(data)
+    assert traced.edges("direct", "S") == {"i.LIST > part", "part > o.ITEM"}
+    assert traced.edges("indirect") == {"i.N > o filter"}
+    assert not traced.gaps

@@ -11,7 +11,9 @@ def decode(raw: bytes, code_page: str = "cp1252") -> str:
         return raw.decode()
     # Left to choose among all code pages, the library takes accented CP1252 for CP1250.
     candidates = ["utf_16"] if raw.startswith(BYTE_ORDER_MARKS) else ["utf_8", code_page]
-    text = from_bytes(raw, cp_isolation=candidates, threshold=1.0, steps=1, preemptive_behaviour=False).best()
+    fits = from_bytes(raw, cp_isolation=candidates, threshold=1.0, steps=1, preemptive_behaviour=False)
+    # Valid UTF-8 is UTF-8, however odd the library finds its words.
+    text = min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset, default=None)
     if text is None:
         raise Refused(f"The text is neither Unicode nor {code_page.upper()}. Save the file as UTF-8.")
     return str(text)

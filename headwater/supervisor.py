@@ -65,7 +65,9 @@ class Child:
 
 def supervise(children: Sequence[Child]) -> None:
     """Returns once asked to stop, when all have ended."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A shell starts its background commands with SIGINT ignored.
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         while True:
             time.sleep(0.2)

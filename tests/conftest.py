@@ -6,6 +6,11 @@ from tests.support.catalog import Catalog
 from tests.support.toy import ToyReader
 
 
+def pytest_itemcollected(item):
+    if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        item.add_marker("database")
+
+
 @pytest.fixture
 def catalog(db, settings, tmp_path):
     """An empty catalog; see tests/support/catalog.py."""

@@ -15,6 +15,7 @@ class Part(StrEnum):
     STREAM = "stream"  # rows on their way through a process
     VALUE = "value"  # a value on its way through a process
     DESIGN = "design"  # describes data, and carries none
+    CONCEPT = "concept"  # people wrote it; its lineage is that of the assets tied to it
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,13 @@ ASSET_TYPES = {
         AssetType("parameter_set", "Parameter set", "Parameter sets", Part.DESIGN, 5),
         AssetType("table_definition", "Table definition", "Table definitions", Part.DESIGN, 7),
         AssetType("definition_column", "Definition column", "Definition columns", Part.DESIGN, 8),
+        AssetType("term", "Term", "Terms", Part.CONCEPT, 0),
+        AssetType("category", "Category", "Categories", Part.CONCEPT, 3),
+        AssetType("policy", "Policy", "Policies", Part.CONCEPT, 3),
+        AssetType("rule", "Rule", "Rules", Part.CONCEPT, 3),
+        AssetType("business_process", "Business process", "Business processes", Part.CONCEPT, 2),
+        AssetType("label", "Label", "Labels", Part.CONCEPT, 3),
+        AssetType("steward", "Steward", "Stewards", Part.CONCEPT, 4),
     )
 }
 

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from catalog.models import DocumentVersion
+from catalog.versioning import Moment
 
 
 class Evidence:
-    def __init__(self, documents: Iterable[int], revision: int) -> None:
-        versions = DocumentVersion.objects.at(revision).filter(document_id__among=set(documents))
+    def __init__(self, documents: Iterable[int], moment: Moment) -> None:
+        versions = DocumentVersion.objects.at(moment).filter(document_id__among=set(documents))
         self._places = {
             document: (file, first_line)
             for document, file, first_line in versions.values_list("document_id", "file", "first_line")

@@ -1,10 +1,15 @@
 from __future__ import annotations
 
 import zlib
+from typing import Any
 
 from django.db import models
+from django.utils import timezone
 
-from catalog.versioning import Versioned, unchecked
+from catalog.versioning import END_OF_TIME, Dated, Moment, Versioned, unchecked
+
+# Concepts are assets too, with ids far above those that imports give out.
+FIRST_CONCEPT = 10**9
 
 
 class Revision(models.Model):
@@ -30,8 +35,8 @@ class Source(models.Model):
     options = models.JSONField(default=dict)
 
     @classmethod
-    def in_use(cls, revision: int) -> models.QuerySet[Source]:
-        documents = DocumentVersion.objects.at(revision).filter(document__source=models.OuterRef("pk"))
+    def in_use(cls, moment: Moment) -> models.QuerySet[Source]:
+        documents = DocumentVersion.objects.at(moment).filter(document__source=models.OuterRef("pk"))
         return cls.objects.filter(models.Exists(documents)).order_by("name")
 
 
@@ -136,3 +141,49 @@ class SearchWord(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["name", "word"], name="search_word")]
+
+
+class Edit(models.Model):
+    """One change to what people wrote. All of its rows start, or end, at its time."""
+
+    time = models.DateTimeField(default=timezone.now)
+    author = models.TextField()
+    approver = models.TextField(blank=True)
+    reason = models.TextField(blank=True)
+
+    def add(self, rows: list[Dated]) -> None:
+        for row in rows:
+            row.edit, row.valid_from = self, self.time
+            row.ended_by, row.valid_to = None, END_OF_TIME
+        if rows:
+            type(rows[0]).objects.bulk_create(rows, batch_size=1000)
+
+    def end(self, rows: models.QuerySet[Any]) -> int:
+        return rows.filter(valid_to=END_OF_TIME).update(valid_to=self.time, ended_by=self)
+
+
+class Concept(models.Model):
+    """A lasting id for a term, category, steward or the like. It is in the catalog while it has a name."""
+
+    type = models.TextField()
+
+    @property
+    def asset_id(self) -> int:
+        return FIRST_CONCEPT + self.id
+
+
+class Note(Dated):
+    """One value that people gave one field of an asset or concept: a text, or another asset."""
+
+    subject = models.BigIntegerField()
+    field = models.TextField()
+    text = models.TextField(blank=True)
+    target = models.BigIntegerField(null=True)
+
+    asset_fields = ("subject", "target")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["subject", "field"], name="note_subject"),
+            models.Index(fields=["target", "field"], name="note_target"),
+        ]

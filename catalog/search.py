@@ -13,6 +13,7 @@ from catalog import bulk
 from catalog.asset_types import ASSET_TYPES, Part, types_playing
 from catalog.assets import AssetView, load_in_order
 from catalog.models import Entry, SearchWord
+from catalog.versioning import Moment
 from catalog.words import LONGEST_NAME, search_name, words
 
 MOST_NAMES = 500
@@ -29,29 +30,29 @@ def index_names(names: Iterable[tuple[str, Sequence[str]]]) -> None:
     bulk.insert(SearchWord, ("name", "word"), sorted(pairs.difference(indexed.values_list("name", "word"))))
 
 
-def search(text: str, revision: int, limit: int = 50, asset_type: str = "") -> list[AssetView]:
-    entries = Entry.objects.at(revision)
+def search(text: str, moment: Moment, limit: int = 50, asset_type: str = "") -> list[AssetView]:
+    entries = Entry.objects.at(moment)
     if asset_type:
         entries = entries.filter(type=asset_type)
     found: dict[int, AssetView] = {}
-    for hits in _hits(text, entries, revision, limit):
+    for hits in _hits(text, entries, moment, limit):
         found |= {hit.id: hit for hit in hits if hit.id not in found}
         if len(found) >= limit:
             break
     return list(found.values())[:limit]
 
 
-def named(name: str, revision: int) -> list[AssetView]:
+def named(name: str, moment: Moment) -> list[AssetView]:
     """The assets whose path ends with the dotted name. Stored data hides link columns and definitions."""
     if by_id := re.fullmatch(r"id:(\d{1,15})", name):
-        return load_in_order([int(by_id[1])], revision)
+        return load_in_order([int(by_id[1])], moment)
     # Names hold dots too ("sales.csv"), so the last part may start after any of them.
     starts = [0, *(dot.end() for dot in re.finditer(r"\.", name))]
     last_parts = {search_name(as_type, name[start:]) for start in starts for as_type in ("file", "table")}
-    entries = Entry.objects.at(revision).filter(search_name__among=last_parts)
+    entries = Entry.objects.at(moment).filter(search_name__among=last_parts)
     tail = re.compile(rf"(?:^|[./]){re.escape(_slashed(name))}$")
     for group in (entries.exclude(type__in=[*BACKSTAGE, "stage"]), entries):
-        candidates = load_in_order(group.values_list("asset_id", flat=True), revision)
+        candidates = load_in_order(group.values_list("asset_id", flat=True), moment)
         if matches := [asset for asset in candidates if tail.search(_slashed(asset.dotted))]:
             whole_parts = [asset for asset in matches if _ends_with_parts(asset, name)]
             matches = whole_parts or matches
@@ -70,12 +71,12 @@ def _ends_with_parts(asset: AssetView, name: str) -> bool:
     return any(_slashed(".".join(asset.path[start:])) == _slashed(name) for start in range(len(asset.path)))
 
 
-def _hits(text: str, entries: QuerySet[Entry], revision: int, limit: int) -> Iterator[list[AssetView]]:
+def _hits(text: str, entries: QuerySet[Entry], moment: Moment, limit: int) -> Iterator[list[AssetView]]:
     """Ever weaker groups of hits. Each costs queries, so they are made only until there are enough."""
 
     def best(of: QuerySet[Entry], most: int = limit) -> list[AssetView]:
         ordered = of.order_by("search_rank", Length("search_name"), "search_name", "asset_id")
-        return load_in_order(ordered.values_list("asset_id", flat=True)[:most], revision)
+        return load_in_order(ordered.values_list("asset_id", flat=True)[:most], moment)
 
     wanted = words(text)[:MOST_WORDS]
     if not wanted:

@@ -1,22 +1,32 @@
-"""Rows that carry the revision that added them and the one that removed them."""
+"""Rows that keep their past. Imported ones are bounded by revisions, and those that people wrote by times."""
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Self, TypeVar
+from datetime import UTC, datetime
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from django.db import models
 
 from catalog.bulk import Among
 
 NEVER = 2**31 - 1
+END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 Row = TypeVar("Row", bound=models.Model)
 
 models.Field.register_lookup(Among)
 models.ForeignKey.register_lookup(Among)
 
 
+class Moment(NamedTuple):
+    """One state of the whole catalog, which never changes."""
+
+    revision: int
+    time: datetime
+
+
 class VersionedManager(models.Manager[Row]):
-    def at(self, revision: int) -> models.QuerySet[Row]:
+    def at(self, when: Moment | int) -> models.QuerySet[Row]:
+        revision = when.revision if isinstance(when, Moment) else when
         return self.filter(added__lte=revision, removed__gt=revision)
 
 
@@ -26,6 +36,30 @@ class Versioned(models.Model):
     removed = models.IntegerField(db_default=NEVER)
 
     objects: ClassVar[VersionedManager[Self]] = VersionedManager()
+
+    class Meta:
+        abstract = True
+
+
+class DatedManager(models.Manager[Row]):
+    def at(self, moment: Moment) -> models.QuerySet[Row]:
+        return self.filter(valid_from__lte=moment.time, valid_to__gt=moment.time)
+
+    def standing(self) -> models.QuerySet[Row]:
+        return self.filter(valid_to=END_OF_TIME)
+
+
+class Dated(models.Model):
+    """What a person wrote. It needs no revision, so it never waits for an import."""
+
+    edit = models.ForeignKey("catalog.Edit", models.PROTECT, related_name="+")
+    ended_by = models.ForeignKey("catalog.Edit", models.PROTECT, null=True, related_name="+")
+    valid_from = models.DateTimeField()
+    valid_to = models.DateTimeField(default=END_OF_TIME)
+
+    # Its fields that hold an asset's id.
+    asset_fields: ClassVar[tuple[str, ...]] = ()
+    objects: ClassVar[DatedManager[Self]] = DatedManager()
 
     class Meta:
         abstract = True

@@ -115,7 +115,10 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Headwater",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {"EdgeKindEnum": "lineage.api.serializers.KINDS"},
+    "ENUM_NAME_OVERRIDES": {
+        "EdgeKindEnum": "lineage.api.serializers.KINDS",
+        "LinkKindEnum": "lineage.api.links.LINK_KINDS",
+    },
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],

@@ -3,15 +3,16 @@
 from collections import defaultdict
 
 from catalog.assets import load_assets
+from catalog.versioning import Moment
 from lineage.gaps import ranked_causes
 from lineage.vocabulary import Cause
 
 FILE_NAME = "datastageParameterOverride.txt"
 
 
-def override_template(revision: int, source: str = "") -> str:
-    gaps = [gap for _, its in ranked_causes(revision, source, Cause.UNRESOLVED_PARAMETER) for gap in its]
-    processes = load_assets((gap.via_id for gap in gaps), revision)
+def override_template(moment: Moment, source: str = "") -> str:
+    gaps = [gap for _, its in ranked_causes(moment, source, Cause.UNRESOLVED_PARAMETER) for gap in its]
+    processes = load_assets((gap.via_id for gap in gaps), moment)
     sections: dict[str, set[str]] = defaultdict(set)
     for gap in gaps:
         process, (its_set, _, member) = processes[gap.via_id], gap.subject.rpartition(".")

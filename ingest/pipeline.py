@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from catalog import bulk
 from catalog.models import Content, DocumentVersion, Revision, Source
+from catalog.redirects import carry_notes
 from catalog.versioning import NEVER
 from ingest import revisions
 from ingest.building import Build
@@ -95,6 +96,7 @@ def _apply(request: Import, progress: Progress) -> None:
             item.content_id = None
         Item.objects.bulk_create(choice.items)
         if revision and not request.dry_run:
+            carry_notes(revision.id)
             revisions.publish(revision)
             request.revision = revision.id
         if request.options and not request.dry_run:

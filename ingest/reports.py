@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Count, Q
 
 from catalog.assets import load_assets
+from catalog.versioning import Moment
 from ingest.models import Import, Item, Outcome
 
 NOT_UNDERSTOOD = "not_understood"
@@ -33,9 +34,9 @@ def describe_imports(requests: Sequence[Import]) -> list[dict[str, Any]]:
     ]
 
 
-def describe_items(items: Sequence[Item], revision: int) -> list[dict[str, Any]]:
+def describe_items(items: Sequence[Item], moment: Moment) -> list[dict[str, Any]]:
     subjects = {item.id: item.document.subject_id for item in items if item.document}
-    assets = load_assets(subjects.values(), revision)
+    assets = load_assets(subjects.values(), moment)
     return [
         {
             **{

@@ -4,6 +4,7 @@ from typing import Any
 
 from catalog.asset_types import Part
 from catalog.assets import AssetView, children_of, ids_by_key, load_assets, load_in_order
+from catalog.versioning import Moment
 
 Json = dict[str, Any]
 
@@ -11,17 +12,17 @@ Json = dict[str, Any]
 class Layout:
     """The stages of one job, and the links between them."""
 
-    def __init__(self, job: int, revision: int) -> None:
-        self.stages = [child for child in children_of([job], revision) if child.part == Part.STEP]
-        self.inside = children_of((stage.id for stage in self.stages), revision)
+    def __init__(self, job: int, moment: Moment) -> None:
+        self.stages = [child for child in children_of([job], moment) if child.part == Part.STEP]
+        self.inside = children_of((stage.id for stage in self.stages), moment)
         self.links = [child for child in self.inside if child.part == Part.STREAM]
         ids = ids_by_key(link.attributes.get("to", "") for link in self.links)
         self.reader = {link.id: ids.get(link.attributes.get("to", "")) for link in self.links}
         self.writer = {child.id: child.parent.id for child in self.inside if child.parent}
 
 
-def canvas(job: AssetView, revision: int) -> Json:
-    layout = Layout(job.id, revision)
+def canvas(job: AssetView, moment: Moment) -> Json:
+    layout = Layout(job.id, moment)
     return {
         "stages": [
             {"id": stage.id, "name": stage.name, **_picked(stage, kind="", stage_type="", x=None, y=None)}
@@ -41,12 +42,12 @@ def canvas(job: AssetView, revision: int) -> Json:
     }
 
 
-def stage_design(stage: AssetView, revision: int) -> Json:
-    layout = Layout(stage.parent.id if stage.parent else 0, revision)
+def stage_design(stage: AssetView, moment: Moment) -> Json:
+    layout = Layout(stage.parent.id if stage.parent else 0, moment)
     inputs = {link: layout.writer[link.id] for link in layout.links if layout.reader[link.id] == stage.id}
     outputs = {link: layout.reader[link.id] for link in layout.links if layout.writer[link.id] == stage.id}
-    columns = children_of((link.id for link in (*inputs, *outputs)), revision)
-    partners = load_assets([*inputs.values(), *outputs.values()], revision)
+    columns = children_of((link.id for link in (*inputs, *outputs)), moment)
+    partners = load_assets([*inputs.values(), *outputs.values()], moment)
 
     def describe(link: AssetView, partner: int | None) -> Json:
         return {
@@ -59,9 +60,7 @@ def stage_design(stage: AssetView, revision: int) -> Json:
             ],
         }
 
-    definitions = load_in_order(
-        sorted(ids_by_key(stage.attributes.get("definitions", [])).values()), revision
-    )
+    definitions = load_in_order(sorted(ids_by_key(stage.attributes.get("definitions", [])).values()), moment)
     return {
         "inputs": [describe(*pair) for pair in inputs.items()],
         "outputs": [describe(*pair) for pair in outputs.items()],

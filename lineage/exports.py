@@ -1,46 +1,56 @@
 """The whole catalog at one revision, a record at a time."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from catalog.assets import AssetView, load_assets, load_in_order
 from catalog.bulk import batches
 from catalog.models import Entry
-from lineage.models import Edge
-from lineage.report import describe_edges, edge_values
+from catalog.versioning import Moment
+from lineage.edges import describe_edges, describe_link, edge_values
+from lineage.models import Edge, ManualLink
 from lineage.vocabulary import Kind, Level
 
 Json = dict[str, Any]
+IDENTITY = itemgetter("source", "target", "via", "kind")
 
 
-def all_assets(revision: int) -> Iterator[Json]:
-    ids = Entry.objects.at(revision).order_by("asset_id").values_list("asset_id", flat=True)
+def all_assets(moment: Moment) -> Iterator[Json]:
+    ids = Entry.objects.at(moment).order_by("asset_id").values_list("asset_id", flat=True)
     for batch in batches(ids.iterator()):
-        for asset in load_in_order(batch, revision):
+        for asset in load_in_order(batch, moment):
             yield {**_named(asset), "virtual": asset.virtual, "id": asset.id, "attributes": asset.attributes}
 
 
-def all_edges(revision: int, level: Level) -> Iterator[Json]:
-    edges = (
-        Edge.objects.at(revision)
-        .filter(levels__in=level.stored_as)
-        .exclude(kind__in=(Kind.ROWS, Kind.ORIGIN, Kind.READS))
-    )
-    for batch in batches(edge_values(edges).iterator()):
-        described = describe_edges(batch, revision)
-        assets = load_assets(
-            (edge[end] for edge in described for end in ("source", "target", "via")), revision
-        )
-        for edge in described:
+def all_edges(moment: Moment, level: Level) -> Iterator[Json]:
+    stored = Edge.objects.at(moment).filter(levels__in=level.stored_as)
+    stored = stored.exclude(kind__in=(Kind.ROWS, Kind.ORIGIN, Kind.READS))
+    links = list(ManualLink.objects.at(moment).order_by("id"))
+    wrong = {(link.source, link.target, link.via, Kind(link.kind).word) for link in links if link.via}
+    for batch in batches(edge_values(stored).iterator()):
+        edges = describe_edges(batch, moment)
+        yield from _exported([it for it in edges if IDENTITY(it) not in wrong], moment)
+    yield from _exported([describe_link(link) for link in links if not link.via], moment)
+
+
+def _exported(edges: list[Json], moment: Moment) -> Iterator[Json]:
+    assets = load_assets((edge[end] for edge in edges for end in ("source", "target", "via")), moment)
+    for edge in edges:
+        if edge["source"] in assets and edge["target"] in assets:
+            proof, manual = edge["evidence"], edge["manual"]
             yield {
                 "source": _named(assets[edge["source"]]),
                 "target": _named(assets[edge["target"]]),
-                "via": assets[edge["via"]].path,
+                "via": assets[edge["via"]].path if edge["via"] else [],
                 **{
                     name: edge[name]
                     for name in ("kind", "certainty", "role", "instance", "basis", "expression")
                 },
-                "evidence": {name: edge["evidence"][name] for name in ("file", "line")},
+                "evidence": {
+                    name: (proof or manual)[name]
+                    for name in (("file", "line") if proof else ("author", "reason"))
+                },
             }
 
 

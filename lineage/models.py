@@ -1,7 +1,7 @@
 from django.db import models
 
 from catalog.models import Asset, Document
-from catalog.versioning import Versioned, unchecked
+from catalog.versioning import Dated, Versioned, unchecked
 
 
 class Edge(Versioned):
@@ -47,3 +47,16 @@ class GapMark(Versioned):
     direction = models.TextField()
     # Only a filter or join is in doubt, not a value.
     indirect = models.BooleanField()
+
+
+class ManualLink(Dated):
+    """An edge between stored data that a steward drew or, if it has a `via`, marked as wrong."""
+
+    source = models.BigIntegerField()
+    target = models.BigIntegerField()
+    kind = models.SmallIntegerField()
+    via = models.BigIntegerField(null=True)
+    author = models.TextField()
+    reason = models.TextField()
+
+    asset_fields = ("source", "target", "via")

@@ -11,6 +11,8 @@ from lineage.graph import Arc
 from lineage.vocabulary import Certainty, Kind
 from lineage.walk import ROW_KINDS, Hop, Node, Walk
 
+Neighbours = Mapping[Node, list[Node]]
+
 
 class Path(NamedTuple):
     kind: Kind
@@ -67,29 +69,35 @@ def _shortest(walk: Walk, first_hops: list[Hop], kind: Kind, certainty: Certaint
 
 def ends(walk: Walk) -> set[Node]:
     """The nodes beyond which nothing new lies: dead ends, and cycles with no way out."""
-    forward = {node: [hop.to for hop in hops] for node, hops in walk.hops.items()}
+    forward, backward = neighbours(walk.hops)
+    # Each root cannot reach an earlier one, so the last is in a closed cycle; and so on backwards.
+    seen: set[Node] = set()
+    roots = [node for node in forward if spread(node, backward, seen)]
+    seen, found = set(), set[Node]()
+    for root in reversed(roots):
+        if spread(root, backward, seen):
+            spread(root, forward, found)
+    return found
+
+
+def neighbours(hops: Mapping[Node, list[Hop]]) -> tuple[Neighbours, Neighbours]:
+    """For each node, those after it and those before it."""
+    forward = {node: [hop.to for hop in its] for node, its in hops.items()}
     backward = defaultdict(list)
     for node, targets in forward.items():
         for target in targets:
             backward[target].append(node)
-    # Each root cannot reach an earlier one, so the last is in a closed cycle; and so on backwards.
-    seen: set[Node] = set()
-    roots = [node for node in forward if _spread(node, backward, seen)]
-    seen, found = set(), set[Node]()
-    for root in reversed(roots):
-        if _spread(root, backward, seen):
-            _spread(root, forward, found)
-    return found
+    return forward, backward
 
 
-def _spread(start: Node, neighbours: Mapping[Node, list[Node]], seen: set[Node]) -> bool:
+def spread(start: Node, onward: Neighbours, seen: set[Node]) -> bool:
     """Adds what `start` reaches to `seen`, unless it was seen already."""
     if start in seen:
         return False
     seen.add(start)
     todo = [start]
     while todo:
-        fresh = [node for node in neighbours.get(todo.pop(), ()) if node not in seen]
+        fresh = [node for node in onward.get(todo.pop(), ()) if node not in seen]
         seen.update(fresh)
         todo += fresh
     return True

@@ -6,13 +6,14 @@ from django.db.models import Q
 
 from catalog.asset_types import Part, types_playing
 from catalog.models import Claim, Document, Entry
+from catalog.versioning import Moment
 from lineage.models import Edge
 from lineage.vocabulary import Kind
 
 
-def made_by(makers: Collection[int], revision: int, role: str = "via") -> Q:
+def made_by(makers: Collection[int], moment: Moment, role: str = "via") -> Q:
     """A script answers for its views and routines too. Rows are indexed by document, not by maker."""
-    claims = Claim.objects.at(revision).filter(asset_id__among=makers)
+    claims = Claim.objects.at(moment).filter(asset_id__among=makers)
     subjects = dict(
         Document.objects.filter(id__in=claims.values("document_id")).values_list("id", "subject_id")
     )
@@ -21,23 +22,21 @@ def made_by(makers: Collection[int], revision: int, role: str = "via") -> Q:
     return Q(document_id__among=subjects) & (Q(**{f"{role}_id__among": makers}) | Q(document_id__among=whole))
 
 
-def with_inner_steps(step: int, revision: int) -> list[int]:
+def with_inner_steps(step: int, moment: Moment) -> list[int]:
     """A container is the stages in it too."""
     found, frontier = [step], [step]
     while frontier:
-        inner = Entry.objects.at(revision).filter(
-            holder_id__among=frontier, type__in=types_playing(Part.STEP)
-        )
+        inner = Entry.objects.at(moment).filter(holder_id__among=frontier, type__in=types_playing(Part.STEP))
         frontier = list(inner.values_list("asset_id", flat=True))
         found += frontier
     return found
 
 
-def with_those_run(processes: Collection[int], revision: int) -> list[int]:
+def with_those_run(processes: Collection[int], moment: Moment) -> list[int]:
     """What a process does includes what those that it runs do."""
     found, frontier = set(processes), set(processes)
     while frontier:
-        calls = Edge.objects.at(revision).filter(kind=Kind.CONTROL, source_id__among=frontier)
+        calls = Edge.objects.at(moment).filter(kind=Kind.CONTROL, source_id__among=frontier)
         frontier = set(calls.values_list("target_id", flat=True)) - found
         found |= frontier
     return sorted(found)

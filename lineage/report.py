@@ -1,81 +1,59 @@
-"""A walk as a report, which the picture, the list, the exports and the API all show."""
+"""A complete walk as a report, which the list, the exports and the API all show."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
-
 from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
-from catalog.evidence import Evidence
-from lineage.gaps import describe_gaps, gaps_marked_on, gaps_of_processes, gaps_of_step
+from lineage.edges import assets_named, control_arcs, edges_by_id, worth_drawing
+from lineage.gaps import gaps_passed
 from lineage.graph import INTERNAL, Arc, Graph
-from lineage.models import Edge
+from lineage.listing import Listing
+from lineage.loaders import own_loaders
+from lineage.narrowing import narrow
 from lineage.paths import Path, best_paths, ends
+from lineage.question import Question
 from lineage.verdicts import judge
-from lineage.vocabulary import Basis, Certainty, Direction, Kind, Level
-from lineage.walk import Aspect, Walk
+from lineage.vocabulary import Certainty, Kind, Level
+from lineage.walk import Aspect, Node, Walk
 
 Json = dict[str, Any]
-EDGE_FIELDS = "id source target kind certainty via step instance basis role expression document line"
-WORDS = {
-    its.__name__.lower(): {member.value: member.word for member in its} for its in (Kind, Certainty, Basis)
-}
+WORTH_KEEPING = 2000
+EVERY_ROW = Listing()
+# The last large report, whose reader is likely to scroll or sort it next. A moment never changes.
+_kept: dict[tuple[object, ...], Report] = {}
 
 
-@dataclass(frozen=True)
-class Question:
-    start: AssetView
-    direction: Direction
-    revision: int
-    level: Level = Level.DATA
-    indirect: bool = False
-    final: bool = False
-    limit: int | None = None
-    basis: Basis = Basis.BOTH
-
-
-def lineage_report(question: Question) -> Json:
-    return Report(question).as_json()
-
-
-def describe_edges(rows: Iterable[Json], revision: int) -> list[Json]:
-    """Takes rows of `edge_values`."""
-    edges = list(rows)
-    evidence = Evidence((edge["document"] for edge in edges), revision)
-    for edge in edges:
-        edge["evidence"] = evidence.of(edge.pop("document"), edge.pop("line"))
-        for name, words in WORDS.items():
-            edge[name] = words[edge[name]]
-    return edges
-
-
-def edge_values(edges: QuerySet[Edge]) -> Any:
-    return edges.order_by("id").values(*EDGE_FIELDS.split())
+def lineage_report(question: Question, listing: Listing = EVERY_ROW) -> Json:
+    global _kept
+    report = _kept.get(question.key) or Report(question)
+    if len(report.paths) >= WORTH_KEEPING:
+        _kept = {question.key: report}
+    return report.as_json(listing)
 
 
 class Report:
     def __init__(self, question: Question) -> None:
-        self.question, self.revision = question, question.revision
-        part = question.start.part
-        self.walk = self._walk(Level.STAGE if part in (Part.STEP, *INTERNAL) else question.level)
-        if part == Part.PROCESS and not self.walk.first_hops:
+        self.question, self.moment = question, question.moment
+        ends_inside = any(
+            it and it.part in (Part.STEP, *INTERNAL) for it in (question.start, question.to, question.through)
+        )
+        self.walk = self._walk(Level.STAGE if ends_inside else question.level)
+        if question.start.part == Part.PROCESS and not self.walk.first_hops:
             # A job that only reads, or only writes, has nothing to show between stored data.
             self.walk = self._walk(Level.STAGE)
         self.graph = self.walk.graph
+        self.finals = {node.asset for node in ends(self.walk)}
+        passed = list(self.walk.hops)
+        narrow(self.walk)
+        # When no path is found, any gap on the way may hide one.
+        self.gaps = gaps_passed(self.walk, self.walk.hops if self.paths else passed)
 
     def _walk(self, level: Level) -> Walk:
-        question = self.question
-        return Walk(
-            Graph(self.revision, level, question.direction),
-            question.start.id,
-            question.indirect,
-            question.basis,
-        )
+        return Walk(self.question, Graph(self.moment, level, self.question.direction)).complete()
 
     @cached_property
     def paths(self) -> dict[int, Path]:
@@ -87,93 +65,110 @@ class Report:
         for path in paths:
             if path.node.aspect != Aspect.ROWS or path.node.asset not in holders:
                 listed.setdefault(path.node.asset, path)
-        return listed
+        return listed | self._paths_to_callers(paths) if self.question.control else listed
+
+    def _paths_to_callers(self, paths: list[Path]) -> dict[int, Path]:
+        nearest = {path.arc.via: path for path in sorted(paths, key=lambda path: -path.distance)}
+        callers: dict[int, Path] = {}
+        for arc in self._control:
+            before = callers.get(arc.near) or nearest.get(arc.near)
+            certainty = Certainty(max(arc.certainty, before.certainty if before else 0))
+            distance = before.distance + 1 if before else 1
+            callers.setdefault(arc.far, Path(Kind.CONTROL, certainty, distance, arc, before, Node(arc.far)))
+        return callers
 
     @cached_property
-    def finals(self) -> set[int]:
-        return {node.asset for node in ends(self.walk)}
+    def _control(self) -> list[Arc]:
+        processes = {*self.walk.processes, *(arc.via for arc in self.walk.arcs())}
+        return control_arcs(processes, self.moment, self.question.basis) if self.question.control else []
 
-    def as_json(self) -> Json:
-        question = self.question
-        wanted = [path for asset, path in self.paths.items() if not question.final or asset in self.finals]
-        shown = sorted(wanted, key=lambda path: path.distance)[: question.limit]
-        edges = describe_edges(edge_values(Edge.objects.filter(id__among=self._edges(shown))), self.revision)
-        gaps = self._gaps()
-        named = {question.start.id, *(path.node.asset for path in shown)}
-        named.update(edge[end] for edge in edges for end in ("source", "target", "via", "step"))
-        named.update(asset for gap in gaps for asset in gap["assets"])
-        assets = load_assets(named, self.revision)
-        reached = self._rows(shown, assets)
-        origins = [edge for edge in edges if edge["id"] in self.walk.origins]
-        verdict, summary = judge(self.walk, question.start, len(self.paths), origins, len(gaps))
+    @cached_property
+    def assets(self) -> dict[int, AssetView]:
+        """Those listed, and the processes that their paths pass last."""
+        return load_assets([*self.paths, *(path.arc.via for path in self.paths.values())], self.moment)
+
+    @cached_property
+    def _nearest_first(self) -> list[Path]:
+        return sorted(self.paths.values(), key=lambda it: (it.distance, self.assets[it.node.asset].path))
+
+    def rows(self, listing: Listing) -> list[Path]:
+        paths = [path for path in self._nearest_first if not listing.final or path.node.asset in self.finals]
+        return listing.arrange(paths, self.assets, self.moment)
+
+    def as_json(self, listing: Listing) -> Json:
+        question, walk = self.question, self.walk
+        matching = self.rows(listing)
+        shown = listing.page(matching)
+        edges = edges_by_id(self._edges(shown), self.moment)
+        reached = [self._row(path) for path in shown]
+        named = {question.start.id, *assets_named(edges), *(id for gap in self.gaps for id in gap["assets"])}
+        named.update(row[name] for row in reached for name in ("asset", "previous") if row[name])
+        named.update(it.id for it in (question.to, question.through) if it)
+        assets = load_assets(named - self.assets.keys(), self.moment)
+        for asset in (self.assets[id] for id in named & self.assets.keys()):
+            assets |= {it.id: it for it in (asset, asset.parent) if it}
+        verdict, summary = judge(walk, self.paths, len(self.gaps))
         return {
-            "revision": self.revision,
+            "revision": self.moment.revision,
+            "as_of": self.moment.time.isoformat(),
             "start": question.start.id,
             "direction": question.direction.value,
             "level": self.graph.level.word,
             "indirect": question.indirect,
             "verdict": verdict.value,
             "summary": summary,
-            "total": len(wanted),
-            "hidden_indirect": len(self.walk.hidden),
-            "hidden_basis": len(self.walk.on_other_basis),
+            "total": len(matching),
+            "counts": self._counts,
+            "hidden_indirect": len(walk.hidden),
+            "hidden_basis": len(walk.on_other_basis),
+            "hidden_wrong": len(walk.wrong),
             "reached": reached,
             "edges": edges,
-            "gaps": gaps,
-            "assets": [asset.as_json() for asset in assets.values()],
+            "gaps": self.gaps,
+            "assets": [assets[id].as_json() for id in sorted(assets)],
         }
 
-    def _rows(self, shown: list[Path], assets: dict[int, AssetView]) -> list[Json]:
-        def listed_before(path: Path) -> int | None:
-            before = path.before
-            while before and before.node.asset not in self.paths:
-                before = before.before
-            return before.node.asset if before else None
+    @cached_property
+    def _counts(self) -> Json:
+        return {
+            "reached": len(self.paths),
+            "final": len(self.finals & self.paths.keys()),
+            "types": dict(Counter(self.assets[asset].type for asset in self.paths)),
+        }
 
-        return [
-            {
-                "asset": path.node.asset,
-                "distance": path.distance,
-                "kind": path.kind.word,
-                "certainty": path.certainty.word,
-                "final": path.node.asset in self.finals,
-                "edge": path.arc.id,
-                "previous": listed_before(path),
-            }
-            for path in sorted(shown, key=lambda path: (path.distance, assets[path.node.asset].path))
-        ]
+    def _row(self, path: Path) -> Json:
+        asset, before = path.node.asset, path.before
+        while before and before.node.asset not in self.paths:
+            before = before.before
+        final = asset in self.finals
+        return {
+            "asset": asset,
+            "distance": path.distance,
+            "kind": path.kind.word,
+            "certainty": path.certainty.word,
+            "final": final,
+            "own_loader": final and not self.question.upstream and bool(own_loaders(self.graph, asset)),
+            "edge": path.arc.id,
+            "reached_from": path.arc.near,
+            "previous": before.node.asset if before else None,
+        }
+
+    @cached_property
+    def _arcs_into(self) -> dict[int, list[Arc]]:
+        into = defaultdict(list)
+        for arc in self.walk.arcs():
+            into[arc.far].append(arc)
+        return into
 
     def _edges(self, shown: list[Path]) -> set[int]:
-        walk, places = self.walk, self.graph.places
+        walk = self.walk
         starts = {node.asset for node in walk.seeds}
         starts.update(hop.to.asset for seed in walk.seeds for hop in walk.hops[seed] if hop.arc is None)
         starts.update(hop.arc.near for hop in walk.first_hops if hop.arc)
-        drawn = starts | {path.node.asset for path in shown}
-        self.graph.load_places(drawn - places.keys())
-        holders = {asset: holder for asset in drawn if (holder := places[asset].holder)}
-        drawn.update(holders.values())
-        arcs = {hop.arc for hops in (walk.first_hops, *walk.hops.values()) for hop in hops if hop.arc}
-        arcs = {arc for arc in arcs if arc.near in drawn and arc.far in drawn}
-
-        def boxes(arc: Arc) -> tuple[int, int]:
-            return holders.get(arc.near, arc.near), holders.get(arc.far, arc.far)
-
-        joined = {boxes(arc) for arc in arcs if arc.kind != Kind.ROWS}
-        ids = {arc.id for arc in arcs if arc.kind != Kind.ROWS or boxes(arc) not in joined}
+        drawn = starts | {path.node.asset for path in shown if path.kind != Kind.CONTROL}
+        drawn.update([self.graph.box(asset) for asset in drawn])
+        arcs = [arc for far in drawn for arc in self._arcs_into.get(far, ()) if arc.near in drawn]
+        ids = worth_drawing(arcs, self.graph) | {path.arc.id for path in shown}
         everything = len(shown) == len(self.paths)
         ids.update(arc.id for arc in walk.origins.values() if everything or arc.near in drawn)
-        return ids | {path.arc.id for path in shown}
-
-    def _gaps(self) -> list[Json]:
-        walk, question = self.walk, self.question
-        passed = {node.asset for node in walk.hops}
-        passed.update([holder for asset in passed if (holder := self.graph.places[asset].holder)])
-        values_only = {} if question.indirect else {"indirect": False}
-        marked = gaps_marked_on(passed, self.revision, direction=question.direction.value, **values_only)
-        met = {gap.id: assets for gap, assets in marked.items()}
-        own = gaps_of_processes(walk.processes, self.revision)
-        if question.start.part == Part.STEP:
-            own += gaps_of_step(question.start, self.revision)
-        return [
-            gap | {"assets": met.get(gap["id"], [])} for gap in describe_gaps({*marked, *own}, self.revision)
-        ]
+        return ids.union(arc.id for arc in self._control if everything)

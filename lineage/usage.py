@@ -9,6 +9,7 @@ from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
 from catalog.claims import Standing
 from catalog.models import Claim, Entry
+from catalog.versioning import Moment
 from lineage.gaps import describe_gaps, gaps_marked_on, gaps_of_processes, gaps_of_step
 from lineage.models import Edge, Gap
 from lineage.processes import made_by, with_inner_steps
@@ -17,9 +18,9 @@ from lineage.vocabulary import Kind, Level
 DECLARED_TYPES = ("table", "view", "procedure", "synonym", "database_link")
 
 
-def usage(asset: AssetView, revision: int) -> dict[str, Any]:
-    concerning, gaps = _concerning(asset, revision)
-    edges = Edge.objects.at(revision)
+def usage(asset: AssetView, moment: Moment) -> dict[str, Any]:
+    concerning, gaps = _concerning(asset, moment)
+    edges = Edge.objects.at(moment)
     pairs = {}
     for name, end, other_kind in (("reads", "source", Kind.ORIGIN), ("writes", "target", Kind.READS)):
         rows = edges.filter(concerning[end], **{f"{end}__part__in": (Part.STORE, Part.MEMBER)})
@@ -30,8 +31,8 @@ def usage(asset: AssetView, revision: int) -> dict[str, Any]:
             (via, id if part == Part.STORE else parent) for via, id, part, parent in found.distinct()
         }
     calls = edges.filter(kind=Kind.CONTROL)
-    declared = Claim.objects.at(revision).filter(standing=Standing.DEFINES, type__in=DECLARED_TYPES)
-    own_documents = Claim.objects.at(revision).filter(asset_id=asset.id, document__subject_id=asset.id)
+    declared = Claim.objects.at(moment).filter(standing=Standing.DEFINES, type__in=DECLARED_TYPES)
+    own_documents = Claim.objects.at(moment).filter(asset_id=asset.id, document__subject_id=asset.id)
     own_rows = edges.filter(kind__in=(Kind.ROWS, Kind.INDIRECT), target_id=asset.id, via_id=asset.id)
     lists = {
         "built_from": set(own_rows.filter(source__part=Part.STORE).values_list("source_id", flat=True)),
@@ -44,7 +45,7 @@ def usage(asset: AssetView, revision: int) -> dict[str, Any]:
         ),
     }
     paired = (id for its in pairs.values() for pair in its for id in pair)
-    assets = load_assets([*paired, *(id for ids in lists.values() for id in ids)], revision)
+    assets = load_assets([*paired, *(id for ids in lists.values() for id in ids)], moment)
 
     def uses(its: Iterable[tuple[int, int]]) -> list[dict[str, Any]]:
         ordered = sorted(its, key=lambda pair: (assets[pair[0]].path, assets[pair[1]].path))
@@ -56,20 +57,20 @@ def usage(asset: AssetView, revision: int) -> dict[str, Any]:
     return {
         **{name: uses(its) for name, its in pairs.items()},
         **{name: listed(ids) for name, ids in lists.items()},
-        "gaps": describe_gaps(gaps, revision),
+        "gaps": describe_gaps(gaps, moment),
     }
 
 
-def _concerning(asset: AssetView, revision: int) -> tuple[dict[str, Q], list[Gap]]:
+def _concerning(asset: AssetView, moment: Moment) -> tuple[dict[str, Q], list[Gap]]:
     """The edges that concern the asset, by the end that is stored data; and its gaps."""
     if asset.part in (Part.PROCESS, Part.STEP):
         is_step = asset.part == Part.STEP
-        makers = with_inner_steps(asset.id, revision) if is_step else [asset.id]
-        own = made_by(makers, revision, "step" if is_step else "via") & Q(levels__in=Level.STAGE.stored_as)
-        gaps = gaps_of_step(asset, revision) if is_step else gaps_of_processes([asset.id], revision)
+        makers = with_inner_steps(asset.id, moment) if is_step else [asset.id]
+        own = made_by(makers, moment, "step" if is_step else "via") & Q(levels__in=Level.STAGE.stored_as)
+        gaps = gaps_of_step(asset, moment) if is_step else gaps_of_processes([asset.id], moment)
         return {"source": own, "target": own}, gaps
-    columns = Entry.objects.at(revision).filter(holder_id=asset.id).values_list("asset_id", flat=True)
+    columns = Entry.objects.at(moment).filter(holder_id=asset.id).values_list("asset_id", flat=True)
     ids = [asset.id, *(columns if asset.part in (Part.STORE, Part.STREAM) else ())]
     holder = [asset.parent.id] if asset.parent and asset.part in (Part.MEMBER, Part.VALUE) else []
     concerning = {end: Q(**{f"{end}_id__among": ids}) for end in ("source", "target")}
-    return concerning, list(gaps_marked_on([*ids, *holder], revision, indirect=False))
+    return concerning, list(gaps_marked_on([*ids, *holder], moment, indirect=False))

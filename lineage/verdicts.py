@@ -1,14 +1,20 @@
 """Says in a sentence what a report found. An empty report must say why it is empty."""
 
-from typing import Any
+from collections.abc import Collection
 
 from catalog.asset_types import Part
-from catalog.assets import AssetView, load_in_order
-from lineage.vocabulary import Direction, Verdict
+from catalog.assets import load_in_order
+from lineage.edges import edges_by_id
+from lineage.loaders import own_loaders
+from lineage.vocabulary import Verdict
 from lineage.walk import Walk
 
 SENTENCES = {
     Verdict.FOUND: ("{name} comes from {assets}.", "{name} goes to {assets}."),
+    Verdict.NO_PATH: (
+        "No known path leads from {other} to {name}.",
+        "No known path leads from {name} to {other}.",
+    ),
     Verdict.GAP: ("Where {name} comes from is not known.", "Where {name} goes is not known."),
     Verdict.KNOWN_ORIGIN: ("{name} comes from no column: it is made by {origins}.",) * 2,
     Verdict.ONLY_INDIRECT: (
@@ -17,6 +23,9 @@ SENTENCES = {
     ),
     Verdict.OTHER_BASIS: ("{name} has no lineage of the kind chosen, design or operational.",) * 2,
     Verdict.EXCLUDED: ("An admin took {name} out of lineage.",) * 2,
+    Verdict.MARKED_WRONG: ("{name} has no lineage but what stewards have denied.",) * 2,
+    Verdict.OWN_LOADER: ("{name} is read only by its own loader, {loaders}.",) * 2,
+    Verdict.UNASSIGNED: ("No data is tied to {name} yet.",) * 2,
     Verdict.ONLY_READ: ("{name} is not stored anywhere else.",) * 2,
     Verdict.ORIGINAL_SOURCE: ("{name} is an original source: nothing in the catalog writes it.",) * 2,
     Verdict.FINAL_TARGET: ("{name} is a final target: nothing in the catalog takes it further.",) * 2,
@@ -29,36 +38,64 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def judge(
-    walk: Walk, start: AssetView, reached: int, origins: list[dict[str, Any]], gaps: int
-) -> tuple[Verdict, str]:
-    upstream = walk.graph.direction == Direction.UPSTREAM
+def judge(walk: Walk, reached: Collection[int], gaps: int) -> tuple[Verdict, str]:
+    question = walk.question
+    start, other = question.start, question.to or question.through
+    stored = start.part in (Part.STORE, Part.MEMBER)
+    loaders = (
+        own_loaders(walk.graph, start.id) if stored and not (question.upstream or other or gaps) else set()
+    )
     reasons = (
+        (
+            loaders and all(walk.graph.box(it) == walk.graph.box(start.id) for it in reached),
+            Verdict.OWN_LOADER,
+        ),
         (reached, Verdict.FOUND),
+        (other, Verdict.NO_PATH),
         (any("excluded" in it.attributes for it in (start, *start.ancestors)), Verdict.EXCLUDED),
         (gaps, Verdict.GAP),
         (walk.on_other_basis, Verdict.OTHER_BASIS),
-        (origins, Verdict.KNOWN_ORIGIN),
+        (walk.origins, Verdict.KNOWN_ORIGIN),
         (walk.hidden, Verdict.ONLY_INDIRECT),
         (walk.readers, Verdict.ONLY_READ),
+        (walk.wrong, Verdict.MARKED_WRONG),
         (start.part == Part.DESIGN, Verdict.CARRIES_NO_DATA),
-        (True, Verdict.ORIGINAL_SOURCE if upstream else Verdict.FINAL_TARGET),
+        (start.part == Part.CONCEPT and not (walk.seeds or walk.processes), Verdict.UNASSIGNED),
+        (True, Verdict.ORIGINAL_SOURCE if question.upstream else Verdict.FINAL_TARGET),
     )
     verdict = next(verdict for holds, verdict in reasons if holds)
+    origins = edges_by_id(walk.origins, question.moment) if verdict == Verdict.KNOWN_ORIGIN else []
     makers = list(dict.fromkeys(origin["expression"] or origin["role"] for origin in origins))
-    made_by = _some(makers, len(makers))
-    sentence = SENTENCES[verdict][0 if upstream else 1]
-    summary = sentence.format(name=start.name, assets=counted(reached, "asset"), origins=made_by)
+    sentence = SENTENCES[verdict][0 if question.upstream else 1]
+    if other and verdict == Verdict.FOUND:
+        sentence = (
+            "The paths from {name} through {other} pass {assets}."
+            if question.through
+            else "The paths between {name} and {other} pass {assets}."
+        )
+    summary = sentence.format(
+        name=start.name,
+        other=other and other.name,
+        assets=counted(len(reached), "asset"),
+        origins=_some(makers, len(makers)),
+        loaders=_names(loaders, walk),
+    )
     if walk.on_other_basis:
         summary += (
             f" Showing both design and runs would add {counted(len(walk.on_other_basis), 'edge')} or more."
         )
-    if walk.readers:
-        readers = load_in_order(sorted(walk.readers)[:MOST_NAMED], walk.graph.revision)
-        summary += f" Read with nothing stored by: {_some([it.name for it in readers], len(walk.readers))}."
-    if gaps:
-        summary += f" The way passes {counted(gaps, 'gap')}, so there may be more." if reached else ""
+    if walk.readers and verdict != Verdict.OWN_LOADER and not other:
+        summary += f" Read with nothing stored by: {_names(walk.readers, walk)}."
+    if walk.wrong:
+        summary += f" It leaves out {counted(len(walk.wrong), 'edge')} marked as wrong."
+    if gaps and verdict != Verdict.GAP:
+        summary += f" The way passes {counted(gaps, 'gap')}, so there may be more."
     return verdict, summary
+
+
+def _names(assets: Collection[int], walk: Walk) -> str:
+    first = load_in_order(sorted(assets)[:MOST_NAMED], walk.graph.moment)
+    return _some([asset.name for asset in first], len(assets))
 
 
 def _some(names: list[str], total: int) -> str:

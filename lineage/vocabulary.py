@@ -75,7 +75,7 @@ class Cause(StrEnum):
 
 
 class Verdict(StrEnum):
-    """What a report found. All but the first explain an empty one."""
+    """What a report found. All but the first say why nothing else was reached."""
 
     FOUND = "found"
     GAP = "gap"
@@ -83,6 +83,10 @@ class Verdict(StrEnum):
     ONLY_INDIRECT = "only_indirect"
     OTHER_BASIS = "other_basis"
     EXCLUDED = "excluded"
+    NO_PATH = "no_path"
+    MARKED_WRONG = "marked_wrong"
+    OWN_LOADER = "own_loader"
+    UNASSIGNED = "unassigned"
     ONLY_READ = "only_read"
     ORIGINAL_SOURCE = "original_source"
     FINAL_TARGET = "final_target"

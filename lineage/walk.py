@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from django.db.models import Q
 
 from catalog.asset_types import Part
+from catalog.meanings import assets_behind
 from lineage.graph import HOLD_ROWS, INTERNAL, Arc, Graph
 from lineage.processes import made_by, with_inner_steps, with_those_run
-from lineage.vocabulary import Basis, Direction, Kind, Level
+from lineage.question import Question
+from lineage.vocabulary import Kind
 
 ROW_KINDS = (Kind.INDIRECT, Kind.ROWS)
 
@@ -31,6 +33,8 @@ class Node(NamedTuple):
     instance: str | None = None
     # Downstream, a choice of rows bears only on the columns that this (via, instance) writes.
     writer: tuple[int, str] | None = None
+    # In a process with edges marked as wrong: the stored data that it came from, and whether past a filter.
+    entered: tuple[int, bool] | None = None
 
 
 class Hop(NamedTuple):
@@ -40,14 +44,17 @@ class Hop(NamedTuple):
 
 
 class Walk:
-    def __init__(self, graph: Graph, start: int, indirect: bool, basis: Basis) -> None:
-        self._basis = basis
-        self.on_other_basis: set[int] = set()
-        self.graph, self.start, self.indirect = graph, start, indirect
-        self._upstream = graph.direction == Direction.UPSTREAM
+    """It starts with its first hops; `expand` goes a step further, and `complete` all the way."""
+
+    def __init__(self, question: Question, graph: Graph) -> None:
+        self.question, self.graph, self.start = question, graph, question.start.id
+        self._upstream = question.upstream
         self.hops: dict[Node, list[Hop]] = {}
         self.origins: dict[int, Arc] = {}
+        # Edges met and not taken: indirect ones, those of the basis not chosen, and those marked as wrong.
         self.hidden: set[int] = set()
+        self.on_other_basis: set[int] = set()
+        self.wrong: set[int] = set()
         # Processes that read what the walk reached, and store none of it.
         self.readers: set[int] = set()
         # Where it starts: stored data is a node, but a process or a step is the edges that it makes.
@@ -55,18 +62,29 @@ class Walk:
         self.first_hops: list[Hop] = []
         self.processes: list[int] = []
         self._plant()
-        frontier = [*self.seeds, *(hop.to for hop in self.first_hops)]
-        while frontier := [node for node in dict.fromkeys(frontier) if node not in self.hops]:
-            self._load(frontier)
-            for node in frontier:
+
+    def expand(self, nodes: Iterable[Node]) -> list[Node]:
+        """Finds the hops from these nodes, and returns those of them that it had not met."""
+        if fresh := [node for node in dict.fromkeys(nodes) if node not in self.hops]:
+            self._load(fresh)
+            for node in fresh:
                 self.hops[node] = list(self._hops_from(node))
+        return fresh
+
+    def complete(self) -> Self:
+        frontier = [*self.seeds, *(hop.to for hop in self.first_hops)]
+        while frontier := self.expand(frontier):
             frontier = [hop.to for node in frontier for hop in self.hops[node]]
+        return self
+
+    def arcs(self) -> set[Arc]:
+        return {hop.arc for hops in (self.first_hops, *self.hops.values()) for hop in hops if hop.arc}
 
     def _plant(self) -> None:
-        graph = self.graph
-        graph.load_places([self.start])
-        below = [self.start]
-        while below:
+        graph, start = self.graph, self.question.start
+        below = sorted(assets_behind(start.id, graph.moment)) if start.part == Part.CONCEPT else [start.id]
+        graph.load_places(below)
+        while below := [asset for asset in below if asset in graph.places]:
             self.processes += [it for it in below if graph.places[it].part in (Part.PROCESS, Part.STEP)]
             for asset in below:
                 if graph.places[asset].part in (*HOLD_ROWS, Part.MEMBER, Part.VALUE):
@@ -75,23 +93,23 @@ class Walk:
             graph.load_members(groups)
             below = [member for group in groups for member in graph.members[group]]
         if self.processes:
-            self.first_hops = list(self._along(self._arcs_of_processes(), None))
+            arcs = self._arcs_of_processes()
+            graph.load_places({arc.near for arc in arcs} - graph.places.keys())
+            self.first_hops = list(self._along(arcs, Node(self.start)))
 
     def _arcs_of_processes(self) -> list[Arc]:
         graph = self.graph
-        if graph.places[self.start].part == Part.STEP:
-            steps = with_inner_steps(self.start, graph.revision)
-            own = made_by(steps, graph.revision, "step")
+        if self.question.start.part == Part.STEP:
+            steps = with_inner_steps(self.start, graph.moment)
+            own = made_by(steps, graph.moment, "step")
             # A sequence's activity does what the job that it runs does.
             run = graph.edges().filter(own, kind=Kind.CONTROL).values_list("target_id", flat=True)
-            self.processes = with_those_run(list(run), graph.revision)
+            self.processes = with_those_run(list(run), graph.moment)
         else:
-            own, self.processes = Q(), with_those_run(self.processes, graph.revision)
-        edges = graph.edges().filter(own | made_by(self.processes, graph.revision))
+            own, self.processes = Q(), with_those_run(self.processes, graph.moment)
+        edges = graph.edges().filter(own | made_by(self.processes, graph.moment))
         # What a process only reads lies upstream of it, and is not its own reader.
         arcs = graph.fetch(edges if self._upstream else edges.exclude(kind=Kind.READS))
-        if graph.level == Level.DATA:
-            return arcs
         # Enter the process at its near end only, so that distances count its stages.
         inner = {arc.far for arc in arcs if graph.places[arc.far].part in INTERNAL}
         return [arc for arc in arcs if arc.near not in inner]
@@ -112,10 +130,10 @@ class Walk:
         if self._opens(node):
             for column in graph.members[node.asset]:
                 if node.writer is None or node.writer in graph.writers[column]:
-                    yield Hop(Node(column, instance=node.instance), None)
+                    yield Hop(Node(column, instance=node.instance, entered=node.entered), None)
         if holder := graph.places[node.asset].holder:
             arcs = arcs + self._bearing_on(node, graph.arcs[holder])
-        yield from self._along(arcs, node.instance)
+        yield from self._along(arcs, node)
 
     def _bearing_on(self, column: Node, holder_arcs: list[Arc]) -> list[Arc]:
         """Those edges of a column's table, file or link that concern the column."""
@@ -129,37 +147,46 @@ class Walk:
             if arc.kind == Kind.DIRECT or arc.all_columns or (arc.via, arc.instance) in writers
         ]
 
-    def _along(self, arcs: Iterable[Arc], instance: str | None) -> Iterator[Hop]:
+    def _along(self, arcs: Iterable[Arc], node: Node) -> Iterator[Hop]:
         for arc in arcs:
-            if instance is not None and arc.instance != instance:
+            if node.instance is not None and arc.instance != node.instance:
                 continue
             # A view is the source of its own constants, which do not lie downstream of it.
             if arc.kind == Kind.CONTROL or (arc.kind == Kind.ORIGIN and self._is_store(arc.near)):
                 continue
-            if not arc.basis & self._basis:
+            entered = self._entered(node, arc) if arc.via in self.graph.wrong else None
+            if entered and not self.graph.is_internal(arc.far):
+                if self.graph.is_wrong(entered[0], arc.far, arc.via, entered[1]):
+                    self.wrong.add(arc.id)
+                    continue
+                entered = None
+            if not arc.basis & self.question.basis:
                 self.on_other_basis.add(arc.id)
             elif arc.kind == Kind.ORIGIN and self._upstream:
                 self.origins[arc.id] = arc
             elif arc.kind == Kind.READS and not self._upstream:
                 self.readers.add(arc.far)
             elif arc.kind not in ROW_KINDS:
-                yield Hop(self._node(arc.far, arc.instance), arc)
-            elif self.indirect:
-                yield Hop(self._rows_node(arc), arc)
+                yield Hop(self._node(arc.far, arc.instance, entered), arc)
+            elif self.question.indirect:
+                yield Hop(self._rows_node(arc, entered), arc)
             elif arc.kind == Kind.INDIRECT:
                 self.hidden.add(arc.id)
+
+    def _entered(self, node: Node, arc: Arc) -> tuple[int, bool]:
+        near, indirect = node.entered or (arc.near, False)
+        return near, indirect or arc.kind in ROW_KINDS
 
     def _is_store(self, asset: int) -> bool:
         return asset in self.graph.places and self.graph.places[asset].part == Part.STORE
 
-    def _node(self, asset: int, instance: str | None) -> Node:
+    def _node(self, asset: int, instance: str | None, entered: tuple[int, bool] | None = None) -> Node:
         part = self.graph.places[asset].part
-        return Node(
-            asset, Aspect.WHOLE if part in HOLD_ROWS else Aspect.VALUE, instance if part in INTERNAL else None
-        )
+        aspect = Aspect.WHOLE if part in HOLD_ROWS else Aspect.VALUE
+        return Node(asset, aspect, instance if part in INTERNAL else None, None, entered)
 
-    def _rows_node(self, arc: Arc) -> Node:
-        node = self._node(arc.far, arc.instance)
+    def _rows_node(self, arc: Arc, entered: tuple[int, bool] | None) -> Node:
+        node = self._node(arc.far, arc.instance, entered)
         if node.aspect == Aspect.VALUE:
             return node
         writer = None if self._upstream or arc.all_columns else (arc.via, arc.instance)

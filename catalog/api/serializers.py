@@ -6,9 +6,20 @@ from rest_framework import serializers as s
 
 from catalog.asset_types import Part
 
+LARGEST_ID = 2**53
+
 
 class Shape(s.Serializer[Any]):
     """A reply or a query string, with no model behind it."""
+
+
+class IdField(s.IntegerField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"min_value": 1, "max_value": LARGEST_ID, **options})
+
+
+class AsOfSerializer(Shape):
+    as_of = s.CharField(required=False, max_length=40, help_text="A revision's id, a date or a time.")
 
 
 class AssetTypeSerializer(Shape):
@@ -32,6 +43,17 @@ class AssetSerializer(CrumbSerializer):
     position = s.IntegerField(help_text="Its place among its siblings; 0 if it has none.")
     data_type = s.CharField(allow_blank=True)
     description = s.CharField(allow_blank=True)
+    status = s.CharField(allow_blank=True, help_text="Of a term: candidate, accepted, standard, deprecated.")
+
+
+class MeaningSerializer(Shape):
+    """What people wrote about an asset."""
+
+    asset = s.IntegerField()
+    description = s.CharField(allow_blank=True, help_text="A person's. The asset holds the imported one.")
+    terms = AssetSerializer(many=True)
+    labels = CrumbSerializer(many=True)
+    stewards = CrumbSerializer(many=True, help_text="Its own, else those of the nearest asset above it.")
 
 
 class ListedAssetSerializer(AssetSerializer):
@@ -82,7 +104,7 @@ class OverviewSerializer(Shape):
 
 
 class AssetQuerySerializer(Shape):
-    parent = s.IntegerField(required=False, min_value=1, max_value=2**53)  # type: ignore[assignment]
+    parent = IdField(required=False)  # type: ignore[assignment]
     root = s.BooleanField(default=False, help_text="Only the top of the tree.")  # type: ignore[assignment]
     type = s.CharField(required=False)
 

@@ -17,16 +17,15 @@ from catalog.claims import Standing
 from catalog.evidence import Evidence
 from catalog.models import Claim, DocumentVersion, Entry, Source
 from catalog.search import search
+from catalog.versioning import Moment
 
 MOST_DOCUMENTS = 20
 
 
-def listed(ids: list[int], revision: int) -> list[dict[str, Any]]:
-    below = Entry.objects.at(revision).filter(holder_id__among=ids)
+def listed(ids: list[int], moment: Moment) -> list[dict[str, Any]]:
+    below = Entry.objects.at(moment).filter(holder_id__among=ids)
     children = dict(below.values_list("holder_id").annotate(Count("id")))
-    return [
-        asset.as_json() | {"children": children.get(asset.id, 0)} for asset in load_in_order(ids, revision)
-    ]
+    return [asset.as_json() | {"children": children.get(asset.id, 0)} for asset in load_in_order(ids, moment)]
 
 
 class OverviewView(CatalogView):
@@ -36,10 +35,10 @@ class OverviewView(CatalogView):
         counts = self.current.asset_counts
         return Response(
             {
-                "revision": self.revision,
+                "revision": self.moment.revision,
                 "updated": self.current.published,
                 "counts": [{"type": name, "count": counts[name]} for name in ASSET_TYPES if name in counts],
-                "sources": [source.name for source in Source.in_use(self.revision)],
+                "sources": [source.name for source in Source.in_use(self.moment)],
             }
         )
 
@@ -56,7 +55,7 @@ class SearchView(CatalogView):
         """Assets by name, best first."""
         query = self.query(shapes.SearchQuerySerializer)
         return Response(
-            [hit.as_json() for hit in search(query["q"], self.revision, query["limit"], query["type"])]
+            [hit.as_json() for hit in search(query["q"], self.moment, query["limit"], query["type"])]
         )
 
 
@@ -66,22 +65,22 @@ class AssetsView(PagedView):
     )
     def get(self, request: Request) -> Response:
         query = self.query(shapes.AssetQuerySerializer)
-        entries = Entry.objects.at(self.revision).order_by("asset_id")
+        entries = Entry.objects.at(self.moment).order_by("asset_id")
         if query["root"] or "parent" in query:
             entries = entries.filter(holder_id=query.get("parent"))
             entries = entries.order_by("-search_rank", "position", "search_name", "asset_id")
         if "type" in query:
             entries = entries.filter(type=query["type"]).order_by("position", "search_name", "asset_id")
-        return self.page(entries.values_list("asset_id", flat=True), lambda ids: listed(ids, self.revision))
+        return self.page(entries.values_list("asset_id", flat=True), lambda ids: listed(ids, self.moment))
 
 
 class AssetView(CatalogView):
     @extend_schema(responses=shapes.AssetDetailSerializer)
     def get(self, request: Request, id: int) -> Response:
         asset = self.asset(id)
-        claims = Claim.objects.at(self.revision).filter(asset_id=asset.id)
+        claims = Claim.objects.at(self.moment).filter(asset_id=asset.id)
         first = list(claims.select_related("document__source").order_by("-standing", "id")[:MOST_DOCUMENTS])
-        evidence = Evidence((claim.document_id for claim in first), self.revision)
+        evidence = Evidence((claim.document_id for claim in first), self.moment)
         documents = [
             {
                 **evidence.of(claim.document_id, claim.line),
@@ -94,7 +93,7 @@ class AssetView(CatalogView):
         return Response(
             {
                 **asset.as_json(),
-                "children": Entry.objects.at(self.revision).filter(holder_id=asset.id).count(),
+                "children": Entry.objects.at(self.moment).filter(holder_id=asset.id).count(),
                 "attributes": asset.attributes,
                 "documents": documents,
                 "document_count": claims.count(),
@@ -107,7 +106,7 @@ class DocumentView(CatalogView):
     def get(self, request: Request, id: int) -> Response:
         """The text behind an edge or a gap."""
         query = self.query(shapes.DocumentQuerySerializer)
-        versions = DocumentVersion.objects.at(self.revision).select_related("document__source", "content")
+        versions = DocumentVersion.objects.at(self.moment).select_related("document__source", "content")
         version = get_object_or_404(versions, document__id=id)
         lines = version.content.text.removesuffix("\n").split("\n")
         start, end = 0, len(lines)

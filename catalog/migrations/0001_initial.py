@@ -1,4 +1,7 @@
+import datetime
+
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -9,11 +12,38 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Concept",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("type", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Content",
             fields=[
                 ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
                 ("compressed", models.BinaryField()),
                 ("meta", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Edit",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("time", models.DateTimeField(default=django.utils.timezone.now)),
+                ("author", models.TextField()),
+                ("approver", models.TextField(blank=True)),
+                ("reason", models.TextField(blank=True)),
             ],
         ),
         migrations.CreateModel(
@@ -191,6 +221,41 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Note",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("valid_from", models.DateTimeField()),
+                (
+                    "valid_to",
+                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
+                ),
+                ("subject", models.BigIntegerField()),
+                ("field", models.TextField()),
+                ("text", models.TextField(blank=True)),
+                ("target", models.BigIntegerField(null=True)),
+                (
+                    "edit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="catalog.edit"
+                    ),
+                ),
+                (
+                    "ended_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.edit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Redirect",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -241,6 +306,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="entry",
             index=models.Index(fields=["search_name", "search_rank"], name="entry_search"),
+        ),
+        migrations.AddIndex(
+            model_name="note",
+            index=models.Index(fields=["subject", "field"], name="note_subject"),
+        ),
+        migrations.AddIndex(
+            model_name="note",
+            index=models.Index(fields=["target", "field"], name="note_target"),
         ),
         migrations.AddIndex(
             model_name="redirect",

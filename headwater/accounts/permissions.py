@@ -9,13 +9,19 @@ if TYPE_CHECKING:  # rest_framework.views imports this module.
     from rest_framework.views import APIView
 
 
+def least_role(view: object, method: str) -> str:
+    """The view's `role`. Without one, viewers read, and writing needs its `write_role` or an admin."""
+    default = Role.VIEWER if method in SAFE_METHODS else getattr(view, "write_role", Role.ADMIN)
+    return str(getattr(view, "role", default))
+
+
 class HasRole(BasePermission):
-    """Needs sign-in and the view's `role`. Without one, viewers read and only admins write."""
+    """Needs sign-in and the view's least role."""
 
     def has_permission(self, request: Request, view: "APIView") -> bool:
         if not isinstance(request.user, User):
             return False
-        needed = getattr(view, "role", Role.VIEWER if request.method in SAFE_METHODS else Role.ADMIN)
+        needed = least_role(view, request.method or "")
         held = rank(request.user.role)
         if isinstance(request.auth, Token):
             held = min(held, rank(request.auth.role))

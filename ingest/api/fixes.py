@@ -19,6 +19,7 @@ from rest_framework.response import Response
 from catalog.api.base import CatalogView, PagedView
 from catalog.asset_types import ASSET_TYPES, Part
 from catalog.models import Asset, Claim, DocumentVersion
+from catalog.versioning import Moment
 from ingest.analysing import digest
 from ingest.api import serializers as shapes
 from ingest.api.views import accepted
@@ -34,8 +35,8 @@ from lineage.api.serializers import GapQuerySerializer
 SUBJECTS = {"exclusion": ("job", "script", "folder"), "override": ("stage",)}
 
 
-def stored_fixes(revision: int) -> Any:
-    versions = DocumentVersion.objects.at(revision).filter(document__reader=FixReader.name)
+def stored_fixes(moment: Moment) -> Any:
+    versions = DocumentVersion.objects.at(moment).filter(document__reader=FixReader.name)
     return versions.select_related("document__source", "content").order_by("-id")
 
 
@@ -58,7 +59,7 @@ class FixesView(PagedView):
         query = self.query(shapes.FixQuerySerializer)
         fixes = [
             fix
-            for fix in map(described, stored_fixes(self.revision))
+            for fix in map(described, stored_fixes(self.moment))
             if all((fix["details"] | fix).get(name) == wanted for name, wanted in query.items())
         ]
         return self.page(fixes, list)
@@ -87,7 +88,7 @@ class FixesView(PagedView):
                 {"asset": f"This must be a {' or '.join(types)}, not a {ASSET_TYPES[asset.type].label}."}
             )
         jobs = [above for above in asset.ancestors if above.part == Part.PROCESS]
-        claims = Claim.objects.at(self.revision).filter(asset_id=asset.id).order_by("-standing")
+        claims = Claim.objects.at(self.moment).filter(asset_id=asset.id).order_by("-standing")
         return {
             "key": Asset.objects.get(id=asset.id).key,
             "path": asset.path[len(jobs[0].path) - 1 :] if jobs else asset.path,
@@ -98,7 +99,7 @@ class FixesView(PagedView):
 class FixView(CatalogView):
     @extend_schema(responses={202: shapes.ImportSerializer})
     def delete(self, request: Request, id: int) -> Response:
-        version = get_object_or_404(stored_fixes(self.revision), document__id=id)
+        version = get_object_or_404(stored_fixes(self.moment), document__id=id)
         removal = Import(
             author=request.user.get_username(), retiring=[id], file_names=[f"Removal of {version.file}"]
         )
@@ -110,7 +111,7 @@ class ConnectionsView(CatalogView):
     @extend_schema(responses=shapes.ConnectionSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The connections that jobs and scripts use."""
-        uses = Fact.objects.at(self.revision).filter(topic=digest(USES)).values_list("value")
+        uses = Fact.objects.at(self.moment).filter(topic=digest(USES)).values_list("value")
         connections: dict[tuple[str, str], dict[str, Any]] = {}
         for value, count in uses.annotate(Count("document")).order_by("value"):
             use = json.loads(value)
@@ -124,6 +125,6 @@ class OverrideTemplateView(CatalogView):
     @extend_schema(parameters=[GapQuerySerializer], responses={(200, "text/plain"): OpenApiTypes.STR})
     def get(self, request: Request) -> HttpResponse:
         """Every unresolved parameter, as a file to fill in and import."""
-        text = override_template(self.revision, self.query(GapQuerySerializer).get("source", ""))
+        text = override_template(self.moment, self.query(GapQuerySerializer).get("source", ""))
         headers = {"Content-Disposition": content_disposition_header(True, FILE_NAME)}
         return HttpResponse(text, content_type="text/plain; charset=utf-8", headers=headers)

@@ -59,15 +59,15 @@ class RunsView(PagedView):
     def get(self, request: Request, id: int) -> Response:
         """A job's recorded runs, newest first."""
         job = self.asset(id)
-        claims = Claim.objects.at(self.revision).filter(asset_id=id, type="job")
+        claims = Claim.objects.at(self.moment).filter(asset_id=id, type="job")
         own = claims if job.virtual else claims.filter(standing=Standing.DEFINES)
         sources = own.values_list("document__source__name", flat=True).distinct()
         topics = [digest(runs_topic(source, job.name)) for source in sources]
-        facts = Fact.objects.at(self.revision).filter(topic__among=topics).values_list("document_id", "value")
+        facts = Fact.objects.at(self.moment).filter(topic__among=topics).values_list("document_id", "value")
         return self.page(by_run((document, Run(**json.loads(it))) for document, it in facts), self._describe)
 
     def _describe(self, runs: list[dict[int, Run]]) -> list[dict[str, Any]]:
-        evidence = Evidence((document for run in runs for document in run), self.revision)
+        evidence = Evidence((document for run in runs for document in run), self.moment)
         return [
             {
                 "id": min(run),

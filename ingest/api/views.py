@@ -59,7 +59,7 @@ class OptionsView(CatalogView):
                 "dialects": [{"name": name, "label": label} for name, label in DIALECT_LABELS.items()],
                 "sources": [
                     {"name": source.name, **{name: source.options.get(name, "") for name in OPTIONS}}
-                    for source in Source.in_use(self.revision)
+                    for source in Source.in_use(self.moment)
                 ],
             }
         )
@@ -83,4 +83,4 @@ class ItemsView(PagedView):
         if outcome := self.query(shapes.ItemQuerySerializer).get("outcome"):
             items = items.filter(HAS_GAPS) if outcome == NOT_UNDERSTOOD else items.filter(outcome=outcome)
         items = items.order_by(Case(When(outcome=Outcome.REFUSED, then=0), default=1), "id")
-        return self.page(items, lambda page: describe_items(page, self.revision))
+        return self.page(items, lambda page: describe_items(page, self.moment))

@@ -2,7 +2,8 @@
 
 from rest_framework import serializers as s
 
-from catalog.api.serializers import AssetSerializer, EvidenceSerializer, Shape
+from catalog.api.serializers import AsOfSerializer, AssetSerializer, EvidenceSerializer, IdField, Shape
+from lineage.listing import ORDERS
 from lineage.vocabulary import Basis, Cause, Certainty, Direction, Kind, Level, Verdict
 
 KINDS = [kind.word for kind in Kind]
@@ -13,13 +14,32 @@ DIRECTIONS = [direction.value for direction in Direction]
 CAUSES = [cause.value for cause in Cause]
 
 
-class LineageQuerySerializer(Shape):
+class QuestionSerializer(AsOfSerializer):
     direction = s.ChoiceField(DIRECTIONS)
     level = s.ChoiceField(LEVELS, default="data", help_text="Anything inside a job is walked at `stage`.")
     basis = s.ChoiceField(BASES, default="both", help_text="Design lineage, that of recorded runs, or both.")
     indirect = s.BooleanField(default=False, help_text="Also follow filters, joins and other row choices.")
+    control = s.BooleanField(default=False, help_text="Also the sequences that run the jobs passed.")
+    to = IdField(required=False, help_text="Only the paths that end at this asset.")
+    through = IdField(required=False, help_text="Only the paths that pass this asset, and go on.")
+
+
+class ListingSerializer(Shape):
     final = s.BooleanField(default=False, help_text="List only the ultimate sources or targets.")
-    limit = s.IntegerField(required=False, min_value=1, help_text="Keep the nearest; there is no default.")
+    text = s.CharField(default="", allow_blank=True, max_length=500, help_text="In the path or the job.")
+    type = s.ListField(child=s.CharField(), default=list)
+    source = s.ListField(child=s.CharField(), default=list)  # type: ignore[assignment]
+    kind = s.ListField(child=s.ChoiceField(KINDS), default=list)
+    certainty = s.ListField(child=s.ChoiceField(CERTAINTIES), default=list)
+    sort = s.ChoiceField([sign + name for name in ORDERS for sign in ("", "-")], default="distance")
+    offset = s.IntegerField(default=0, min_value=0)
+    limit = s.IntegerField(required=False, min_value=0, help_text="How many rows; there is no default.")
+
+
+class AuthorshipSerializer(Shape):
+    id = s.IntegerField(help_text="Of the manual link.")
+    author = s.CharField()
+    reason = s.CharField()
 
 
 class EdgeSerializer(Shape):
@@ -33,21 +53,25 @@ class EdgeSerializer(Shape):
     )
     role = s.CharField(allow_blank=True, help_text="filter, join …; of an origin: constant, generated …")
     certainty = s.ChoiceField(CERTAINTIES)
-    via = s.IntegerField(help_text="The job.")
+    via = s.IntegerField(allow_null=True, help_text="The job; a manual link has none.")
     step = s.IntegerField(allow_null=True, help_text="The stage.")
     instance = s.CharField(allow_blank=True)
     basis = s.ChoiceField(BASES)
     expression = s.CharField(allow_blank=True, help_text="Empty for a plain copy.")
-    evidence = EvidenceSerializer()
+    has_steps = s.BooleanField(help_text="It stands for several edges at the stage level.")
+    evidence = EvidenceSerializer(allow_null=True)
+    manual = AuthorshipSerializer(allow_null=True, help_text="Who drew it, in place of `evidence`.")
 
 
 class ReachedSerializer(Shape):
     asset = s.IntegerField()
     distance = s.IntegerField()
-    kind = s.ChoiceField(KINDS, help_text="Of its best path: `direct` or `indirect`.")
+    kind = s.ChoiceField(KINDS, help_text="Of its best path: `direct`, `indirect` or `control`.")
     certainty = s.ChoiceField(CERTAINTIES, help_text="Of its best path.")
     final = s.BooleanField(help_text="Nothing is known beyond it.")
+    own_loader = s.BooleanField(help_text="It is final, and read only by what fills it.")
     edge = s.IntegerField(help_text="The last edge of its best path.")
+    reached_from = s.IntegerField(help_text="That edge's other end.")
     previous = s.IntegerField(allow_null=True, help_text="The reached asset before it on that path.")
 
 
@@ -77,21 +101,35 @@ class GapGroupSerializer(Shape):
     places = GapSerializer(many=True)
 
 
-class LineageSerializer(Shape):
+class ReachCountsSerializer(Shape):
+    """Before any filter."""
+
+    reached = s.IntegerField()
+    final = s.IntegerField()
+    types = s.DictField(child=s.IntegerField())
+
+
+class AnswerSerializer(Shape):
     revision = s.IntegerField()
+    as_of = s.CharField(help_text="Ask with it for further pages, and they are of the same catalog.")
     start = s.IntegerField()
     direction = s.ChoiceField(DIRECTIONS)
+    gaps = PassedGapSerializer(many=True)
+    assets = AssetSerializer(many=True, help_text="Those that the reply names, and the parents of columns.")
+
+
+class LineageSerializer(AnswerSerializer):
     level = s.ChoiceField(LEVELS)
     indirect = s.BooleanField()
     verdict = s.ChoiceField([verdict.value for verdict in Verdict])
     summary = s.CharField(help_text="The verdict as a sentence.")
-    total = s.IntegerField(help_text="How many assets were reached, before `limit`.")
+    total = s.IntegerField(help_text="How many rows pass the filters, before `offset` and `limit`.")
+    counts = ReachCountsSerializer()
     hidden_indirect = s.IntegerField(help_text="Indirect uses that `indirect=true` would add at once.")
     hidden_basis = s.IntegerField(help_text="Edges that `basis=both` would add at once.")
-    reached = ReachedSerializer(many=True, help_text="Nearest first.")
+    hidden_wrong = s.IntegerField(help_text="Edges that stewards marked as wrong.")
+    reached = ReachedSerializer(many=True)
     edges = EdgeSerializer(many=True, help_text="Every edge among the start and `reached`.")
-    gaps = PassedGapSerializer(many=True)
-    assets = AssetSerializer(many=True, help_text="Those named above, and the parents of columns.")
 
 
 class UseSerializer(Shape):

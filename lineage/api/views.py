@@ -15,22 +15,38 @@ from lineage.api import serializers as shapes
 from lineage.coverage import coverage
 from lineage.designs import canvas, stage_design
 from lineage.gaps import describe_causes, ranked_causes
-from lineage.report import Question, lineage_report
+from lineage.listing import Listing
+from lineage.question import Question
+from lineage.report import lineage_report
 from lineage.tabular import FILE_FORMATS
 from lineage.usage import usage
 from lineage.vocabulary import Basis, Direction, Level
 
+LISTED = [shapes.QuestionSerializer, shapes.ListingSerializer]
 
-class ReportView(CatalogView):
+
+class QuestionView(CatalogView):
+    def question(self, id: int) -> Question:
+        query = self.query(shapes.QuestionSerializer)
+        return Question(
+            self.asset(id),
+            Direction(query["direction"]),
+            self.moment,
+            Level[query["level"].upper()],
+            query["indirect"],
+            query["control"],
+            Basis[query["basis"].upper()],
+            *(self.asset(query[end]) if end in query else None for end in ("to", "through")),
+        )
+
+
+class ReportView(QuestionView):
     def report(self, id: int) -> dict[str, Any]:
-        query = self.query(shapes.LineageQuerySerializer)
-        direction, level = Direction(query.pop("direction")), Level[query.pop("level").upper()]
-        basis = Basis[query.pop("basis").upper()]
-        return lineage_report(Question(self.asset(id), direction, self.revision, level, basis=basis, **query))
+        return lineage_report(self.question(id), Listing(**self.query(shapes.ListingSerializer)))
 
 
 class LineageView(ReportView):
-    @extend_schema(parameters=[shapes.LineageQuerySerializer], responses=shapes.LineageSerializer)
+    @extend_schema(parameters=LISTED, responses=shapes.LineageSerializer)
     def get(self, request: Request, id: int) -> Response:
         """Where an asset comes from, or where it goes."""
         return Response(self.report(id))
@@ -39,7 +55,7 @@ class LineageView(ReportView):
 class LineageFileView(ReportView):
     extension = ""
 
-    @extend_schema(parameters=[shapes.LineageQuerySerializer], responses={(200, "*/*"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=LISTED, responses={(200, "*/*"): OpenApiTypes.BINARY})
     def get(self, request: Request, id: int) -> HttpResponse:
         """The same report as a file, with a row for each asset reached."""
         write, content_type = FILE_FORMATS[self.extension]
@@ -52,21 +68,21 @@ class LineageFileView(ReportView):
 class UsageView(CatalogView):
     @extend_schema(responses=shapes.UsageSerializer)
     def get(self, request: Request, id: int) -> Response:
-        return Response(usage(self.asset(id), self.revision))
+        return Response(usage(self.asset(id), self.moment))
 
 
 class CanvasView(CatalogView):
     @extend_schema(responses=shapes.CanvasSerializer)
     def get(self, request: Request, id: int) -> Response:
         """A job's stages and links, placed as its designer placed them."""
-        return Response(canvas(self.asset(id), self.revision))
+        return Response(canvas(self.asset(id), self.moment))
 
 
 class StageDesignView(CatalogView):
     @extend_schema(responses=shapes.StageDesignSerializer)
     def get(self, request: Request, id: int) -> Response:
         """A stage's links, columns and variables."""
-        return Response(stage_design(self.asset(id), self.revision))
+        return Response(stage_design(self.asset(id), self.moment))
 
 
 class CoverageView(CatalogView):
@@ -80,5 +96,5 @@ class GapsView(PagedView):
     @extend_schema(parameters=[shapes.GapQuerySerializer], responses=shapes.GapGroupSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Gaps by cause; the one that blocks most comes first."""
-        ranked = ranked_causes(self.revision, **self.query(shapes.GapQuerySerializer))
-        return self.page(ranked, lambda causes: describe_causes(causes, self.revision))
+        ranked = ranked_causes(self.moment, **self.query(shapes.GapQuerySerializer))
+        return self.page(ranked, lambda causes: describe_causes(causes, self.moment))

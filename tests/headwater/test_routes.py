@@ -36,7 +36,7 @@ def calls():
 
 def least_role(method, path):
     view = resolve(path).func
-    default = "viewer" if method == "get" else "admin"
+    default = "viewer" if method == "get" else getattr(view.cls, "write_role", "admin")
     return view.initkwargs.get("role") or getattr(view.cls, "role", default)
 
 

@@ -4,14 +4,17 @@ import io
 from functools import partial
 from pathlib import Path
 
-from catalog.models import Content, Revision
+from catalog.models import Concept, Content, Edit, Note, Revision
+from catalog.moments import as_of, now
 from catalog.search import named
 from ingest.files import InputFile, files_at
 from ingest.models import Import
 from ingest.queue import import_now
 from lineage.exports import all_assets, all_edges
 from lineage.gaps import describe_causes, ranked_causes
-from lineage.report import Question, lineage_report
+from lineage.listing import Listing
+from lineage.question import Question
+from lineage.report import lineage_report
 from lineage.vocabulary import Direction, Level
 
 
@@ -24,6 +27,9 @@ class Catalog:
     def revision(self):
         return Revision.current().id
 
+    def moment(self, revision=None):
+        return as_of(str(revision)) if revision else now()
+
     def ingest(self, *files, **options):
         """Takes paths, and {name: text or bytes} dicts; returns the finished Import."""
         inputs = []
@@ -32,14 +38,14 @@ class Catalog:
         return import_now(Import(**options), inputs)
 
     def asset(self, name):
-        (only,) = named(name, self.revision)
+        (only,) = named(name, now())
         return only
 
     def assets(self, revision=None):
-        return list(all_assets(revision or self.revision))
+        return list(all_assets(self.moment(revision)))
 
     def edges(self, level="data", revision=None):
-        return list(all_edges(revision or self.revision, Level[level.upper()]))
+        return list(all_edges(self.moment(revision), Level[level.upper()]))
 
     def pairs(self, kind="direct", level="data", revision=None):
         """The edges of a kind as {"table.column > table.column"}."""
@@ -47,13 +53,30 @@ class Catalog:
         return {f"{short(e['source'])} > {short(e['target'])}" for e in edges if e["kind"] == kind}
 
     def gaps(self):
-        return describe_causes(ranked_causes(self.revision), self.revision)
+        return describe_causes(ranked_causes(now()), now())
 
-    def lineage(self, name, direction="upstream", level="data", **options):
-        question = Question(
-            self.asset(name), Direction(direction), self.revision, Level[level.upper()], **options
+    def question(self, name, direction="upstream", level="data", **options):
+        options |= {end: self.asset(options[end]) for end in ("to", "through") if end in options}
+        return Question(self.asset(name), Direction(direction), now(), Level[level.upper()], **options)
+
+    def lineage(self, name, direction="upstream", **options):
+        """Takes the fields of a Question and of a Listing."""
+        listing = Listing(**{it: options.pop(it) for it in vars(Listing()) if it in options})
+        return lineage_report(self.question(name, direction, **options), listing)
+
+    def concept(self, type, name, **fields):
+        """Makes a term, steward or the like, with no review; returns its id."""
+        id = Concept.objects.create(type=type).asset_id
+        self.note(id, name=name, **fields)
+        return id
+
+    def note(self, subject, **fields):
+        """Adds texts, or ids of assets, to the fields of an asset, given by name or id."""
+        id = subject if isinstance(subject, int) else self.asset(subject).id
+        values = {name: {"target" if isinstance(it, int) else "text": it} for name, it in fields.items()}
+        Edit.objects.create(author="test").add(
+            [Note(subject=id, field=name, **values[name]) for name in values]
         )
-        return lineage_report(question)
 
     def reached(self, name, direction="upstream", **options):
         """The report's rows by "table.column"."""

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from catalog.commands import CatalogCommand
-from catalog.models import Revision
+from catalog.moments import now
 from catalog.search import search
 
 
@@ -14,7 +14,7 @@ class Command(CatalogCommand):
         parser.add_argument("--format", choices=["json", "text"], default="json")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        hits = search(" ".join(options["text"]), Revision.current().id)
+        hits = search(" ".join(options["text"]), now())
         if options["format"] == "json":
             self.print_json([hit.as_json() for hit in hits])
         else:

@@ -11,7 +11,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Reads one revision throughout a request. */
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
         get: operations["asset_types_list"];
         put?: never;
         post?: never;
@@ -28,7 +28,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Reads one revision throughout a request. */
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
         get: operations["assets_list"];
         put?: never;
         post?: never;
@@ -45,7 +45,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Reads one revision throughout a request. */
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
         get: operations["assets_retrieve"];
         put?: never;
         post?: never;
@@ -123,6 +123,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assets/{id}/lineage/overview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A whole report, grouped by system or schema. */
+        get: operations["assets_lineage_overview_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/lineage/picture/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The near part of a report, and how much lies beyond each side of it. */
+        get: operations["assets_lineage_picture_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assets/{id}/lineage/xlsx/": {
         parameters: {
             query?: never;
@@ -164,7 +198,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Reads one revision throughout a request. */
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
         get: operations["assets_usage_retrieve"];
         put?: never;
         post?: never;
@@ -253,7 +287,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** @description Reads one revision throughout a request. */
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
         delete: operations["fixes_destroy"];
         options?: never;
         head?: never;
@@ -319,7 +353,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Reads one revision throughout a request. */
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
         get: operations["imports_retrieve"];
         put?: never;
         post?: never;
@@ -358,6 +392,41 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/links/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["links_list"];
+        put?: never;
+        /** @description It takes effect at once, and outlives imports. */
+        post: operations["links_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/links/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
+        delete: operations["links_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -529,6 +598,8 @@ export interface components {
             position: number;
             data_type: string;
             description: string;
+            /** @description Of a term: candidate, accepted, standard, deprecated. */
+            status: string;
         };
         /** @description A reply or a query string, with no model behind it. */
         AssetDetail: {
@@ -546,6 +617,8 @@ export interface components {
             position: number;
             data_type: string;
             description: string;
+            /** @description Of a term: candidate, accepted, standard, deprecated. */
+            status: string;
             /** @description How many assets stand directly under it. */
             children: number;
             attributes: {
@@ -562,6 +635,13 @@ export interface components {
             plural: string;
             part: components["schemas"]["PartEnum"];
         };
+        /** @description A reply or a query string, with no model behind it. */
+        Authorship: {
+            /** @description Of the manual link. */
+            id: number;
+            author: string;
+            reason: string;
+        };
         /**
          * @description * `design` - design
          *     * `operational` - operational
@@ -569,8 +649,34 @@ export interface components {
          * @enum {string}
          */
         BasisEnum: "design" | "operational" | "both";
+        /** @description A reply or a query string, with no model behind it. */
+        Beyond: {
+            /** @description A table or file that is shown, or the start. */
+            box: number;
+            /** @description The tables and files one step further that are not shown. */
+            boxes: number;
+            /** @description How many of their columns that step reaches. */
+            assets: number;
+            /** @description For a large fan-out, where most of them are. */
+            groups: components["schemas"]["BeyondGroup"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        BeyondGroup: {
+            /** @description A schema or host. */
+            group: number;
+            boxes: number;
+            assets: number;
+        };
         /** @enum {unknown} */
         BlankEnum: "";
+        /** @description A reply or a query string, with no model behind it. */
+        Box: {
+            /** @description A table or file. */
+            asset: number;
+            /** @description How many it has, traced or not. */
+            columns: number;
+            sources: string[];
+        };
         /** @description A reply or a query string, with no model behind it. */
         Canvas: {
             stages: components["schemas"]["CanvasStage"][];
@@ -757,15 +863,19 @@ export interface components {
             /** @description filter, join …; of an origin: constant, generated … */
             role: string;
             certainty: components["schemas"]["CertaintyEnum"];
-            /** @description The job. */
-            via: number;
+            /** @description The job; a manual link has none. */
+            via: number | null;
             /** @description The stage. */
             step: number | null;
             instance: string;
             basis: components["schemas"]["BasisEnum"];
             /** @description Empty for a plain copy. */
             expression: string;
-            evidence: components["schemas"]["Evidence"];
+            /** @description It stands for several edges at the stage level. */
+            has_steps: boolean;
+            evidence: components["schemas"]["Evidence"] | null;
+            /** @description Who drew it, in place of `evidence`. */
+            manual: components["schemas"]["Authorship"] | null;
         };
         /**
          * @description * `direct` - direct
@@ -918,32 +1028,47 @@ export interface components {
         /** @description A reply or a query string, with no model behind it. */
         Lineage: {
             revision: number;
+            /** @description Ask with it for further pages, and they are of the same catalog. */
+            as_of: string;
             start: number;
             direction: components["schemas"]["DirectionEnum"];
+            gaps: components["schemas"]["PassedGap"][];
+            /** @description Those that the reply names, and the parents of columns. */
+            assets: components["schemas"]["Asset"][];
             level: components["schemas"]["LevelEnum"];
             indirect: boolean;
             verdict: components["schemas"]["VerdictEnum"];
             /** @description The verdict as a sentence. */
             summary: string;
-            /** @description How many assets were reached, before `limit`. */
+            /** @description How many rows pass the filters, before `offset` and `limit`. */
             total: number;
+            counts: components["schemas"]["ReachCounts"];
             /** @description Indirect uses that `indirect=true` would add at once. */
             hidden_indirect: number;
             /** @description Edges that `basis=both` would add at once. */
             hidden_basis: number;
-            /** @description Nearest first. */
+            /** @description Edges that stewards marked as wrong. */
+            hidden_wrong: number;
             reached: components["schemas"]["Reached"][];
             /** @description Every edge among the start and `reached`. */
             edges: components["schemas"]["Edge"][];
-            gaps: components["schemas"]["PassedGap"][];
-            /** @description Those named above, and the parents of columns. */
-            assets: components["schemas"]["Asset"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        LineageOverview: {
+            groups: components["schemas"]["OverviewGroup"][];
+            flows: components["schemas"]["OverviewFlow"][];
         };
         Link: {
             url: string;
             /** Format: date-time */
             expires: string;
         };
+        /**
+         * @description * `direct` - direct
+         *     * `indirect` - indirect
+         * @enum {string}
+         */
+        LinkKindEnum: "direct" | "indirect";
         LinkTokenRequest: {
             token: string;
         };
@@ -963,8 +1088,35 @@ export interface components {
             position: number;
             data_type: string;
             description: string;
+            /** @description Of a term: candidate, accepted, standard, deprecated. */
+            status: string;
             /** @description How many assets stand directly under it. */
             children: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ManualLink: {
+            id: number;
+            source: components["schemas"]["Asset"];
+            target: components["schemas"]["Asset"];
+            kind: components["schemas"]["LinkKindEnum"];
+            /** @description The job whose edge is wrong; none for a drawn link. */
+            via: components["schemas"]["Asset"] | null;
+            author: string;
+            reason: string;
+            /** Format: date-time */
+            time: string;
+            /** @description False while the catalog lacks an end, or the edge that is denied. */
+            in_effect: boolean;
+        };
+        /** @description What people wrote about an asset. */
+        Meaning: {
+            asset: number;
+            /** @description A person's. The asset holds the imported one. */
+            description: string;
+            terms: components["schemas"]["Asset"][];
+            labels: components["schemas"]["Crumb"][];
+            /** @description Its own, else those of the nearest asset above it. */
+            stewards: components["schemas"]["Crumb"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         Mention: {
@@ -975,6 +1127,24 @@ export interface components {
             name: string;
             source: string;
             defines: boolean;
+        };
+        /** @description Give `source` and `target` to draw a link, or `edge` to mark that edge as wrong. */
+        NewLinkRequest: {
+            /** Format: int64 */
+            source?: number;
+            /** Format: int64 */
+            target?: number;
+            /**
+             * @description An indirect link ends at the target's table.
+             *
+             *     * `direct` - direct
+             *     * `indirect` - indirect
+             * @default direct
+             */
+            kind?: components["schemas"]["LinkKindEnum"];
+            /** Format: int64 */
+            edge?: number;
+            reason: string;
         };
         NewUserRequest: {
             username: string;
@@ -1004,6 +1174,25 @@ export interface components {
             updated: string | null;
             counts: components["schemas"]["TypeCount"][];
             sources: string[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        OverviewFlow: {
+            source: number;
+            /** @description The same as `source` for the edges within a group. */
+            target: number;
+            direct: number;
+            indirect: number;
+            processes: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        OverviewGroup: {
+            asset: components["schemas"]["Asset"];
+            /** @description Its tables and files in the report. */
+            boxes: number;
+            /** @description Its rows in the report. */
+            assets: number;
+            is_start: boolean;
+            gaps: number;
         };
         PaginatedGapGroupList: {
             /** @example 123 */
@@ -1065,6 +1254,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["ListedAsset"][];
         };
+        PaginatedManualLinkList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["ManualLink"][];
+        };
         PaginatedRunList: {
             /** @example 123 */
             count: number;
@@ -1119,9 +1323,10 @@ export interface components {
          *     * `stream` - stream
          *     * `value` - value
          *     * `design` - design
+         *     * `concept` - concept
          * @enum {string}
          */
-        PartEnum: "group" | "store" | "member" | "process" | "step" | "stream" | "value" | "design";
+        PartEnum: "group" | "store" | "member" | "process" | "step" | "stream" | "value" | "design" | "concept";
         /** @description A reply or a query string, with no model behind it. */
         PassedGap: {
             id: number;
@@ -1150,11 +1355,38 @@ export interface components {
             active?: boolean;
         };
         /** @description A reply or a query string, with no model behind it. */
+        Picture: {
+            revision: number;
+            /** @description Ask with it for further pages, and they are of the same catalog. */
+            as_of: string;
+            start: number;
+            direction: components["schemas"]["DirectionEnum"];
+            gaps: components["schemas"]["PassedGap"][];
+            /** @description Those that the reply names, and the parents of columns. */
+            assets: components["schemas"]["Asset"][];
+            /** @description The start, or the data that it stands for. */
+            starts: number[];
+            boxes: components["schemas"]["Box"][];
+            processes: components["schemas"]["ShownProcess"][];
+            beyond: components["schemas"]["Beyond"][];
+            edges: components["schemas"]["Edge"][];
+            /** @description For those of `assets` that have any. */
+            meanings: components["schemas"]["Meaning"][];
+        };
+        /** @description Before any filter. */
+        ReachCounts: {
+            reached: number;
+            final: number;
+            types: {
+                [key: string]: number;
+            };
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Reached: {
             asset: number;
             distance: number;
             /**
-             * @description Of its best path: `direct` or `indirect`.
+             * @description Of its best path: `direct`, `indirect` or `control`.
              *
              *     * `direct` - direct
              *     * `indirect` - indirect
@@ -1175,8 +1407,12 @@ export interface components {
             certainty: components["schemas"]["CertaintyEnum"];
             /** @description Nothing is known beyond it. */
             final: boolean;
+            /** @description It is final, and read only by what fills it. */
+            own_loader: boolean;
             /** @description The last edge of its best path. */
             edge: number;
+            /** @description That edge's other end. */
+            reached_from: number;
             /** @description The reached asset before it on that path. */
             previous: number | null;
         };
@@ -1246,6 +1482,13 @@ export interface components {
         };
         Session: {
             user: components["schemas"]["User"] | null;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ShownProcess: {
+            asset: number;
+            /** @description Its edges are at the stage level. */
+            open: boolean;
+            sources: string[];
         };
         SignInRequest: {
             username: string;
@@ -1373,13 +1616,17 @@ export interface components {
          *     * `only_indirect` - only_indirect
          *     * `other_basis` - other_basis
          *     * `excluded` - excluded
+         *     * `no_path` - no_path
+         *     * `marked_wrong` - marked_wrong
+         *     * `own_loader` - own_loader
+         *     * `unassigned` - unassigned
          *     * `only_read` - only_read
          *     * `original_source` - original_source
          *     * `final_target` - final_target
          *     * `carries_no_data` - carries_no_data
          * @enum {string}
          */
-        VerdictEnum: "found" | "gap" | "known_origin" | "only_indirect" | "other_basis" | "excluded" | "only_read" | "original_source" | "final_target" | "carries_no_data";
+        VerdictEnum: "found" | "gap" | "known_origin" | "only_indirect" | "other_basis" | "excluded" | "no_path" | "marked_wrong" | "own_loader" | "unassigned" | "only_read" | "original_source" | "final_target" | "carries_no_data";
     };
     responses: never;
     parameters: never;
@@ -1502,6 +1749,8 @@ export interface operations {
     assets_lineage_retrieve: {
         parameters: {
             query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /**
                  * @description Design lineage, that of recorded runs, or both.
                  *
@@ -1510,6 +1759,9 @@ export interface operations {
                  *     * `both` - both
                  */
                 basis?: "design" | "operational" | "both";
+                certainty?: ("exact" | "declared" | "inferred" | "assumed")[];
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
                 /**
                  * @description * `upstream` - upstream
                  *     * `downstream` - downstream
@@ -1519,6 +1771,7 @@ export interface operations {
                 final?: boolean;
                 /** @description Also follow filters, joins and other row choices. */
                 indirect?: boolean;
+                kind?: ("direct" | "indirect" | "control" | "rows" | "origin" | "reads")[];
                 /**
                  * @description Anything inside a job is walked at `stage`.
                  *
@@ -1526,8 +1779,34 @@ export interface operations {
                  *     * `stage` - stage
                  */
                 level?: "data" | "stage";
-                /** @description Keep the nearest; there is no default. */
+                /** @description How many rows; there is no default. */
                 limit?: number;
+                offset?: number;
+                /**
+                 * @description * `distance` - distance
+                 *     * `-distance` - -distance
+                 *     * `name` - name
+                 *     * `-name` - -name
+                 *     * `path` - path
+                 *     * `-path` - -path
+                 *     * `type` - type
+                 *     * `-type` - -type
+                 *     * `job` - job
+                 *     * `-job` - -job
+                 *     * `kind` - kind
+                 *     * `-kind` - -kind
+                 *     * `certainty` - certainty
+                 *     * `-certainty` - -certainty
+                 */
+                sort?: "distance" | "-distance" | "name" | "-name" | "path" | "-path" | "type" | "-type" | "job" | "-job" | "kind" | "-kind" | "certainty" | "-certainty";
+                source?: string[];
+                /** @description In the path or the job. */
+                text?: string;
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+                type?: string[];
             };
             header?: never;
             path: {
@@ -1550,6 +1829,8 @@ export interface operations {
     assets_lineage_csv_retrieve: {
         parameters: {
             query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /**
                  * @description Design lineage, that of recorded runs, or both.
                  *
@@ -1558,6 +1839,9 @@ export interface operations {
                  *     * `both` - both
                  */
                 basis?: "design" | "operational" | "both";
+                certainty?: ("exact" | "declared" | "inferred" | "assumed")[];
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
                 /**
                  * @description * `upstream` - upstream
                  *     * `downstream` - downstream
@@ -1567,6 +1851,7 @@ export interface operations {
                 final?: boolean;
                 /** @description Also follow filters, joins and other row choices. */
                 indirect?: boolean;
+                kind?: ("direct" | "indirect" | "control" | "rows" | "origin" | "reads")[];
                 /**
                  * @description Anything inside a job is walked at `stage`.
                  *
@@ -1574,8 +1859,34 @@ export interface operations {
                  *     * `stage` - stage
                  */
                 level?: "data" | "stage";
-                /** @description Keep the nearest; there is no default. */
+                /** @description How many rows; there is no default. */
                 limit?: number;
+                offset?: number;
+                /**
+                 * @description * `distance` - distance
+                 *     * `-distance` - -distance
+                 *     * `name` - name
+                 *     * `-name` - -name
+                 *     * `path` - path
+                 *     * `-path` - -path
+                 *     * `type` - type
+                 *     * `-type` - -type
+                 *     * `job` - job
+                 *     * `-job` - -job
+                 *     * `kind` - kind
+                 *     * `-kind` - -kind
+                 *     * `certainty` - certainty
+                 *     * `-certainty` - -certainty
+                 */
+                sort?: "distance" | "-distance" | "name" | "-name" | "path" | "-path" | "type" | "-type" | "job" | "-job" | "kind" | "-kind" | "certainty" | "-certainty";
+                source?: string[];
+                /** @description In the path or the job. */
+                text?: string;
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+                type?: string[];
             };
             header?: never;
             path: {
@@ -1595,9 +1906,11 @@ export interface operations {
             };
         };
     };
-    assets_lineage_xlsx_retrieve: {
+    assets_lineage_overview_retrieve: {
         parameters: {
             query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /**
                  * @description Design lineage, that of recorded runs, or both.
                  *
@@ -1607,12 +1920,17 @@ export interface operations {
                  */
                 basis?: "design" | "operational" | "both";
                 /**
+                 * @description * `system` - system
+                 *     * `schema` - schema
+                 */
+                by?: "system" | "schema";
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
+                /**
                  * @description * `upstream` - upstream
                  *     * `downstream` - downstream
                  */
                 direction: "upstream" | "downstream";
-                /** @description List only the ultimate sources or targets. */
-                final?: boolean;
                 /** @description Also follow filters, joins and other row choices. */
                 indirect?: boolean;
                 /**
@@ -1622,8 +1940,152 @@ export interface operations {
                  *     * `stage` - stage
                  */
                 level?: "data" | "stage";
-                /** @description Keep the nearest; there is no default. */
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LineageOverview"];
+                };
+            };
+        };
+    };
+    assets_lineage_picture_retrieve: {
+        parameters: {
+            query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                /** @description Jobs to close, at the stage level. */
+                closed?: number[];
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
+                /** @description Steps from the start. */
+                depth?: number;
+                /**
+                 * @description * `upstream` - upstream
+                 *     * `downstream` - downstream
+                 */
+                direction: "upstream" | "downstream";
+                /** @description Up to 1000 tables and files, ungrouped. */
+                everything?: boolean;
+                /** @description `BOX` or `BOX.GROUP`, from `beyond`. Each adds the next few; repeat it for more. */
+                expand?: string[];
+                /** @description Also follow filters, joins and other row choices. */
+                indirect?: boolean;
+                /**
+                 * @description Anything inside a job is walked at `stage`.
+                 *
+                 *     * `data` - data
+                 *     * `stage` - stage
+                 */
+                level?: "data" | "stage";
+                /** @description Jobs to open, at the data level. */
+                open?: number[];
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Picture"];
+                };
+            };
+        };
+    };
+    assets_lineage_xlsx_retrieve: {
+        parameters: {
+            query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                certainty?: ("exact" | "declared" | "inferred" | "assumed")[];
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
+                /**
+                 * @description * `upstream` - upstream
+                 *     * `downstream` - downstream
+                 */
+                direction: "upstream" | "downstream";
+                /** @description List only the ultimate sources or targets. */
+                final?: boolean;
+                /** @description Also follow filters, joins and other row choices. */
+                indirect?: boolean;
+                kind?: ("direct" | "indirect" | "control" | "rows" | "origin" | "reads")[];
+                /**
+                 * @description Anything inside a job is walked at `stage`.
+                 *
+                 *     * `data` - data
+                 *     * `stage` - stage
+                 */
+                level?: "data" | "stage";
+                /** @description How many rows; there is no default. */
                 limit?: number;
+                offset?: number;
+                /**
+                 * @description * `distance` - distance
+                 *     * `-distance` - -distance
+                 *     * `name` - name
+                 *     * `-name` - -name
+                 *     * `path` - path
+                 *     * `-path` - -path
+                 *     * `type` - type
+                 *     * `-type` - -type
+                 *     * `job` - job
+                 *     * `-job` - -job
+                 *     * `kind` - kind
+                 *     * `-kind` - -kind
+                 *     * `certainty` - certainty
+                 *     * `-certainty` - -certainty
+                 */
+                sort?: "distance" | "-distance" | "name" | "-name" | "path" | "-path" | "type" | "-type" | "job" | "-job" | "kind" | "-kind" | "certainty" | "-certainty";
+                source?: string[];
+                /** @description In the path or the job. */
+                text?: string;
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+                type?: string[];
             };
             header?: never;
             path: {
@@ -2032,6 +2494,75 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Options"];
                 };
+            };
+        };
+    };
+    links_list: {
+        parameters: {
+            query?: {
+                /** @description Only those that touch it, or anything under it. */
+                asset?: number;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedManualLinkList"];
+                };
+            };
+        };
+    };
+    links_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLinkRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ManualLink"];
+                };
+            };
+        };
+    };
+    links_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

@@ -2,7 +2,7 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from catalog.commands import CatalogCommand, revision_as_of
+from catalog.commands import CatalogCommand, moment_as_of
 from lineage.exports import all_assets, all_edges
 from lineage.vocabulary import Level
 
@@ -16,6 +16,6 @@ class Command(CatalogCommand):
         parser.add_argument("--as-of", metavar="REV", help="a revision's id, or a date")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        revision, level = revision_as_of(options["as_of"]), Level[options["level"].upper()]
-        for record in all_assets(revision) if options["what"] == "assets" else all_edges(revision, level):
+        moment, level = moment_as_of(options["as_of"]), Level[options["level"].upper()]
+        for record in all_assets(moment) if options["what"] == "assets" else all_edges(moment, level):
             self.stdout.write(json.dumps(record))

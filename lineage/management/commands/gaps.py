@@ -4,6 +4,7 @@ from typing import Any
 
 from catalog.commands import CatalogCommand
 from catalog.models import Revision
+from catalog.moments import now
 from lineage.coverage import coverage
 from lineage.gaps import describe_causes, ranked_causes
 from lineage.text import gap_line
@@ -18,8 +19,8 @@ class Command(CatalogCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         current = Revision.current()
-        revision = current.id
-        causes = describe_causes(ranked_causes(revision), revision)
+        moment = now()
+        causes = describe_causes(ranked_causes(moment), moment)
         if options["format"] == "json":
             self.print_json(causes)
         else:

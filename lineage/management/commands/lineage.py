@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from catalog.assets import AssetView
-from catalog.commands import CatalogCommand, printable, revision_as_of, wrong_call
+from catalog.commands import CatalogCommand, moment_as_of, printable, wrong_call
 from catalog.search import named, search
-from lineage.report import Question, lineage_report
+from catalog.versioning import Moment
+from lineage.listing import Listing
+from lineage.question import Question
+from lineage.report import lineage_report
 from lineage.tabular import FILE_FORMATS
 from lineage.text import as_text
 from lineage.vocabulary import Basis, Direction, Level
@@ -44,20 +47,11 @@ class Command(CatalogCommand):
         format, output = options["format"], options["output"]
         if format == "xlsx" and not output and sys.stdout.isatty():
             raise wrong_call("A workbook needs --output FILE.")
-        revision = revision_as_of(options["as_of"])
-        start = _only_asset(options["name"], revision)
+        moment = moment_as_of(options["as_of"])
+        start = _only_asset(options["name"], moment)
         level, basis = Level[options["level"].upper()], Basis[options["basis"].upper()]
-        report = lineage_report(
-            Question(
-                start,
-                options["direction"],
-                revision,
-                level,
-                options["indirect"],
-                options["final"],
-                basis=basis,
-            )
-        )
+        question = Question(start, options["direction"], moment, level, options["indirect"], basis=basis)
+        report = lineage_report(question, Listing(final=options["final"]))
         content = WRITERS[format](report)
         if output:
             try:
@@ -71,11 +65,11 @@ class Command(CatalogCommand):
             self.stderr.write(printable(report["summary"]), style_func=str)
 
 
-def _only_asset(name: str, revision: int) -> AssetView:
-    matches = named(name, revision)
+def _only_asset(name: str, moment: Moment) -> AssetView:
+    matches = named(name, moment)
     if len(matches) == 1:
         return matches[0]
-    candidates = matches or search(name, revision, limit=5)
+    candidates = matches or search(name, moment, limit=5)
     lines = [f"  {it.dotted}  ({it.type}, id:{it.id})" for it in candidates[:MOST_CANDIDATES]]
     if len(candidates) > MOST_CANDIDATES:
         lines.append(f"  … and {len(candidates) - MOST_CANDIDATES} more")

@@ -87,8 +87,6 @@ export function Inspector({ graph, selected, report, names, onClose }: Props) {
 }
 
 function Proof({ step: { edge, sources }, names }: { step: Step; names: Lookup }) {
-  const { document, line } = edge.evidence;
-  const lines = useDocument(document, { line, around: 4 });
   const link = (id: number) => (
     <AssetLink key={id} asset={names.asset(id)} label={names.label(names.asset(id))} />
   );
@@ -105,7 +103,7 @@ function Proof({ step: { edge, sources }, names }: { step: Step; names: Lookup }
         <dd>{link(edge.target)}</dd>
         <dt>In</dt>
         <dd>
-          {link(edge.via)}
+          {edge.via ? link(edge.via) : `A link by ${edge.manual?.author}`}
           {edge.step !== null && link(edge.step)}
         </dd>
         {edge.instance && (
@@ -120,9 +118,14 @@ function Proof({ step: { edge, sources }, names }: { step: Step; names: Lookup }
         <KindTag edge={edge} />
         <CertaintyTag certainty={edge.certainty} />
         <BasisTag basis={edge.basis} />
-        <EvidenceLink evidence={edge.evidence} />
+        {edge.evidence && <EvidenceLink evidence={edge.evidence} />}
       </div>
-      <Loaded query={lines}>{(found) => <SourceLines {...found} marked={line} />}</Loaded>
+      {edge.evidence ? <Excerpt {...edge.evidence} /> : edge.manual?.reason}
     </div>
   );
+}
+
+function Excerpt({ document, line }: { document: number; line: number }) {
+  const lines = useDocument(document, { line, around: 4 });
+  return <Loaded query={lines}>{(found) => <SourceLines {...found} marked={line} />}</Loaded>;
 }

@@ -36,6 +36,10 @@ const REASONS: Record<Lineage["verdict"], { icon: Icon; tone: Tone; title: strin
     tone: "process",
     title: "Its lineage is hidden by the design and runs switch",
   },
+  no_path: { icon: IconInfoCircle, tone: "plain", title: "No known path joins the two" },
+  marked_wrong: { icon: IconInfoCircle, tone: "plain", title: "Its only edges were marked as wrong" },
+  own_loader: { icon: IconInfoCircle, tone: "process", title: "Only its own loader reads it" },
+  unassigned: { icon: IconInfoCircle, tone: "plain", title: "No data is tied to it yet" },
   excluded: { icon: IconInfoCircle, tone: "plain", title: "It was taken out of lineage" },
   only_read: { icon: IconInfoCircle, tone: "process", title: "It is read, but stored nowhere else" },
   original_source: {

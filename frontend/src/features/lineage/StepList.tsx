@@ -83,7 +83,7 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
               <span className="muted">{index + 1}</span>
               {upstream ? [to, from] : [from, to]}
               <div>
-                <AssetLink asset={names.asset(edge.via)} />
+                {edge.via && <AssetLink asset={names.asset(edge.via)} />}
                 {edge.step !== null && <AssetLink asset={names.asset(edge.step)} />}
                 {edge.instance && <span className="toned tone-process small prose">as {edge.instance}</span>}
               </div>
@@ -94,7 +94,7 @@ export function StepList({ report, names }: { report: Lineage; names: Lookup }) 
               <div>
                 <CertaintyTag certainty={edge.certainty} />
                 <BasisTag basis={edge.basis} />
-                <EvidenceLink evidence={edge.evidence} />
+                {edge.evidence && <EvidenceLink evidence={edge.evidence} />}
               </div>
             </li>
           );

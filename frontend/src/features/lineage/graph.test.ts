@@ -32,6 +32,7 @@ function asset(type: string, name: string, parent?: Asset): Asset {
     kind: "",
     data_type: "",
     description: "",
+    status: "",
     position: 0,
   };
   assets.push(made);
@@ -67,6 +68,8 @@ function edge(source: Asset, target: Asset, rest: Partial<Edge> = {}): Omit<Edge
     basis: "design",
     expression: "",
     evidence,
+    has_steps: false,
+    manual: null,
     ...rest,
   };
 }
@@ -74,6 +77,9 @@ function edge(source: Asset, target: Asset, rest: Partial<Edge> = {}): Omit<Edge
 function report(edges: Omit<Edge, "id">[], rest: Partial<Lineage> = {}): Lineage {
   return {
     revision: 1,
+    as_of: "",
+    hidden_wrong: 0,
+    counts: { reached: 0, final: 0, types: {} },
     start: net.id,
     direction: "upstream",
     level: "data",
@@ -291,7 +297,9 @@ describe("the steps", () => {
         kind: "direct",
         certainty: "exact",
         final: false,
+        own_loader: false,
         edge: 0,
+        reached_from: 0,
         previous: null,
       })),
     });

@@ -80,7 +80,7 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
     return remember(frames, `${via} ${instance}`, () => ({
       // Ids end up in the address, so they must not depend on what else the report holds.
       id: `job${via}${instance && `i${encodeURIComponent(instance)}`}`,
-      job: names.asset(via),
+      job: names.asset(via ?? report.start),
       instance,
     }));
   }
@@ -104,7 +104,7 @@ export function buildGraph(report: Lineage, names: Lookup): Graph {
   }
 
   function writerOf(edge: Edge, target: End): End {
-    if (target.box.frame || target.box.asset.id === edge.via) return target;
+    if (!edge.via || target.box.frame || target.box.asset.id === edge.via) return target;
     const frame = frameOf(edge);
     const { job, instance } = frame;
     const stage = report.level === "stage" && edge.step !== null ? names.asset(edge.step) : null;

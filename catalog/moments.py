@@ -1,0 +1,41 @@
+"""Finds the state of the catalog that a reader asks for."""
+
+from datetime import datetime, time
+
+from django.utils import dateparse, timezone
+
+from catalog.models import Revision
+from catalog.versioning import NEVER, Moment
+
+
+class NoSuchMoment(Exception):
+    pass
+
+
+def now() -> Moment:
+    return Moment(Revision.current().id, timezone.now())
+
+
+def as_of(when: str | None) -> Moment:
+    """As the revision with this id was published, or at this time, or at the end of this day."""
+    if when is None:
+        return now()
+    published = Revision.objects.filter(published__isnull=False).order_by("id")
+    if when.isdecimal():
+        if (revision := published.filter(id=min(int(when), NEVER)).first()) and revision.published:
+            return Moment(revision.id, revision.published)
+    else:
+        # A moment never changes, so it cannot lie ahead.
+        instant = min(_instant(when), timezone.now())
+        if revision := published.filter(published__lte=instant).last():
+            return Moment(revision.id, instant)
+    raise NoSuchMoment(f"The catalog has no revision as of {when}.")
+
+
+def _instant(text: str) -> datetime:
+    try:
+        day = dateparse.parse_date(text)
+        instant = datetime.combine(day, time.max) if day else datetime.fromisoformat(text)
+    except ValueError:
+        raise NoSuchMoment(f"{text} is neither a revision's id nor a date such as 2025-03-31.") from None
+    return instant if instant.tzinfo else timezone.make_aware(instant)

@@ -19,7 +19,7 @@ import { useTitle } from "@/ui/hooks";
 import type { Tone } from "@/ui/parts";
 import { Empty, Loaded, Loading } from "@/ui/states";
 import { lookup } from "./lookup";
-import { type Question, useQuestion } from "./question";
+import { type Question, useQuestion } from "./oldQuestion";
 import { StepList } from "./StepList";
 import { GapList, Verdict } from "./Verdict";
 

@@ -8,7 +8,7 @@ import { GapCard } from "@/features/gaps/GapCard";
 import { counted, number } from "@/ui/format";
 import { Tag } from "@/ui/parts";
 import type { Lookup } from "./lookup";
-import type { Question } from "./question";
+import type { Question } from "./oldQuestion";
 import { ENDS } from "./words";
 
 const FIRST_ENDS = 3;

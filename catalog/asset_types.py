@@ -75,6 +75,7 @@ ASSET_TYPES = {
         AssetType("business_process", "Business process", "Business processes", Part.CONCEPT, 2),
         AssetType("label", "Label", "Labels", Part.CONCEPT, 3),
         AssetType("steward", "Steward", "Stewards", Part.CONCEPT, 4),
+        AssetType("attribute", "Custom attribute", "Custom attributes", Part.CONCEPT, 7),
     )
 }
 

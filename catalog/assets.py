@@ -18,7 +18,7 @@ from catalog.versioning import Moment
 
 # Id, type, name, whether it is virtual, attributes, parent and holder.
 Row = tuple[Any, ...]
-CONCEPT_HEADING = ("name", "parent", "description", "status")
+CONCEPT_HEADING = ("name", "parent", "description", "status", "kind")
 
 
 @dataclass(eq=False)

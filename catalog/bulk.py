@@ -14,6 +14,7 @@ from django.db import connection, models, transaction
 ROWS_PER_TRANSACTION = 5000
 # SQLite has one writer at a time, and no queue: without a pause, a person's edit would rarely get in.
 PAUSE_SECONDS = 0.02
+EDITORS_LOCK = 0x45646974
 Item = TypeVar("Item")
 _last_commit = 0.0
 
@@ -48,6 +49,16 @@ def short_transaction(rows: int) -> Iterator[None]:
     with transaction.atomic():
         yield
     _last_commit = time.monotonic()
+
+
+@contextmanager
+def one_editor() -> Iterator[None]:
+    """A transaction in which nobody else changes what people wrote. SQLite's are all like that."""
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [EDITORS_LOCK])
+        yield
 
 
 def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -187,3 +187,31 @@ class Note(Dated):
             models.Index(fields=["subject", "field"], name="note_subject"),
             models.Index(fields=["target", "field"], name="note_target"),
         ]
+
+
+class DraftStatus(models.TextChoices):
+    OPEN = "open"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+
+
+class Draft(models.Model):
+    """Changes that wait for another steward. They are approved together or not at all."""
+
+    author = models.TextField()
+    reason = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+    status = models.TextField(choices=DraftStatus, default=DraftStatus.OPEN)
+    decided = models.DateTimeField(null=True)
+    decided_by = models.TextField(blank=True)
+    comment = models.TextField(blank=True)
+    edit = models.ForeignKey(Edit, models.PROTECT, null=True, related_name="+")
+
+
+class DraftChange(models.Model):
+    draft = models.ForeignKey(Draft, models.CASCADE, related_name="changes")
+    subject = models.BigIntegerField(db_index=True)
+    field = models.TextField()
+    before = models.JSONField()
+    after = models.JSONField()

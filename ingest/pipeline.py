@@ -90,7 +90,7 @@ def _apply(request: Import, progress: Progress) -> None:
     progress.report("Publishing")
     _note_gaps(choice.items, (revision or current).id)
 
-    with transaction.atomic():
+    with bulk.one_editor():
         request.items.exclude(outcome=Outcome.REFUSED).delete()
         for item in choice.items:
             item.content_id = None

@@ -3,6 +3,7 @@ from tempfile import TemporaryDirectory
 
 from django.core.management import call_command
 
+from catalog.models import Concept
 from headwater.management.commands import serve
 from ingest.models import Import, Status
 
@@ -14,12 +15,15 @@ class Command(serve.Command):
 
     def prepare(self) -> None:
         from headwater.sample import SQL_SOURCES, write_estate
+        from headwater.sample.glossary import write_glossary
 
         with TemporaryDirectory() as folder:
             write_estate(Path(folder))
             for path, options in {Path(folder): {"source": ""}, **SQL_SOURCES}.items():
                 if not Import.objects.filter(source=options["source"], status=Status.DONE).exists():
                     call_command("ingest", path, **options)
+        if not Concept.objects.exists():
+            write_glossary()
 
     def offers_link(self) -> bool:
         return True

@@ -1,0 +1,1 @@
+"""What people write: the glossary, stewards, and notes on any asset."""

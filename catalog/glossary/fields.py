@@ -1,0 +1,115 @@
+"""The fields that people fill in. Forms, checks, history and exports all follow this table."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import StrEnum
+
+from catalog.asset_types import ASSET_TYPES, Part, types_playing
+from catalog.models import FIRST_CONCEPT, Concept, Note
+from catalog.versioning import Moment
+
+
+class Sort(StrEnum):
+    TEXT = "text"
+    LONG_TEXT = "long_text"
+    CHOICE = "choice"
+    NUMBER = "number"
+    DATE = "date"
+    BOOLEAN = "boolean"
+    ASSET = "asset"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    sort: Sort
+    # The types of asset that have it.
+    on: tuple[str, ...]
+    many: bool = False
+    choices: tuple[str, ...] = ()
+    # For a field that names assets: their types, and its label as seen from them.
+    targets: tuple[str, ...] = ()
+    inverse: str = ""
+    # Whoever it names also names its owner.
+    mutual: bool = False
+    # Forms do not offer it.
+    hidden: bool = False
+
+
+CONCEPTS = tuple(types_playing(Part.CONCEPT))
+IMPORTED = tuple(name for name in ASSET_TYPES if name not in CONCEPTS)
+GOVERNED = ("category", "term", "policy", "rule", "business_process")
+DESCRIBED = (*GOVERNED, *IMPORTED)
+TERM = ("term",)
+STATUSES = ("candidate", "accepted", "standard", "deprecated")
+# What each type of concept may stand under.
+PARENTS = {"term": "category", "category": "category", "policy": "policy"}
+CUSTOM = "custom:"
+
+
+def _naming(
+    name: str, label: str, on: tuple[str, ...], targets: tuple[str, ...], inverse: str = "", many: bool = True
+) -> Field:
+    return Field(name, label, Sort.ASSET, on, many, targets=targets, inverse=inverse, mutual=not inverse)
+
+
+BUILT_IN = (
+    Field("name", "Name", Sort.TEXT, CONCEPTS),
+    _naming("parent", "Parent", tuple(PARENTS), ("category", "policy"), "Holds", many=False),
+    Field("description", "Description", Sort.LONG_TEXT, (*CONCEPTS, *IMPORTED)),
+    Field("long_description", "Long description", Sort.LONG_TEXT, GOVERNED),
+    Field("usage", "Usage", Sort.LONG_TEXT, TERM),
+    Field("example", "Example", Sort.LONG_TEXT, TERM),
+    Field("status", "Status", Sort.CHOICE, TERM, choices=STATUSES),
+    Field("abbreviations", "Abbreviations", Sort.TEXT, TERM, many=True),
+    _naming("synonyms", "Synonyms", TERM, TERM),
+    _naming("related", "Related", ("term", "rule"), ("term", "rule")),
+    _naming("replaced_by", "Replaced by", TERM, TERM, "Replaces", many=False),
+    _naming("is_a", "Is a", TERM, TERM, "Has types"),
+    _naming("has_a", "Has a", TERM, TERM, "Is part of"),
+    _naming("also_in", "Also in", TERM, ("category",), "Refers to"),
+    _naming("policies", "Policies", ("rule",), ("policy",), "Rules"),
+    _naming("relies_on", "Relies on", ("business_process",), IMPORTED, "Business processes"),
+    _naming("terms", "Terms", DESCRIBED, TERM, "Assigned assets"),
+    _naming("labels", "Labels", DESCRIBED, ("label",), "Labelled assets"),
+    _naming("stewards", "Stewards", DESCRIBED, ("steward",), "Looks after"),
+    _naming("rules", "Governed by", DESCRIBED, ("rule",), "Governs"),
+    _naming("implements", "Implements", DESCRIBED, ("rule",), "Implemented by"),
+    Field("kind", "Kind", Sort.CHOICE, ("steward",), choices=("person", "group")),
+    Field("email", "E-mail", Sort.TEXT, ("steward",)),
+    Field("logins", "Signs in as", Sort.TEXT, ("steward",), many=True),
+    Field("value_sort", "Kind of value", Sort.CHOICE, ("attribute",), choices=tuple(Sort)),
+    Field("choices", "Choices", Sort.TEXT, ("attribute",), many=True),
+    Field("applies_to", "Applies to", Sort.CHOICE, ("attribute",), many=True, choices=DESCRIBED),
+    Field("many", "Takes several values", Sort.BOOLEAN, ("attribute",)),
+    Field("comments", "Comments", Sort.LONG_TEXT, (*CONCEPTS, *IMPORTED), many=True, hidden=True),
+)
+
+
+def fields_at(moment: Moment) -> dict[str, Field]:
+    """The built-in fields, then one for each custom attribute."""
+    attributes = [
+        FIRST_CONCEPT + id for id in Concept.objects.filter(type="attribute").values_list("id", flat=True)
+    ]
+    definitions: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for note in Note.objects.at(moment).filter(subject__among=attributes).order_by("id"):
+        definitions[note.subject][note.field].append(note.text)
+    custom = [custom_field(id, its) for id, its in sorted(definitions.items()) if its["name"]]
+    return {field.name: field for field in (*BUILT_IN, *custom)}
+
+
+def custom_field(attribute: int, values: dict[str, list[str]]) -> Field:
+    (label, *_), sort = values["name"], Sort(next(iter(values.get("value_sort", ())), Sort.TEXT))
+    return Field(
+        f"{CUSTOM}{attribute}",
+        label,
+        sort,
+        tuple(values.get("applies_to") or GOVERNED),
+        many=values.get("many") == ["true"],
+        choices=tuple(values.get("choices", ())),
+        targets=(*CONCEPTS, *IMPORTED) if sort == Sort.ASSET else (),
+        inverse=f"{label} of" if sort == Sort.ASSET else "",
+    )

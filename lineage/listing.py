@@ -11,6 +11,7 @@ from catalog.versioning import Moment
 from lineage.paths import Path
 
 Assets = Mapping[int, AssetView]
+FACETS = ("type", "source", "kind", "certainty")
 
 
 def _job(path: Path, assets: Assets) -> str:
@@ -26,6 +27,8 @@ ORDERS: dict[str, Callable[[Path, Assets], Any]] = {
     "kind": lambda path, assets: path.kind,
     "certainty": lambda path, assets: path.certainty,
 }
+
+SORTS = [sign + name for name in ORDERS for sign in ("", "-")]
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,12 @@ class Listing:
             paths = [path for path in paths if self._admits(path, assets)]
         order = ORDERS[self.sort.removeprefix("-")]
         return sorted(paths, key=lambda path: order(path, assets), reverse=self.sort.startswith("-"))
+
+    def in_words(self) -> str:
+        facets = [f"{name}: {', '.join(getattr(self, name))}" for name in FACETS if getattr(self, name)]
+        return "; ".join(
+            ["final assets only"] * self.final + [f"text: {self.text}"] * bool(self.text) + facets
+        )
 
     def page(self, paths: list[Path]) -> list[Path]:
         return paths[self.offset :][: self.limit]

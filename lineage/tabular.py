@@ -1,103 +1,106 @@
-"""A report as rows, for CSV and Excel."""
+"""Any report as a file: named sheets of rows for Excel, the main one for CSV, or the report as JSON."""
 
 from __future__ import annotations
 
 import csv
 import io
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from typing import Any
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, count, islice
+from typing import Any, NamedTuple
 
 Json = dict[str, Any]
-Row = list[str | int]
-HEADER: Row = [
-    *("Asset", "Type", "Distance", "Kind", "Certainty", "Final", "Reached from"),
-    *("Job", "Stage", "Expression", "File", "Line", "Gaps"),
-]
+Cell = str | int
+Row = Sequence[Cell]
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "json": "application/json",
+}
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 EXCEL_ROWS = 1_048_575
+# In UTF-16 units.
+EXCEL_CELL = 32_767
+CUT = " … [cut to fit a cell; the JSON export has all of it]"
+WIDEST, ROWS_MEASURED = 70, 200
 
 
-def asset_rows(report: Json) -> Iterator[Row]:
-    assets = {asset["id"]: asset for asset in report["assets"]}
-    edges = {edge["id"]: edge for edge in report["edges"]}
-    near = "target" if report["direction"] == "upstream" else "source"
-    # A gap at the start, or marked on nothing that is listed, bears on the whole report.
-    listed = {row["asset"] for row in report["reached"]}
-    boxes = {
-        row["asset"]: [it["id"] for it in assets[row["asset"]]["ancestors"][-1:]] for row in report["reached"]
-    }
-    listed.update(box for its in boxes.values() for box in its)
-    gaps_on = defaultdict(list)
-    for gap in report["gaps"]:
-        for asset in listed.intersection(gap["assets"]) or [None]:
-            gaps_on[asset].append(gap["message"])
+class Sheet(NamedTuple):
+    name: str
+    header: Row
+    rows: Iterable[Row]
+    # The one that CSV holds.
+    main: bool = False
 
-    for row in report["reached"]:
-        asset, edge = assets[row["asset"]], edges[row["edge"]]
-        gaps = (message for place in (None, row["asset"], *boxes[row["asset"]]) for message in gaps_on[place])
-        yield [
-            dotted(asset),
-            asset["type"],
-            *(row[name] for name in ("distance", "kind", "certainty")),
-            "yes" if row["final"] else "no",
-            dotted(assets[edge[near]]),
-            dotted(assets[edge["via"]]),
-            assets[edge["step"]]["name"] if edge["step"] else "",
-            edge["expression"],
-            edge["evidence"]["file"],
-            edge["evidence"]["line"],
-            " ".join(dict.fromkeys(gaps)),
-        ]
+
+Sheets = Callable[[Json], Iterable[Sheet]]
+
+
+def as_file(format: str, report: Json, sheets_of: Sheets) -> bytes:
+    """`format` is a key of `CONTENT_TYPES`."""
+    if format == "json":
+        return f"{json.dumps(report, default=str)}\n".encode()
+    return {"csv": as_csv, "xlsx": as_xlsx}[format](sheets_of(report))
 
 
 def dotted(asset: Json) -> str:
     return ".".join(asset["path"])
 
 
-def as_csv(report: Json) -> bytes:
-    text = io.StringIO()
-    for_spreadsheet = ([_not_a_formula(cell) for cell in row] for row in asset_rows(report))
-    csv.writer(text).writerows([HEADER, *for_spreadsheet])
-    return text.getvalue().encode()
+def as_csv(sheets: Iterable[Sheet]) -> bytes:
+    sheet, text = next(it for it in sheets if it.main), io.StringIO()
+    csv.writer(text).writerows(map(_not_a_formula, row) for row in chain([sheet.header], sheet.rows))
+    content = text.getvalue()
+    # Without the mark, Excel reads UTF-8 in the local code page.
+    return content.encode("ascii" if content.isascii() else "utf-8-sig")
 
 
-def _not_a_formula(cell: str | int) -> str | int:
+def _not_a_formula(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
-def as_xlsx(report: Json) -> bytes:
+def as_xlsx(sheets: Iterable[Sheet]) -> bytes:
     import xlsxwriter  # type: ignore[import-untyped]  # Slow to import, and few commands need it.
 
-    rows = list(asset_rows(report))
-    gaps = [
-        [it["message"], it["fix"], dotted(it["via"]), it["evidence"]["file"], it["evidence"]["line"]]
-        for it in report["gaps"]
-    ]
-    summary = [[report["summary"], report["revision"], report["total"], report["hidden_indirect"]]]
-    sheets: dict[str, list[Any]] = {
-        "Summary": [["Answer", "Revision", "Assets", "Hidden indirect uses"], *summary]
-    }
-    for number, start in enumerate(range(0, len(rows) or 1, EXCEL_ROWS), 1):
-        sheets["Assets" if number == 1 else f"Assets {number}"] = [HEADER, *rows[start : start + EXCEL_ROWS]]
-    sheets["Gaps"] = [["Gap", "Fix", "Job", "File", "Line"], *gaps]
-
     output = io.BytesIO()
-    with xlsxwriter.Workbook(output, {"in_memory": True}) as workbook:
+    with xlsxwriter.Workbook(output, {"constant_memory": True, "use_zip64": True}) as workbook:
         bold = workbook.add_format({"bold": True})
-        for name, (header, *body) in sheets.items():
-            sheet = workbook.add_worksheet(name)
-            sheet.write_row(0, 0, header, bold)
-            sheet.freeze_panes(1, 0)
-            for row, cells in enumerate(body, 1):
-                for column, cell in enumerate(cells):
-                    # `write` would take "=…" and "{=…}" for formulas.
-                    (sheet.write_string if isinstance(cell, str) else sheet.write_number)(row, column, cell)
-            sheet.autofit(500)
+        for name, header, rows in chain.from_iterable(map(_within_limits, sheets)):
+            page = workbook.add_worksheet(name)
+            for column, title in enumerate(header):
+                cells = (title, *(row[column] for row in rows[:ROWS_MEASURED]))
+                page.set_column(column, column, min(WIDEST, max(len(str(it)) for it in cells) + 4))
+                page.write_string(0, column, title, bold)
+            page.freeze_panes(1, 0)
+            page.autofilter(0, 0, len(rows), len(header) - 1)
+            for number, row in enumerate(rows, 1):
+                for column, cell in enumerate(row):
+                    _write(page, number, column, cell)
     return output.getvalue()
 
 
-FILE_FORMATS: dict[str, tuple[Callable[[Json], bytes], str]] = {
-    "csv": (as_csv, "text/csv; charset=utf-8"),
-    "xlsx": (as_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
-}
+def _within_limits(sheet: Sheet) -> Iterator[tuple[str, Row, list[Row]]]:
+    """A sheet that is too long goes on in "Assets 2"."""
+    rest = iter(sheet.rows)
+    yield sheet.name, sheet.header, list(islice(rest, EXCEL_ROWS))
+    for number in count(2):
+        if not (rows := list(islice(rest, EXCEL_ROWS))):
+            return
+        yield f"{sheet.name} {number}", sheet.header, rows
+
+
+def _write(page: Any, row: int, column: int, cell: Cell) -> None:
+    """The library's own `write` would take "=…" and "{=…}" for formulas."""
+    if not isinstance(cell, str):
+        page.write_number(row, column, cell)
+    elif (text := _fitted(cell)).startswith("<r>"):
+        # The library takes "<r>…</r>" for its own markup, unless it comes in pieces.
+        page.write_rich_string(row, column, text[0], text[1], text[2:])
+    elif text:
+        page.write_string(row, column, text)
+
+
+def _fitted(text: str) -> str:
+    if len(text) <= EXCEL_CELL // 2 or len(units := text.encode("utf-16-le")) <= 2 * EXCEL_CELL:
+        return text
+    return units[: 2 * (EXCEL_CELL - len(CUT))].decode("utf-16-le", "ignore") + CUT

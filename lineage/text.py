@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from lineage.sheets import drawn_by
 from lineage.tabular import dotted
 from lineage.verdicts import counted
 
@@ -21,23 +22,28 @@ def as_text(report: Json) -> Iterator[str]:
     assets = {asset["id"]: asset for asset in report["assets"]}
     edges = {edge["id"]: edge for edge in report["edges"]}
     upstream = report["direction"] == "upstream"
-    near = "target" if upstream else "source"
 
     def how(edge: Json) -> Iterator[str]:
         makers = " / ".join(assets[edge[part]]["name"] for part in ("via", "step") if edge[part])
-        yield f"     in {makers}  ({place(edge['evidence'])})"
+        if edge["manual"]:
+            yield f"     {' '.join(drawn_by(edge).split())}"
+        else:
+            yield f"     in {makers}  ({place(edge['evidence'])})"
         if edge["expression"]:
             yield f"     {edge['role'] or 'as'} {' '.join(edge['expression'].split())}"
 
     yield f"{dotted(assets[report['start']])}, {report['direction']}, at revision {report['revision']}"
     yield report["summary"]
+    if report["filters"]:
+        yield f"Listed: {report['total']:,} ({report['filters']})."
     for row in report["reached"]:
-        edge = edges[row["edge"]]
         notes = [row["kind"], row["certainty"], *["final"] * row["final"]]
+        notes += ["read only by its own loader"] * row["own_loader"]
+        joint = "runs" if row["kind"] == "control" else "into" if upstream else "from"
         yield ""
         yield f"{row['distance']:>3}  {dotted(assets[row['asset']])}  [{', '.join(notes)}]"
-        yield f"     {'into' if upstream else 'from'} {dotted(assets[edge[near]])}"
-        yield from how(edge)
+        yield f"     {joint} {dotted(assets[row['reached_from']])}"
+        yield from how(edges[row["edge"]])
     for edge in report["edges"]:
         if upstream and edge["kind"] == "origin":
             yield ""

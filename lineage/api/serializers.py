@@ -3,7 +3,7 @@
 from rest_framework import serializers as s
 
 from catalog.api.serializers import AsOfSerializer, AssetSerializer, EvidenceSerializer, IdField, Shape
-from lineage.listing import ORDERS
+from lineage.listing import SORTS
 from lineage.vocabulary import Basis, Cause, Certainty, Direction, Kind, Level, Verdict
 
 KINDS = [kind.word for kind in Kind]
@@ -31,7 +31,7 @@ class ListingSerializer(Shape):
     source = s.ListField(child=s.CharField(), default=list)  # type: ignore[assignment]
     kind = s.ListField(child=s.ChoiceField(KINDS), default=list)
     certainty = s.ListField(child=s.ChoiceField(CERTAINTIES), default=list)
-    sort = s.ChoiceField([sign + name for name in ORDERS for sign in ("", "-")], default="distance")
+    sort = s.ChoiceField(SORTS, default="distance")
     offset = s.IntegerField(default=0, min_value=0)
     limit = s.IntegerField(required=False, min_value=0, help_text="How many rows; there is no default.")
 
@@ -120,7 +120,12 @@ class AnswerSerializer(Shape):
 
 class LineageSerializer(AnswerSerializer):
     level = s.ChoiceField(LEVELS)
+    basis = s.ChoiceField(BASES)
     indirect = s.BooleanField()
+    control = s.BooleanField()
+    to = s.IntegerField(allow_null=True)
+    through = s.IntegerField(allow_null=True)
+    filters = s.CharField(allow_blank=True, help_text="Those that leave rows out, in words.")
     verdict = s.ChoiceField([verdict.value for verdict in Verdict])
     summary = s.CharField(help_text="The verdict as a sentence.")
     total = s.IntegerField(help_text="How many rows pass the filters, before `offset` and `limit`.")

@@ -1,13 +1,15 @@
 from django.urls import path
 
 from lineage.api import links, pictures, views
-from lineage.tabular import FILE_FORMATS
+from lineage.api.downloads import start_name, with_downloads
+from lineage.sheets import lineage_sheets
 
 urlpatterns = [
-    path("assets/<int:id>/lineage/", views.LineageView.as_view()),
-    *(
-        path(f"assets/<int:id>/lineage/{extension}/", views.LineageFileView.as_view(extension=extension))
-        for extension in FILE_FORMATS
+    *with_downloads(
+        "assets/<int:id>/lineage/",
+        views.LineageView,
+        lineage_sheets,
+        lambda report: f"{start_name(report)} {report['direction']}",
     ),
     path("assets/<int:id>/lineage/picture/", pictures.PictureView.as_view()),
     path("assets/<int:id>/lineage/overview/", pictures.OverviewView.as_view()),

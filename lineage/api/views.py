@@ -1,11 +1,5 @@
 from __future__ import annotations
 
-from typing import Any
-
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -18,7 +12,6 @@ from lineage.gaps import describe_causes, ranked_causes
 from lineage.listing import Listing
 from lineage.question import Question
 from lineage.report import lineage_report
-from lineage.tabular import FILE_FORMATS
 from lineage.usage import usage
 from lineage.vocabulary import Basis, Direction, Level
 
@@ -40,29 +33,11 @@ class QuestionView(CatalogView):
         )
 
 
-class ReportView(QuestionView):
-    def report(self, id: int) -> dict[str, Any]:
-        return lineage_report(self.question(id), Listing(**self.query(shapes.ListingSerializer)))
-
-
-class LineageView(ReportView):
+class LineageView(QuestionView):
     @extend_schema(parameters=LISTED, responses=shapes.LineageSerializer)
     def get(self, request: Request, id: int) -> Response:
         """Where an asset comes from, or where it goes."""
-        return Response(self.report(id))
-
-
-class LineageFileView(ReportView):
-    extension = ""
-
-    @extend_schema(parameters=LISTED, responses={(200, "*/*"): OpenApiTypes.BINARY})
-    def get(self, request: Request, id: int) -> HttpResponse:
-        """The same report as a file, with a row for each asset reached."""
-        write, content_type = FILE_FORMATS[self.extension]
-        report = self.report(id)
-        name = f"{slugify(self.asset(id).name)[:80] or 'lineage'}-{report['direction']}.{self.extension}"
-        headers = {"Content-Disposition": content_disposition_header(True, name)}
-        return HttpResponse(write(report), content_type=content_type, headers=headers)
+        return Response(lineage_report(self.question(id), Listing(**self.query(shapes.ListingSerializer))))
 
 
 class UsageView(CatalogView):

@@ -48,7 +48,7 @@ def test_csv_has_a_row_for_each_asset_and_no_formula(run):
 def test_a_workbook_holds_text_and_no_formula(run, tmp_path):
     run("lineage", "c.x", "--upstream", "--format", "xlsx", "--output", tmp_path / "out.xlsx")
     with zipfile.ZipFile(tmp_path / "out.xlsx") as workbook:
-        assert b"=cmd()" in workbook.read("xl/sharedStrings.xml")
+        assert b"=cmd()" in workbook.read("xl/worksheets/sheet2.xml")
         assert b"<f>" not in workbook.read("xl/worksheets/sheet2.xml")
 
 

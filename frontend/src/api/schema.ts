@@ -113,8 +113,25 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description The same report as a file, with a row for each asset reached. */
+        /** @description The same report as a file. */
         get: operations["assets_lineage_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/lineage/json/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_lineage_json_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -164,7 +181,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description The same report as a file, with a row for each asset reached. */
+        /** @description The same report as a file. */
         get: operations["assets_lineage_xlsx_retrieve"];
         put?: never;
         post?: never;
@@ -1036,7 +1053,13 @@ export interface components {
             /** @description Those that the reply names, and the parents of columns. */
             assets: components["schemas"]["Asset"][];
             level: components["schemas"]["LevelEnum"];
+            basis: components["schemas"]["BasisEnum"];
             indirect: boolean;
+            control: boolean;
+            to: number | null;
+            through: number | null;
+            /** @description Those that leave rows out, in words. */
+            filters: string;
             verdict: components["schemas"]["VerdictEnum"];
             /** @description The verdict as a sentence. */
             summary: string;
@@ -1827,6 +1850,86 @@ export interface operations {
         };
     };
     assets_lineage_csv_retrieve: {
+        parameters: {
+            query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                certainty?: ("exact" | "declared" | "inferred" | "assumed")[];
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
+                /**
+                 * @description * `upstream` - upstream
+                 *     * `downstream` - downstream
+                 */
+                direction: "upstream" | "downstream";
+                /** @description List only the ultimate sources or targets. */
+                final?: boolean;
+                /** @description Also follow filters, joins and other row choices. */
+                indirect?: boolean;
+                kind?: ("direct" | "indirect" | "control" | "rows" | "origin" | "reads")[];
+                /**
+                 * @description Anything inside a job is walked at `stage`.
+                 *
+                 *     * `data` - data
+                 *     * `stage` - stage
+                 */
+                level?: "data" | "stage";
+                /** @description How many rows; there is no default. */
+                limit?: number;
+                offset?: number;
+                /**
+                 * @description * `distance` - distance
+                 *     * `-distance` - -distance
+                 *     * `name` - name
+                 *     * `-name` - -name
+                 *     * `path` - path
+                 *     * `-path` - -path
+                 *     * `type` - type
+                 *     * `-type` - -type
+                 *     * `job` - job
+                 *     * `-job` - -job
+                 *     * `kind` - kind
+                 *     * `-kind` - -kind
+                 *     * `certainty` - certainty
+                 *     * `-certainty` - -certainty
+                 */
+                sort?: "distance" | "-distance" | "name" | "-name" | "path" | "-path" | "type" | "-type" | "job" | "-job" | "kind" | "-kind" | "certainty" | "-certainty";
+                source?: string[];
+                /** @description In the path or the job. */
+                text?: string;
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+                type?: string[];
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    assets_lineage_json_retrieve: {
         parameters: {
             query: {
                 /** @description A revision's id, a date or a time. */

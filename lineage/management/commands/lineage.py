@@ -1,26 +1,22 @@
-import json
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from catalog.asset_types import ASSET_TYPES
 from catalog.assets import AssetView
 from catalog.commands import CatalogCommand, moment_as_of, printable, wrong_call
 from catalog.search import named, search
 from catalog.versioning import Moment
-from lineage.listing import Listing
+from lineage.listing import FACETS, ORDERS, Listing
 from lineage.question import Question
 from lineage.report import lineage_report
-from lineage.tabular import FILE_FORMATS
+from lineage.sheets import lineage_sheets
+from lineage.tabular import CONTENT_TYPES, as_file
 from lineage.text import as_text
-from lineage.vocabulary import Basis, Direction, Level
+from lineage.vocabulary import Basis, Certainty, Direction, Kind, Level
 
 MOST_CANDIDATES = 30
-WRITERS = {
-    "text": lambda report: "".join(f"{printable(line)}\n" for line in as_text(report)).encode(),
-    "json": lambda report: f"{json.dumps(report, indent=2)}\n".encode(),
-    **{name: write for name, (write, _) in FILE_FORMATS.items()},
-}
 
 
 class Command(CatalogCommand):
@@ -36,11 +32,27 @@ class Command(CatalogCommand):
         parser.add_argument(
             "--indirect", action="store_true", help="follow filters, joins and group keys too"
         )
+        parser.add_argument("--control", action="store_true", help="also what runs the jobs on the way")
+        parser.add_argument("--to", metavar="NAME", help="only the paths that end at this asset")
+        parser.add_argument("--through", metavar="NAME", help="only the paths that pass this asset")
+        parser.add_argument("--text", default="", help="only rows with this in their path or job")
+        facets = {
+            "type": list(ASSET_TYPES),
+            "source": None,
+            "kind": [kind.word for kind in (Kind.DIRECT, Kind.INDIRECT, Kind.CONTROL)],
+            "certainty": [certainty.word for certainty in Certainty],
+        }
+        for name, choices in facets.items():
+            parser.add_argument(
+                f"--{name}", action="append", default=[], choices=choices, help="only such rows; repeatable"
+            )
+        parser.add_argument("--sort", choices=list(ORDERS), default="distance")
+        parser.add_argument("--reverse", action="store_true", help="sort the other way")
         parser.add_argument("--final", action="store_true", help="only the ultimate sources or targets")
         parser.add_argument("--level", choices=[level.word for level in Level], default="data")
         parser.add_argument("--basis", choices=[basis.word for basis in Basis], default="both")
         parser.add_argument("--as-of", metavar="REV", help="a revision's id, or a date")
-        parser.add_argument("--format", choices=list(WRITERS), default="text")
+        parser.add_argument("--format", choices=["text", *CONTENT_TYPES], default="text")
         parser.add_argument("--output", type=Path, metavar="FILE")
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -50,9 +62,15 @@ class Command(CatalogCommand):
         moment = moment_as_of(options["as_of"])
         start = _only_asset(options["name"], moment)
         level, basis = Level[options["level"].upper()], Basis[options["basis"].upper()]
-        question = Question(start, options["direction"], moment, level, options["indirect"], basis=basis)
-        report = lineage_report(question, Listing(final=options["final"]))
-        content = WRITERS[format](report)
+        ends = (_only_asset(options[end], moment) if options[end] else None for end in ("to", "through"))
+        switches = options["indirect"], options["control"]
+        question = Question(start, options["direction"], moment, level, *switches, basis, *ends)
+        filters = {name: options[name] for name in ("final", "text", *FACETS)}
+        report = lineage_report(question, Listing(**filters, sort="-" * options["reverse"] + options["sort"]))
+        if format == "text":
+            content = "".join(f"{printable(line)}\n" for line in as_text(report)).encode()
+        else:
+            content = as_file(format, report, lineage_sheets)
         if output:
             try:
                 output.write_bytes(content)

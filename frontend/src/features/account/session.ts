@@ -5,6 +5,8 @@ const session = { queryKey: ["session"], queryFn: () => unwrap(api.GET("/api/v1/
 
 export const useSession = () => useQuery(session);
 export const useIsAdmin = () => useSession().data?.user?.role === "admin";
+/** Admins may do all that stewards may. */
+export const useIsSteward = () => ["steward", "admin"].includes(useSession().data?.user?.role ?? "");
 
 /** Also sets the CSRF cookie, which every change needs. */
 export const refreshSession = () => queryClient.fetchQuery({ ...session, staleTime: 0 });

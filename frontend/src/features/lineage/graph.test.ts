@@ -76,6 +76,11 @@ function edge(source: Asset, target: Asset, rest: Partial<Edge> = {}): Omit<Edge
 
 function report(edges: Omit<Edge, "id">[], rest: Partial<Lineage> = {}): Lineage {
   return {
+    basis: "both",
+    control: false,
+    to: null,
+    through: null,
+    filters: "",
     revision: 1,
     as_of: "",
     hidden_wrong: 0,

@@ -16,7 +16,7 @@ import { Notice, Tag } from "@/ui/parts";
 const LIMITS = { header: 8, page: 50 };
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
-const search = (q: string, limit: number) => ({
+export const search = (q: string, limit: number) => ({
   queryKey: ["search", q, limit],
   queryFn: () => unwrap(api.GET("/api/v1/search/", { params: { query: { q, limit } } })),
 });

@@ -1,0 +1,1 @@
+export { DrawLinkDialog, MarkWrongDialog, WithdrawLinkButton } from "./dialogs";

@@ -1,0 +1,45 @@
+import { Button, Menu } from "@mantine/core";
+import { IconBraces, IconDownload, IconFileSpreadsheet, IconFileText } from "@tabler/icons-react";
+import { createQuerySerializer } from "openapi-fetch";
+import type { ReactNode } from "react";
+
+const FORMATS = [
+  { extension: "xlsx", label: "Excel", Glyph: IconFileSpreadsheet },
+  { extension: "csv", label: "CSV", Glyph: IconFileText },
+  { extension: "json", label: "JSON", Glyph: IconBraces },
+];
+const serialise = createQuerySerializer();
+
+type Props = {
+  /** The report's own address in the API; its files lie below it. */
+  url: string;
+  query: object;
+  /** Further `Menu.Item`s. */
+  children?: ReactNode;
+};
+
+export function Download({ url, query, children }: Props) {
+  return (
+    <Menu position="bottom-end" width={170} shadow="md">
+      <Menu.Target>
+        <Button variant="default" size="xs" leftSection={<IconDownload size={14} />}>
+          Export
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {children}
+        {FORMATS.map(({ extension, label, Glyph }) => (
+          <Menu.Item
+            key={extension}
+            component="a"
+            href={`${url}${extension}/?${serialise(query)}`}
+            download
+            leftSection={<Glyph size={15} />}
+          >
+            {label}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

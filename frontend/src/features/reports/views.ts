@@ -1,0 +1,20 @@
+import { type ComponentType, lazy } from "react";
+import type { Direction, Part } from "@/api/types";
+import type { Question } from "@/features/lineage/question";
+
+export type ReportView = {
+  /** The `view` of the address. */
+  key: string;
+  label: string;
+  /** Choosing the tab sets it. */
+  direction?: Direction;
+  applies: (part: Part) => boolean;
+  Component: ComponentType<{ question: Question }>;
+};
+
+const always = () => true;
+
+export const REPORTS: ReportView[] = [
+  { key: "text", label: "List", applies: always, Component: lazy(() => import("./TextReport")) },
+  { key: "final", label: "Final assets", applies: always, Component: lazy(() => import("./FinalReport")) },
+];

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,13 +61,14 @@ def meanings(assets: Iterable[AssetView], moment: Moment) -> dict[int, Meaning]:
     return found
 
 
-def assets_behind(concept: int, moment: Moment) -> set[int]:
-    """The imported assets that a term, label, category or business process stands for."""
+def assets_behind(assets: Collection[int], moment: Moment) -> set[int]:
+    """The imported assets among these, and those that terms, labels, categories or processes stand for."""
     notes = Note.objects.at(moment)
-    relied_on = notes.filter(subject=concept, field="relies_on").values_list("target", flat=True)
-    found = frontier = {concept, *filter(None, relied_on)}
-    while frontier := {id for id in frontier if id > FIRST_CONCEPT}:
-        under = notes.filter(target__among=frontier, field__in=GATHERING)
+    relied_on = notes.filter(subject__among=assets, field="relies_on").values_list("target", flat=True)
+    found = frontier = {*assets, *filter(None, relied_on)}
+    while concepts := [id for id in frontier if id > FIRST_CONCEPT]:
+        alive = notes.filter(subject__among=concepts, field="name").values("subject")
+        under = notes.filter(target__in=alive, field__in=GATHERING)
         frontier = set(under.values_list("subject", flat=True)) - found
         found = found | frontier
     return {id for id in found if id < FIRST_CONCEPT}

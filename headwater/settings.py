@@ -118,6 +118,15 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "EdgeKindEnum": "lineage.api.serializers.KINDS",
         "LinkKindEnum": "lineage.api.links.LINK_KINDS",
+        **{
+            f"{name}Enum": f"catalog.api.glossary.serializers.{values}"
+            for name, values in (
+                ("ConceptType", "CONCEPT_TYPES"),
+                ("DraftStatus", "DRAFT_STATUSES"),
+                ("ValueSort", "VALUE_SORTS"),
+            )
+        },
+        "ImportStatusEnum": "ingest.models.Status.values",
     },
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,

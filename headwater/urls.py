@@ -8,6 +8,7 @@ from headwater import errors, views
 urlpatterns = [
     path("api/v1/", include("headwater.accounts.api.urls")),
     path("api/v1/", include("catalog.api.urls")),
+    path("api/v1/", include("catalog.api.glossary.urls")),
     path("api/v1/", include("lineage.api.urls")),
     path("api/v1/", include("ingest.api.urls")),
     path("api/schema", SpectacularJSONAPIView.as_view()),

@@ -20,7 +20,7 @@ def narrow(walk: Walk) -> Walk:
 
 def _parts_of(goal: AssetView, walk: Walk) -> set[int]:
     moment = walk.graph.moment
-    assets = assets_behind(goal.id, moment) if goal.part == Part.CONCEPT else {goal.id}
+    assets = assets_behind([goal.id], moment) if goal.part == Part.CONCEPT else {goal.id}
     return all_below(with_those_run(assets, moment), moment)
 
 

@@ -82,7 +82,7 @@ class Walk:
 
     def _plant(self) -> None:
         graph, start = self.graph, self.question.start
-        below = sorted(assets_behind(start.id, graph.moment)) if start.part == Part.CONCEPT else [start.id]
+        below = sorted(assets_behind([start.id], graph.moment)) if start.part == Part.CONCEPT else [start.id]
         graph.load_places(below)
         while below := [asset for asset in below if asset in graph.places]:
             self.processes += [it for it in below if graph.places[it].part in (Part.PROCESS, Part.STEP)]

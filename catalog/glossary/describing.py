@@ -27,6 +27,9 @@ class Names:
     def asset(self, id: int) -> AssetView:
         return self.present.get(id) or self._absent[id]
 
+    def is_deleted(self, value: Value) -> bool:
+        return isinstance(value, int) and value > FIRST_CONCEPT and value not in self.present
+
     def value(self, value: Value) -> Json:
         if isinstance(value, str):
             return {"text": value, "asset": None, "absent": False}

@@ -191,6 +191,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assets/{id}/notes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description All that people wrote on an asset or concept. */
+        get: operations["assets_notes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assets/{id}/runs/": {
         parameters: {
             query?: never;
@@ -208,6 +225,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assets/{id}/tied/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The assets that name this one in a field, such as a term's assigned assets. */
+        get: operations["assets_tied_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assets/{id}/usage/": {
         parameters: {
             query?: never;
@@ -217,6 +251,57 @@ export interface paths {
         };
         /** @description Reads the catalog as it stands at one moment, throughout a request. */
         get: operations["assets_usage_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/comments/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Anyone may comment, on one asset or many, with no review. */
+        post: operations["comments_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/comments/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
+        delete: operations["comments_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/concepts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Terms, categories, stewards and the like, by name. */
+        get: operations["concepts_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -270,6 +355,160 @@ export interface paths {
         get: operations["documents_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/drafts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["drafts_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/drafts/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
+        get: operations["drafts_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/drafts/{id}/approve/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Another steward approves or rejects a draft, and its author may withdraw it. */
+        post: operations["drafts_approve_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/drafts/{id}/changes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
+        get: operations["drafts_changes_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/drafts/{id}/reject/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Another steward approves or rejects a draft, and its author may withdraw it. */
+        post: operations["drafts_reject_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/drafts/{id}/withdraw/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Another steward approves or rejects a draft, and its author may withdraw it. */
+        post: operations["drafts_withdraw_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/edits/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Published edits, newest first. */
+        get: operations["edits_list"];
+        put?: never;
+        /** @description Publishes the changes together or, once there are two stewards, keeps them as one draft. */
+        post: operations["edits_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/edits/{id}/restore/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Makes one asset as it was just after this edit, as a new one. */
+        post: operations["edits_restore_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/edits/{id}/undo/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Reverses a whole edit, such as an import, as a new one. */
+        post: operations["edits_undo_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -337,6 +576,23 @@ export interface paths {
         };
         /** @description Every unresolved parameter, as a file to fill in and import. */
         get: operations["gaps_parameter_overrides_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glossary/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The fields that people fill in, and whether their changes are reviewed. */
+        get: operations["glossary_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -748,6 +1004,40 @@ export interface components {
          */
         CertaintyEnum: "exact" | "declared" | "inferred" | "assumed";
         /** @description A reply or a query string, with no model behind it. */
+        Change: {
+            subject: components["schemas"]["Value"];
+            field: string;
+            label: string;
+            before: components["schemas"]["Value"][];
+            after: components["schemas"]["Value"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Comment: {
+            id: number;
+            text: string;
+            author: string;
+            /** Format: date-time */
+            time: string;
+        };
+        /**
+         * @description * `term` - term
+         *     * `category` - category
+         *     * `policy` - policy
+         *     * `rule` - rule
+         *     * `business_process` - business_process
+         *     * `label` - label
+         *     * `steward` - steward
+         *     * `attribute` - attribute
+         * @enum {string}
+         */
+        ConceptTypeEnum: "term" | "category" | "policy" | "rule" | "business_process" | "label" | "steward" | "attribute";
+        /** @description A reply or a query string, with no model behind it. */
+        Conflict: {
+            detail: string;
+            /** @description `before` is what stands now; `after` is yours. */
+            conflicts: components["schemas"]["Change"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Connection: {
             source: string;
             /** @description As jobs name it. */
@@ -785,6 +1075,11 @@ export interface components {
             id: number;
             type: string;
             name: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        DecisionRequest: {
+            /** @default  */
+            comment?: string;
         };
         /** @description A reply or a query string, with no model behind it. */
         DerivedValue: {
@@ -862,6 +1157,57 @@ export interface components {
             lines: string[];
         };
         /** @description A reply or a query string, with no model behind it. */
+        Draft: {
+            id: number;
+            author: string;
+            reason: string;
+            /** Format: date-time */
+            created: string;
+            status: components["schemas"]["DraftStatusEnum"];
+            /** Format: date-time */
+            decided: string | null;
+            decided_by: string;
+            comment: string;
+            edit: number | null;
+            change_count: number;
+            /** @description The first few. */
+            changes: components["schemas"]["Change"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        DraftDetail: {
+            id: number;
+            author: string;
+            reason: string;
+            /** Format: date-time */
+            created: string;
+            status: components["schemas"]["DraftStatusEnum"];
+            /** Format: date-time */
+            decided: string | null;
+            decided_by: string;
+            comment: string;
+            edit: number | null;
+            change_count: number;
+            /** @description The first few. */
+            changes: components["schemas"]["Change"][];
+            /** @description `before` is what somebody published meanwhile. */
+            conflicts: components["schemas"]["Change"][];
+            /** @description Other reasons why it can no longer be approved. */
+            problems: string[];
+            /** @description Open drafts that change the same values. */
+            rivals: number[];
+            affected_count: number;
+            /** @description The first of the assets that it bears on. */
+            affected: components["schemas"]["Asset"][];
+        };
+        /**
+         * @description * `open` - open
+         *     * `approved` - approved
+         *     * `rejected` - rejected
+         *     * `withdrawn` - withdrawn
+         * @enum {string}
+         */
+        DraftStatusEnum: "open" | "approved" | "rejected" | "withdrawn";
+        /** @description A reply or a query string, with no model behind it. */
         Edge: {
             id: number;
             source: number;
@@ -911,11 +1257,41 @@ export interface components {
          */
         EdgeKindEnum: "direct" | "indirect" | "control" | "rows" | "origin" | "reads";
         /** @description A reply or a query string, with no model behind it. */
+        Edit: {
+            id: number;
+            /** Format: date-time */
+            time: string;
+            /** @description Empty when Headwater made it. */
+            author: string;
+            approver: string;
+            reason: string;
+            change_count: number;
+            /** @description The first few. */
+            changes: components["schemas"]["Change"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Evidence: {
             document: number;
             file: string;
             /** @description The line in the imported file. */
             line: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Field: {
+            /** @description A custom attribute's is `custom:` and its id. */
+            name: string;
+            label: string;
+            sort: components["schemas"]["ValueSortEnum"];
+            /** @description The types of asset that have it. */
+            on: string[];
+            many: boolean;
+            choices: string[];
+            /** @description The types of asset that it may name. */
+            targets: string[];
+            /** @description Its label as seen from those. */
+            inverse: string;
+            /** @description Forms do not offer it. */
+            hidden: boolean;
         };
         /**
          * @description * `parameter` - parameter
@@ -987,6 +1363,19 @@ export interface components {
             fix: string;
             blocks: number;
             places: components["schemas"]["Gap"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Glossary: {
+            field_list: components["schemas"]["Field"][];
+            /** @description A change is a draft until another steward approves it. */
+            review: boolean;
+            open_drafts: number;
+            /** @description Concepts by type. */
+            counts: {
+                [key: string]: number;
+            };
+            /** @description The stewards that the caller signs in for. */
+            my_stewards: components["schemas"]["Crumb"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         Import: {
@@ -1117,6 +1506,29 @@ export interface components {
             children: number;
         };
         /** @description A reply or a query string, with no model behind it. */
+        ListedConcept: {
+            id: number;
+            type: string;
+            name: string;
+            path: string[];
+            /** @description Documents use it, but none defines it. */
+            virtual: boolean;
+            /** @description Its place in the tree, root first, folders included. */
+            ancestors: components["schemas"]["Crumb"][];
+            /** @description A finer sort than `type`, such as a stage's `join`. */
+            kind: string;
+            /** @description Its place among its siblings; 0 if it has none. */
+            position: number;
+            data_type: string;
+            description: string;
+            /** @description Of a term: candidate, accepted, standard, deprecated. */
+            status: string;
+            children: number;
+            /** @description The assets that have it as a term, label or steward. */
+            assigned: number;
+            stewards: components["schemas"]["Crumb"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         ManualLink: {
             id: number;
             source: components["schemas"]["Asset"];
@@ -1151,6 +1563,42 @@ export interface components {
             source: string;
             defines: boolean;
         };
+        /** @description A reply or a query string, with no model behind it. */
+        NewChangeRequest: {
+            /**
+             * Format: int64
+             * @description An asset's id, or the negative one of a new concept.
+             */
+            subject: number;
+            field: string;
+            /** @description The values that you saw. */
+            before?: (string | number)[];
+            /** @description Adds what `before` lacks, and drops what only it has. */
+            after: (string | number)[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        NewCommentRequest: {
+            assets: number[];
+            text: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        NewConceptRequest: {
+            /** Format: int64 */
+            id: number;
+            type: components["schemas"]["ConceptTypeEnum"];
+        };
+        /** @description To delete a concept, take its name away. */
+        NewEditRequest: {
+            /** @default  */
+            reason?: string;
+            /**
+             * @description An admin may pass review by.
+             * @default false
+             */
+            publish?: boolean;
+            new?: components["schemas"]["NewConceptRequest"][];
+            changes: components["schemas"]["NewChangeRequest"][];
+        };
         /** @description Give `source` and `target` to draw a link, or `edge` to mark that edge as wrong. */
         NewLinkRequest: {
             /** Format: int64 */
@@ -1174,6 +1622,20 @@ export interface components {
             name?: string;
             email?: string;
             role?: components["schemas"]["RoleEnum"];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Notes: {
+            /** @description By field; empty ones are left out. */
+            values: {
+                [key: string]: components["schemas"]["Value"][];
+            };
+            /** @description When it has none of its own. */
+            inherited_stewards: components["schemas"]["Crumb"][];
+            /** @description How many assets name it, by field. */
+            ties: components["schemas"]["Ties"][];
+            comments: components["schemas"]["Comment"][];
+            /** @description The open ones that change it, with only its own changes. */
+            drafts: components["schemas"]["Draft"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         Options: {
@@ -1216,6 +1678,51 @@ export interface components {
             assets: number;
             is_start: boolean;
             gaps: number;
+        };
+        PaginatedChangeList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Change"][];
+        };
+        PaginatedDraftList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Draft"][];
+        };
+        PaginatedEditList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Edit"][];
         };
         PaginatedGapGroupList: {
             /** @example 123 */
@@ -1277,6 +1784,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["ListedAsset"][];
         };
+        PaginatedListedConceptList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["ListedConcept"][];
+        };
         PaginatedManualLinkList: {
             /** @example 123 */
             count: number;
@@ -1336,6 +1858,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["User"][];
+        };
+        PaginatedValueList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Value"][];
         };
         /**
          * @description * `group` - group
@@ -1446,6 +1983,18 @@ export interface components {
             database: string;
             schema: string;
         };
+        /** @description A reply or a query string, with no model behind it. */
+        RestoringRequest: {
+            /** @default  */
+            reason?: string;
+            /**
+             * @description An admin may pass review by.
+             * @default false
+             */
+            publish?: boolean;
+            /** Format: int64 */
+            subject: number;
+        };
         /**
          * @description * `viewer` - Viewer
          *     * `steward` - Steward
@@ -1549,6 +2098,33 @@ export interface components {
             author: string;
         };
         /** @description A reply or a query string, with no model behind it. */
+        SubmissionRequest: {
+            /** @default  */
+            reason?: string;
+            /**
+             * @description An admin may pass review by.
+             * @default false
+             */
+            publish?: boolean;
+        };
+        /** @description Both are null when nothing would change. */
+        Submitted: {
+            /** @description It was published. */
+            edit: number | null;
+            /** @description It waits for review. */
+            draft: number | null;
+            /** @description The id of each new concept, by its negative one. */
+            ids: {
+                [key: string]: number;
+            };
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Ties: {
+            field: string;
+            label: string;
+            count: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
         TypeCount: {
             type: string;
             count: number;
@@ -1632,6 +2208,25 @@ export interface components {
             /** Format: date-time */
             readonly last_login: string | null;
         };
+        /** @description A reply or a query string, with no model behind it. */
+        Value: {
+            /** @description The value, or the name of the asset. */
+            text: string;
+            asset: components["schemas"]["Asset"] | null;
+            /** @description The asset is not in the catalog: retired, deleted or only drafted. */
+            absent: boolean;
+        };
+        /**
+         * @description * `text` - text
+         *     * `long_text` - long_text
+         *     * `choice` - choice
+         *     * `number` - number
+         *     * `date` - date
+         *     * `boolean` - boolean
+         *     * `asset` - asset
+         * @enum {string}
+         */
+        ValueSortEnum: "text" | "long_text" | "choice" | "number" | "date" | "boolean" | "asset";
         /**
          * @description * `found` - found
          *     * `gap` - gap
@@ -2208,6 +2803,27 @@ export interface operations {
             };
         };
     };
+    assets_notes_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notes"];
+                };
+            };
+        };
+    };
     assets_runs_list: {
         parameters: {
             query?: {
@@ -2234,6 +2850,33 @@ export interface operations {
             };
         };
     };
+    assets_tied_list: {
+        parameters: {
+            query: {
+                field: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedValueList"];
+                };
+            };
+        };
+    };
     assets_usage_retrieve: {
         parameters: {
             query?: never;
@@ -2251,6 +2894,85 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Usage"];
+                };
+            };
+        };
+    };
+    comments_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCommentRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    comments_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    concepts_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+                parent?: number;
+                /** @description Only those with no parent. */
+                root?: boolean;
+                /**
+                 * @description * `candidate` - candidate
+                 *     * `accepted` - accepted
+                 *     * `standard` - standard
+                 *     * `deprecated` - deprecated
+                 */
+                status?: "candidate" | "accepted" | "standard" | "deprecated";
+                /** @description In the name. */
+                text?: string;
+                type?: ("term" | "category" | "policy" | "rule" | "business_process" | "label" | "steward" | "attribute")[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedListedConceptList"];
                 };
             };
         };
@@ -2317,6 +3039,308 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Document"];
+                };
+            };
+        };
+    };
+    drafts_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+                /**
+                 * @description * `open` - open
+                 *     * `approved` - approved
+                 *     * `rejected` - rejected
+                 *     * `withdrawn` - withdrawn
+                 */
+                status?: "open" | "approved" | "rejected" | "withdrawn";
+                /** @description Only those that change what this steward looks after. */
+                steward?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedDraftList"];
+                };
+            };
+        };
+    };
+    drafts_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DraftDetail"];
+                };
+            };
+        };
+    };
+    drafts_approve_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["DecisionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Draft"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflict"];
+                };
+            };
+        };
+    };
+    drafts_changes_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedChangeList"];
+                };
+            };
+        };
+    };
+    drafts_reject_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["DecisionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Draft"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflict"];
+                };
+            };
+        };
+    };
+    drafts_withdraw_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["DecisionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Draft"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflict"];
+                };
+            };
+        };
+    };
+    edits_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+                /** @description Only the edits of this asset, with only its own changes. */
+                subject?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedEditList"];
+                };
+            };
+        };
+    };
+    edits_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewEditRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Submitted"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflict"];
+                };
+            };
+        };
+    };
+    edits_restore_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RestoringRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Submitted"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflict"];
+                };
+            };
+        };
+    };
+    edits_undo_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SubmissionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Submitted"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflict"];
                 };
             };
         };
@@ -2473,6 +3497,25 @@ export interface operations {
                 };
                 content: {
                     "text/plain": string;
+                };
+            };
+        };
+    };
+    glossary_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Glossary"];
                 };
             };
         };

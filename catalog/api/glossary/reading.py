@@ -1,0 +1,142 @@
+"""Reads the glossary, and the notes on any asset."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet
+from django.db.models.functions import Lower
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from catalog.api.base import CatalogView, PagedView
+from catalog.api.glossary import serializers as shapes
+from catalog.assets import load_in_order
+from catalog.glossary.changes import values_of
+from catalog.glossary.describing import Names
+from catalog.glossary.editing import review_is_on
+from catalog.glossary.fields import fields_at
+from catalog.glossary.review import describe_drafts
+from catalog.meanings import meanings
+from catalog.models import FIRST_CONCEPT, Concept, Draft, DraftStatus, Note
+from catalog.versioning import Moment
+
+
+def undeleted(notes: QuerySet[Note], moment: Moment) -> QuerySet[Note]:
+    """A deleted concept keeps its notes, so that it can be restored."""
+    named = Note.objects.at(moment).filter(field="name").values("subject")
+    return notes.filter(Q(subject__lt=FIRST_CONCEPT) | Q(subject__in=named))
+
+
+class GlossaryView(CatalogView):
+    @extend_schema(responses=shapes.GlossarySerializer)
+    def get(self, request: Request) -> Response:
+        """The fields that people fill in, and whether their changes are reviewed."""
+        notes = Note.objects.at(self.moment)
+        named = notes.filter(field="name").values(id_=F("subject") - FIRST_CONCEPT)
+        mine = notes.filter(field="logins", text__iexact=request.user.get_username())
+        return Response(
+            {
+                "field_list": [asdict(field) for field in fields_at(self.moment).values()],
+                "review": review_is_on(),
+                "open_drafts": Draft.objects.filter(status=DraftStatus.OPEN).count(),
+                "counts": dict(
+                    Concept.objects.filter(id__in=named).values_list("type").annotate(Count("id"))
+                ),
+                "my_stewards": [
+                    it.crumb() for it in load_in_order(mine.values_list("subject", flat=True), self.moment)
+                ],
+            }
+        )
+
+
+class ConceptsView(PagedView):
+    @extend_schema(
+        parameters=[shapes.ConceptQuerySerializer], responses=shapes.ListedConceptSerializer(many=True)
+    )
+    def get(self, request: Request) -> Response:
+        """Terms, categories, stewards and the like, by name."""
+        query, notes = self.query(shapes.ConceptQuerySerializer), Note.objects.at(self.moment)
+        names = notes.filter(field="name", text__icontains=query["text"])
+        if query["type"]:
+            of_type = Concept.objects.filter(type__in=query["type"]).values(id_=F("id") + FIRST_CONCEPT)
+            names = names.filter(subject__in=of_type)
+        if query["root"]:
+            names = names.exclude(subject__in=notes.filter(field="parent").values("subject"))
+        for field, column in (("parent", "target"), ("status", "text")):
+            if field in query:
+                names = names.filter(
+                    subject__in=notes.filter(field=field, **{column: query[field]}).values("subject")
+                )
+        return self.page(
+            names.order_by(Lower("text"), "subject").values_list("subject", flat=True), self._listed
+        )
+
+    def _listed(self, ids: list[int]) -> list[dict[str, Any]]:
+        concepts = load_in_order(ids, self.moment)
+        ties = undeleted(Note.objects.at(self.moment).filter(target__among=ids), self.moment)
+        counts = Counter(
+            {(id, field): n for id, field, n in ties.values_list("target", "field").annotate(Count("id"))}
+        )
+        stewards = {id: it.stewards for id, it in meanings(concepts, self.moment).items()}
+        return [
+            {
+                **concept.as_json(),
+                "children": counts[concept.id, "parent"],
+                "assigned": sum(counts[concept.id, field] for field in ("terms", "labels", "stewards")),
+                "stewards": [steward.crumb() for steward in stewards.get(concept.id, ())],
+            }
+            for concept in concepts
+        ]
+
+
+class NotesView(CatalogView):
+    @extend_schema(responses=shapes.NotesSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        """All that people wrote on an asset or concept."""
+        asset, notes, fields = self.asset(id), Note.objects.at(self.moment), fields_at(self.moment)
+        own = notes.filter(subject=asset.id)
+        values = {
+            name: its for (_, name), its in values_of(own.exclude(field="comments")).items() if name in fields
+        }
+        names = Names((value for its in values.values() for value in its), self.moment)
+        shown = {
+            name: [names.value(it) for it in its if not names.is_deleted(it)] for name, its in values.items()
+        }
+        meaning = None if shown.get("stewards") else meanings([asset], self.moment).get(asset.id)
+        ties = dict(
+            undeleted(notes.filter(target=asset.id), self.moment).values_list("field").annotate(Count("id"))
+        )
+        drafts = (
+            Draft.objects.filter(status=DraftStatus.OPEN, changes__subject=asset.id).distinct().order_by("id")
+        )
+        comments = own.filter(field="comments").order_by("id")
+        return Response(
+            {
+                "values": {name: its for name, its in shown.items() if its},
+                "inherited_stewards": [steward.crumb() for steward in meaning.stewards] if meaning else [],
+                "ties": [
+                    {"field": name, "label": field.inverse, "count": ties[name]}
+                    for name, field in fields.items()
+                    if field.inverse and name in ties
+                ],
+                "comments": list(
+                    comments.values("id", "text", author=F("edit__author"), time=F("valid_from"))
+                ),
+                "drafts": describe_drafts(list(drafts), self.moment, subject=asset.id),
+            }
+        )
+
+
+class TiedView(PagedView):
+    @extend_schema(parameters=[shapes.TiedQuerySerializer], responses=shapes.ValueSerializer(many=True))
+    def get(self, request: Request, id: int) -> Response:
+        """The assets that name this one in a field, such as a term's assigned assets."""
+        notes = Note.objects.at(self.moment).filter(
+            target=self.asset(id).id, **self.query(shapes.TiedQuerySerializer)
+        )
+        subjects = undeleted(notes, self.moment).order_by("subject").values_list("subject", flat=True)
+        return self.page(subjects, lambda ids: list(map(Names(ids, self.moment).value, ids)))

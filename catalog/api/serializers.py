@@ -85,6 +85,7 @@ class DocumentSerializer(Shape):
     language = s.CharField(allow_blank=True, help_text="`sql`, or empty.")
     source = s.CharField()  # type: ignore[assignment]
     file = s.CharField()
+    rewritten_as = s.CharField(allow_blank=True, help_text="The text's format, if it is not the file's own.")
     first_line = s.IntegerField(help_text="Where the document starts in its file.")
     last_line = s.IntegerField()
     start = s.IntegerField(help_text="The number of the first of `lines`.")

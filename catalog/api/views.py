@@ -123,6 +123,7 @@ class DocumentView(CatalogView):
                 "language": version.document.language,
                 "source": version.document.source.name,
                 "file": version.file,
+                "rewritten_as": version.content.meta.get("rewritten_as", ""),
                 "first_line": version.first_line,
                 "last_line": version.first_line + len(lines) - 1,
                 "start": version.first_line + start,

@@ -1148,6 +1148,8 @@ export interface components {
             language: string;
             source: string;
             file: string;
+            /** @description The text's format, if it is not the file's own. */
+            rewritten_as: string;
             /** @description Where the document starts in its file. */
             first_line: number;
             last_line: number;

@@ -11,13 +11,13 @@ export function DocumentPage() {
   const query = useDocument(useIdParam(), { line: 1, around: 0 });
   return (
     <Loaded query={query}>
-      {({ id, name, file, source, first_line: first, last_line: last }) => {
+      {({ id, name, file, source, rewritten_as: format, first_line: first, last_line: last }) => {
         const marked = line && line >= first && line <= last ? line : undefined;
         return (
           <div className="page document">
             <PageHead
               title={name}
-              lead={`${source} · Lines ${number(first)} to ${number(last)} of ${file}. Passwords are masked.`}
+              lead={`${source} · Lines ${number(first)} to ${number(last)} of ${file}${format && `, written out as ${format}`}. Passwords are masked.`}
             />
             {line !== marked && (
               <Notice tone="warn">

@@ -62,7 +62,15 @@ def piece(stream: IO[bytes]) -> Piece:
     identity = {"Identifier": name, "DateModified": date, "TimeModified": time.replace(":", ".")}
     text = "".join(run for run, _ in spell(build(root, identity), _BLOCKS.get(kind, "DSRECORD")))
     full_name = (engine or MISSING_SERVER, project or DEFAULT_SOURCE, name)
-    return Piece(kind, full_name, text.encode(), 1, full_name[1], modified, {"code_page": "utf_8"})
+    return Piece(
+        kind,
+        full_name,
+        text.encode(),
+        1,
+        full_name[1],
+        modified,
+        {"code_page": "utf_8", "rewritten_as": "DSX"},
+    )
 
 
 def _parse(raw: bytes) -> ElementTree.Element:

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from catalog.asset_types import Part
 from catalog.assets import AssetView, last_known, load_assets
-from catalog.models import Edit
+from catalog.models import Edit, Entry
 from catalog.versioning import Moment
 from lineage.models import Edge, ManualLink
 from lineage.vocabulary import Kind, Level
@@ -56,21 +56,38 @@ def withdraw(link: ManualLink, author: str) -> None:
     Edit.objects.create(author=author).end(ManualLink.objects.filter(id=link.id))
 
 
-def describe_links(links: Sequence[ManualLink], moment: Moment) -> list[dict[str, Any]]:
-    ids = {getattr(link, end) for link in links for end in ManualLink.asset_fields} - {None}
-    present = load_assets(ids, moment)
-    assets = last_known(ids - present.keys()) | present
+def in_effect(links: Sequence[ManualLink], moment: Moment) -> set[int]:
+    """The ids of those whose ends are in the catalog or, for a mark, whose edge is."""
+    ids = _assets_of(links)
+    present = set(Entry.objects.at(moment).filter(asset_id__among=ids).values_list("asset_id", flat=True))
     edges = Edge.objects.at(moment).filter(source_id__among=ids, target_id__among=ids, via_id__among=ids)
     imported = set(edges.values_list("source_id", "target_id", "via_id", "kind"))
+    return {
+        it.id
+        for it in links
+        if (
+            (it.source, it.target, it.via, it.kind) in imported
+            if it.via
+            else {it.source, it.target} <= present
+        )
+    }
+
+
+def describe_links(links: Sequence[ManualLink], moment: Moment) -> list[dict[str, Any]]:
+    ids, effective = _assets_of(links), in_effect(links, moment)
+    present = load_assets(ids, moment)
+    assets = last_known(ids - present.keys()) | present
     return [
         {
             **{name: getattr(link, name) for name in ("id", "author", "reason")},
             **{end: (id := getattr(link, end)) and assets[id].as_json() for end in ManualLink.asset_fields},
             "kind": Kind(link.kind).word,
             "time": link.valid_from,
-            "in_effect": (link.source, link.target, link.via, link.kind) in imported
-            if link.via
-            else link.source in present and link.target in present,
+            "in_effect": link.id in effective,
         }
         for link in links
     ]
+
+
+def _assets_of(links: Sequence[ManualLink]) -> set[int]:
+    return {getattr(link, end) for link in links for end in ManualLink.asset_fields} - {None}

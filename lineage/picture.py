@@ -49,9 +49,8 @@ class Picture:
         # For the boxes of large fan-outs: the name, and the schema or host.
         self._places: dict[int, tuple[str, int]] = {}
         self._outline = self._horizon(Level.DATA, self._always_open())
-        if question.start.part == Part.PROCESS and not self._outline.walk.first_hops:
-            # A job that only reads, or only writes, has nothing to show between stored data.
-            self._outline = self._horizon(Level.DATA, {*self._always_open(), *self._outline.walk.processes})
+        if own := self._own_processes_open():
+            self._outline = self._horizon(Level.DATA, self._always_open() | own)
         self._choose_boxes()
         self._shown = self._with_processes_open()
 
@@ -59,6 +58,15 @@ class Picture:
         ends = (self.question.start, self.question.to, self.question.through)
         inside = [end for end in ends if end and end.part in (Part.STEP, *INTERNAL)]
         return {above.id for end in inside for above in end.ancestors if above.part == Part.PROCESS}
+
+    def _own_processes_open(self) -> set[int]:
+        """An open job shows what it reads and does not store, which the data level lacks."""
+        walk, framing = self._outline.walk, self._framing
+        own = set(walk.processes)
+        if self.question.start.part == Part.PROCESS and not walk.first_hops:
+            # A job that only reads, or only writes, has nothing to show between stored data.
+            return own
+        return own - set(framing.closed) if self.question.level == Level.STAGE else own & set(framing.open)
 
     def _horizon(self, level: Level, flipped: Collection[int]) -> Horizon:
         question = self.question
@@ -73,7 +81,9 @@ class Picture:
             outline.admit(layer)
         is_first = not (framing.everything or framing.depth or question.to or question.through)
         for step in range(FIRST_STEPS if is_first else framing.depth or MOST_BOXES):
-            layer = list(dict.fromkeys(far for box in layer for far in self._next_of(box)))
+            # A cycle may come back to another column of an earlier box, and go on from there.
+            near = list(self._rim()) if framing.everything and not framing.depth else layer
+            layer = list(dict.fromkeys(far for box in near for far in self._next_of(box)))
             if not layer or (is_first and step and len(outline.boxes) + len(layer) > FIRST_BOXES):
                 break
             layer = layer[: max(0, (2 * FIRST_BOXES if is_first else MOST_BOXES) - len(outline.boxes))]

@@ -44,6 +44,7 @@ class ManualLinkSerializer(Shape):
 
 class LinkQuerySerializer(Shape):
     asset = IdField(required=False, help_text="Only those that touch it, or anything under it.")
+    lapsed = s.BooleanField(default=False, help_text="Only those that are not in effect.")
 
 
 class LinksView(PagedView):
@@ -53,9 +54,12 @@ class LinksView(PagedView):
     def get(self, request: Request) -> Response:
         """Newest first."""
         found = ManualLink.objects.at(self.moment).order_by("-id")
-        if asset := self.query(LinkQuerySerializer).get("asset"):
+        query = self.query(LinkQuerySerializer)
+        if asset := query.get("asset"):
             ids = all_below([self.asset(asset).id], self.moment)
             found = found.filter(Q(source__among=ids) | Q(target__among=ids) | Q(via__among=ids))
+        if query["lapsed"]:
+            found = found.exclude(id__among=links.in_effect(list(found), self.moment))
         return self.page(found, lambda page: links.describe_links(page, self.moment))
 
     @extend_schema(request=NewLinkSerializer, responses={201: ManualLinkSerializer})

@@ -3650,6 +3650,8 @@ export interface operations {
             query?: {
                 /** @description Only those that touch it, or anything under it. */
                 asset?: number;
+                /** @description Only those that are not in effect. */
+                lapsed?: boolean;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */

@@ -14,6 +14,7 @@ import { Loaded, Loading } from "@/ui/states";
 const SECTIONS = [
   { to: "/browse", label: "Browse", admin: false },
   { to: "/gaps", label: "Gaps", admin: false },
+  { to: "/links", label: "Links", admin: false },
   { to: "/imports", label: "Imports", admin: true },
   { to: "/rules", label: "Rules", admin: true },
   { to: "/users", label: "Users", admin: true },

@@ -16,6 +16,7 @@ import { Shell } from "./Shell";
 
 const LineagePage = lazy(() => import("@/features/lineage/LineagePage"));
 const GapsPage = lazy(() => import("@/features/gaps/GapsPage"));
+const LinksPage = lazy(() => import("@/features/links/LinksPage"));
 const RulesPage = lazy(() => import("@/features/fixes/RulesPage"));
 const ImportsPage = lazy(() => import("@/features/imports/ImportsPage"));
 
@@ -58,6 +59,7 @@ export const router = createBrowserRouter([
           { path: "assets/:id/lineage", Component: LineagePage },
           { path: "documents/:id", Component: DocumentPage },
           { path: "gaps", Component: GapsPage },
+          { path: "links", Component: LinksPage },
           { path: "account", Component: AccountPage },
           {
             Component: AdminOnly,

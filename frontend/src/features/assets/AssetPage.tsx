@@ -10,6 +10,7 @@ import { ChangedSinceCompiled, Instances, Passes } from "@/features/jobs/JobFact
 import { Parameters } from "@/features/jobs/Parameters";
 import { Runs } from "@/features/jobs/Runs";
 import { StageDesign } from "@/features/jobs/StageDesign";
+import { AssetLinks } from "@/features/links/LinkTable";
 import { counted, humanise } from "@/ui/format";
 import { useTitle } from "@/ui/hooks";
 import { Facts, Notice, Section, Table } from "@/ui/parts";
@@ -72,6 +73,7 @@ function Detail({ asset }: { asset: AssetDetail }) {
       {signature.length > 0 && <Signature signature={signature} />}
       {passes && <Passes passes={passes} />}
       {WITH_USAGE.includes(part) && <Usage asset={asset} part={part} />}
+      {WITH_USAGE.includes(part) && <AssetLinks asset={asset} />}
       {asset.type === "job" && <Runs job={asset.id} />}
       {instances && <Instances instances={instances} />}
       {asset.type === "stage" && <StageDesign stage={asset.id} />}

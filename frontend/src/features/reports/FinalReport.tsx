@@ -1,6 +1,6 @@
 import type { Question } from "@/features/lineage/question";
-import { Download } from "./Download";
+import { ListReport } from "./ListReport";
 
-export default function FinalReport({ question: { asset, query } }: { question: Question }) {
-  return <Download url={`/api/v1/assets/${asset.id}/lineage/`} query={{ ...query, final: true }} />;
+export default function FinalReport({ question }: { question: Question }) {
+  return <ListReport question={question} final />;
 }

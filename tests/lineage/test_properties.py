@@ -1,0 +1,139 @@
+"""On random estates, every way of asking gives what a plain search gives."""
+
+import csv
+import io
+import os
+from itertools import product
+
+import pytest
+
+from lineage.picture import Framing, Picture
+from lineage.sheets import lineage_sheets
+from lineage.tabular import as_file
+from tests.support.catalog import short
+from tests.support.random_estate import COLUMNS, TABLES, Estate, columns_of, is_inner, search
+
+DIRECTIONS, LEVELS = ("upstream", "downstream"), ("data", "stage")
+WAYS = list(product(DIRECTIONS, (False, True)))
+
+
+@pytest.fixture(params=range(int(os.environ.get("SEEDS", 8))))
+def estate(request, catalog, toy_reader):
+    return Estate(catalog, request.param)
+
+
+def grades(rows, *names):
+    return {it: tuple(row[name] for name in names) for it, row in rows.items() if it in COLUMNS}
+
+
+def of_columns(found):
+    return {name: grade for name, grade in found.items() if name in COLUMNS}
+
+
+def drawn(reply):
+    """Its edges, less those that only carry rows or make constants."""
+    assets = {asset["id"]: short(asset).removeprefix("dw.") for asset in reply["assets"]}
+    edges = (edge for edge in reply["edges"] if edge["kind"] in ("direct", "indirect"))
+    return {(assets[it["source"]], it["kind"], assets[it["target"]], assets.get(it["via"])) for it in edges}
+
+
+def test_lists_at_both_levels_agree_with_a_plain_search(catalog, estate):
+    for direction, indirect in WAYS:
+        steps = estate.steps(direction, indirect)
+        for start in estate.random.sample(COLUMNS, 4) + estate.random.sample(TABLES, 1):
+            case = start, direction, indirect
+            expected = of_columns(search(steps, [start, *columns_of(start)]))
+            data, stage = (
+                catalog.reached(f"dw.{start}", direction, indirect=indirect, level=it) for it in LEVELS
+            )
+            assert grades(data, "kind", "certainty", "distance") == expected, case
+            assert grades(stage, "kind", "certainty") == grades(data, "kind", "certainty"), case
+            if not indirect:
+                beyond = {name: of_columns(search(steps, [name])) for name in expected}
+                finals = {name for name in expected if all(name in beyond[it] for it in beyond[name])}
+                assert {name for name in expected if data[name]["final"]} == finals, case
+
+
+def test_a_job_opened_reaches_all_that_it_reaches_closed(catalog, estate):
+    for direction, indirect in WAYS:
+        job = estate.random.choice(estate.jobs)
+        data, stage = (catalog.reached(job, direction, indirect=indirect, level=it) for it in LEVELS)
+        assert of_columns(data).keys() <= of_columns(stage).keys(), (job, direction, indirect)
+
+
+def test_upstream_and_downstream_agree_inside_jobs_too(catalog, estate):
+    inner = sorted({flow.target for flow in estate.flows if is_inner(flow.target) and "." in flow.target})
+    some = estate.random.sample(COLUMNS, 3) + estate.random.sample(inner, min(len(inner), 4))
+    for indirect in (False, True):
+        up, down = (
+            {
+                (it, far)
+                for it in some
+                for far in catalog.reached(it, way, level="stage", indirect=indirect)
+                if far in some
+            }
+            for way in DIRECTIONS
+        )
+        assert {pair[::-1] for pair in up} == down, indirect
+
+
+def test_the_paths_to_and_through_an_asset_are_those_of_a_plain_search(catalog, estate):
+    for (direction, indirect), level in product(WAYS, LEVELS):
+        steps = estate.steps(direction, indirect)
+        start = estate.random.choice(COLUMNS)
+        reached = set(of_columns(search(steps, [start])))
+        for goal in (estate.random.choice(sorted(reached) or COLUMNS), estate.random.choice(COLUMNS)):
+            case = start, goal, direction, indirect, level
+            before = {it for it in reached if it == goal or goal in search(steps, [it])}
+            beyond = set(of_columns(search(steps, [goal]))) if goal in {start, *reached} else set()
+            for end, expected in (("to", before), ("through", before | beyond)):
+                rows = catalog.reached(start, direction, indirect=indirect, level=level, **{end: goal})
+                assert set(of_columns(rows)) == expected, (end, *case)
+
+
+def test_pictures_whole_or_grown_show_the_edges_of_the_list(catalog, estate):
+    for (direction, indirect), level in product(WAYS, LEVELS):
+        starts = estate.random.choice(COLUMNS), estate.random.choice(TABLES + estate.jobs)
+        for start in starts:
+            case = start, direction, indirect, level
+            name = start if start in estate.jobs else f"dw.{start}"
+            question = catalog.question(name, direction, level, indirect=indirect)
+            listed = drawn(catalog.lineage(name, direction, level=level, indirect=indirect))
+            assert drawn(Picture(question, Framing(everything=True)).as_json()) == listed, case
+            expand = []
+            while (picture := Picture(question, Framing(depth=1, expand=expand)).as_json())["beyond"]:
+                expand.append((estate.random.choice(picture["beyond"])["box"], None))
+                assert len(expand) <= len(TABLES), case
+            assert drawn(picture) == listed, case
+            if level == "data" and start not in estate.jobs:
+                steps, starts = estate.steps(direction, indirect), [start, *columns_of(start)]
+                passed = {edge for near in (*starts, *search(steps, starts)) for _, edge in steps[near]}
+                kinds = {">": "direct", "?": "indirect"}
+                expected = {
+                    (it.source, kinds[it.sign], it.target, it.maker and it.maker[0])
+                    for it in passed
+                    if it.sign in kinds
+                }
+                only_rows = {
+                    (it.source, "indirect", it.target, it.maker[0]) for it in passed if it.sign == ">>"
+                }
+                assert expected <= listed <= expected | only_rows, case
+
+
+def test_exports_hold_the_rows_of_the_list_and_the_edges_of_the_estate(catalog, estate):
+    for direction, level in product(DIRECTIONS, LEVELS):
+        start, sort = estate.random.choice(COLUMNS), estate.random.choice(["-name", "job", "certainty"])
+        ask = {"level": level, "indirect": True, "sort": sort}
+        report = catalog.lineage(start, direction, **ask)
+        pages = [
+            catalog.lineage(start, direction, **ask, offset=at, limit=9)
+            for at in range(0, report["total"], 9)
+        ]
+        assert [row for page in pages for row in page["reached"]] == report["reached"]
+        paths = {asset["id"]: ".".join(asset["path"]) for asset in report["assets"]}
+        rows = csv.DictReader(io.StringIO(as_file("csv", report, lineage_sheets).decode()))
+        assert [(it["Asset"], int(it["Distance"]), it["Kind"], it["Certainty"]) for it in rows] == [
+            (paths[it["asset"]], it["distance"], it["kind"], it["certainty"]) for it in report["reached"]
+        ]
+    exported = {pair.replace("dw.", "") for pair in catalog.pairs()}
+    assert exported == {f"{edge.source} > {edge.target}" for edge in estate.edges if edge.sign == ">"}

@@ -4,7 +4,7 @@ from datetime import datetime, time
 
 from django.utils import dateparse, timezone
 
-from catalog.models import Revision
+from catalog.models import Edit, Revision
 from catalog.versioning import NEVER, Moment
 
 
@@ -30,6 +30,12 @@ def as_of(when: str | None) -> Moment:
         if revision := published.filter(published__lte=instant).last():
             return Moment(revision.id, instant)
     raise NoSuchMoment(f"The catalog has no revision as of {when}.")
+
+
+def state_at(moment: Moment) -> tuple[object, ...]:
+    """The same for two moments with no import or edit between them."""
+    published = Revision.objects.filter(id=moment.revision).values_list("published", flat=True).first()
+    return moment.revision, published, Edit.objects.filter(time__lte=moment.time).count()
 
 
 def _instant(text: str) -> datetime:

@@ -64,7 +64,7 @@ class Listing:
         )
 
     def page(self, paths: list[Path]) -> list[Path]:
-        return paths[self.offset :][: self.limit]
+        return paths[self.offset : None if self.limit is None else self.offset + self.limit]
 
     def _admits(self, path: Path, assets: Assets) -> bool:
         asset, text = assets[path.node.asset], self.text.casefold()

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cached_property
+from threading import Lock
 from typing import Any
+from weakref import WeakValueDictionary
 
 from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
+from catalog.moments import state_at
 from lineage.edges import assets_named, control_arcs, edges_by_id, worth_drawing
 from lineage.gaps import gaps_passed
 from lineage.graph import INTERNAL, Arc, Graph
@@ -23,16 +27,20 @@ from lineage.walk import Aspect, Node, Walk
 Json = dict[str, Any]
 WORTH_KEEPING = 2000
 EVERY_ROW = Listing()
-# The last large report, whose reader is likely to scroll or sort it next. A moment never changes.
+# The last large report, whose reader is likely to scroll or sort it next.
 _kept: dict[tuple[object, ...], Report] = {}
+# Requests that ask the same at once share one walk.
+_turns: WeakValueDictionary[tuple[object, ...], Lock] = WeakValueDictionary()
 
 
 def lineage_report(question: Question, listing: Listing = EVERY_ROW) -> Json:
     global _kept
-    report = _kept.get(question.key) or Report(question)
-    if len(report.paths) >= WORTH_KEEPING:
-        _kept = {question.key: report}
-    return report.as_json(listing)
+    key = state_at(question.moment), *(it for it in question.key if it is not question.moment)
+    with _turns.setdefault(key, Lock()):
+        report = _kept.get(key) or Report(question)
+        if len(report.paths) >= WORTH_KEEPING:
+            _kept = {key: report}
+        return report.as_json(listing) | {"as_of": question.moment.time.isoformat()}
 
 
 class Report:
@@ -46,6 +54,7 @@ class Report:
             # A job that only reads, or only writes, has nothing to show between stored data.
             self.walk = self._walk(Level.STAGE)
         self.graph = self.walk.graph
+        self._arranged: tuple[Listing, list[Path]] | None = None
         self.finals = {node.asset for node in ends(self.walk)}
         passed = list(self.walk.hops)
         narrow(self.walk)
@@ -92,8 +101,12 @@ class Report:
         return sorted(self.paths.values(), key=lambda it: (it.distance, self.assets[it.node.asset].path))
 
     def rows(self, listing: Listing) -> list[Path]:
-        paths = [path for path in self._nearest_first if not listing.final or path.node.asset in self.finals]
-        return listing.arrange(paths, self.assets, self.moment)
+        """All that pass its filters, in its order. The next page needs no second sort."""
+        whole = replace(listing, offset=0, limit=None)
+        if not self._arranged or self._arranged[0] != whole:
+            paths = [it for it in self._nearest_first if not listing.final or it.node.asset in self.finals]
+            self._arranged = whole, whole.arrange(paths, self.assets, self.moment)
+        return self._arranged[1]
 
     def as_json(self, listing: Listing) -> Json:
         question, walk = self.question, self.walk
@@ -104,7 +117,7 @@ class Report:
         named = {question.start.id, *assets_named(edges), *(id for gap in self.gaps for id in gap["assets"])}
         named.update(row[name] for row in reached for name in ("asset", "previous") if row[name])
         named.update(it.id for it in (question.to, question.through) if it)
-        assets = load_assets(named - self.assets.keys(), self.moment)
+        assets = load_assets((id for id in named if id not in self.assets), self.moment)
         for asset in (self.assets[id] for id in named & self.assets.keys()):
             assets |= {it.id: it for it in (asset, asset.parent) if it}
         verdict, summary = judge(walk, self.paths, len(self.gaps))
@@ -165,12 +178,16 @@ class Report:
             into[arc.far].append(arc)
         return into
 
-    def _edges(self, shown: list[Path]) -> set[int]:
+    @cached_property
+    def _starts(self) -> set[int]:
         walk = self.walk
         starts = {node.asset for node in walk.seeds}
         starts.update(hop.to.asset for seed in walk.seeds for hop in walk.hops[seed] if hop.arc is None)
-        starts.update(hop.arc.near for hop in walk.first_hops if hop.arc)
-        drawn = starts | {path.node.asset for path in shown if path.kind != Kind.CONTROL}
+        return starts.union(hop.arc.near for hop in walk.first_hops if hop.arc)
+
+    def _edges(self, shown: list[Path]) -> set[int]:
+        walk = self.walk
+        drawn = self._starts | {path.node.asset for path in shown if path.kind != Kind.CONTROL}
         drawn.update([self.graph.box(asset) for asset in drawn])
         arcs = [arc for far in drawn for arc in self._arcs_into.get(far, ()) if arc.near in drawn]
         ids = worth_drawing(arcs, self.graph) | {path.arc.id for path in shown}

@@ -6,12 +6,12 @@ from typing import Any
 from django.db.models import Q
 
 from catalog.asset_types import Part
-from catalog.assets import AssetView, load_assets
+from catalog.assets import AssetView, all_below, load_assets
 from catalog.claims import Standing
 from catalog.models import Claim, Entry
 from catalog.versioning import Moment
 from lineage.gaps import describe_gaps, gaps_marked_on, gaps_of_processes, gaps_of_step
-from lineage.models import Edge, Gap
+from lineage.models import Edge, Gap, ManualLink
 from lineage.processes import made_by, with_inner_steps
 from lineage.vocabulary import Kind, Level
 
@@ -36,6 +36,7 @@ def usage(asset: AssetView, moment: Moment) -> dict[str, Any]:
     own_rows = edges.filter(kind__in=(Kind.ROWS, Kind.INDIRECT), target_id=asset.id, via_id=asset.id)
     lists = {
         "built_from": set(own_rows.filter(source__part=Part.STORE).values_list("source_id", flat=True)),
+        **_drawn(asset, moment),
         "calls": set(calls.filter(source_id=asset.id).values_list("target_id", flat=True)),
         "called_by": set(calls.filter(target_id=asset.id).values_list("source_id", flat=True)),
         "defines": set(
@@ -52,13 +53,24 @@ def usage(asset: AssetView, moment: Moment) -> dict[str, Any]:
         return [{"job": assets[via].as_json(), "store": assets[store].as_json()} for via, store in ordered]
 
     def listed(ids: set[int]) -> list[dict[str, Any]]:
-        return [assets[id].as_json() for id in sorted(ids, key=lambda id: assets[id].path)]
+        return [assets[id].as_json() for id in sorted(ids & assets.keys(), key=lambda id: assets[id].path)]
 
     return {
         **{name: uses(its) for name, its in pairs.items()},
         **{name: listed(ids) for name, ids in lists.items()},
         "gaps": describe_gaps(gaps, moment),
     }
+
+
+def _drawn(asset: AssetView, moment: Moment) -> dict[str, set[int]]:
+    """The far ends of the links that stewards drew. One between whole tables bears on each column."""
+    links, ends = ManualLink.objects.at(moment).filter(via=None), {}
+    own = all_below([asset.id], moment) if asset.part in (Part.STORE, Part.MEMBER) else set()
+    table = [asset.parent.id] if asset.parent and asset.part == Part.MEMBER else []
+    for name, near, far in (("linked_from", "target", "source"), ("linked_to", "source", "target")):
+        touching = Q(**{f"{near}__among": own}) | Q(**{f"{near}__among": table}, kind=Kind.DIRECT)
+        ends[name] = set(links.filter(touching).values_list(far, flat=True))
+    return ends
 
 
 def _concerning(asset: AssetView, moment: Moment) -> tuple[dict[str, Q], list[Gap]]:

@@ -148,6 +148,8 @@ class UsageSerializer(Shape):
     reads = UseSerializer(many=True)
     writes = UseSerializer(many=True)
     built_from = AssetSerializer(many=True, help_text="The tables that a view reads.")
+    linked_from = AssetSerializer(many=True, help_text="What stewards drew a link from.")
+    linked_to = AssetSerializer(many=True)
     calls = AssetSerializer(many=True)
     called_by = AssetSerializer(many=True)
     defines = AssetSerializer(many=True, help_text="A script's tables, views and routines.")

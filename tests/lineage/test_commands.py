@@ -97,3 +97,14 @@ def test_a_refusal_exits_1_and_the_rest_is_in(run, catalog, tmp_path):
     with pytest.raises(CommandError) as caught:
         run("ingest", tmp_path / "in")
     assert (caught.value.returncode, "c.x > d.x" in catalog.pairs()) == (1, True)
+
+
+def test_lineage_narrows_filters_and_sorts(run):
+    def listed(*options):
+        text = run("lineage", "c.x", "--upstream", "--format", "csv", *options).decode()
+        return [row["Asset"].removeprefix("db.dw.") for row in csv.DictReader(io.StringIO(text))]
+
+    assert listed("--to", "b.x") == listed("--text", "B.X") == ["b.x"]
+    assert listed("--through", "b.x") == listed("--sort", "path", "--reverse") == ["b.x", "a.x"]
+    assert listed("--sort", "path") == ["a.x", "b.x"]
+    assert listed("--certainty", "assumed") == listed("--type", "table") == []

@@ -23,7 +23,7 @@ export function Usage({ asset, part }: { asset: AssetDetail; part: Part }) {
     !structured(asset).excluded;
   return (
     <Loaded query={query}>
-      {({ reads, writes, calls, called_by, defines, built_from, gaps }) => (
+      {({ reads, writes, calls, called_by, defines, built_from, linked_from, linked_to, gaps }) => (
         <>
           {stored ? (
             <StoreUsers asset={asset} reads={reads} writes={writes} />
@@ -42,6 +42,12 @@ export function Usage({ asset, part }: { asset: AssetDetail; part: Part }) {
                 />
               </div>
             )
+          )}
+          {linked_from.length + linked_to.length > 0 && (
+            <div className="pair">
+              <Partners title="Linked from" assets={linked_from} none="Stewards drew no link into it." />
+              <Partners title="Linked to" assets={linked_to} none="Stewards drew no link out of it." />
+            </div>
           )}
           {calls.length + called_by.length > 0 && (
             <div className="pair">

@@ -24,7 +24,8 @@ def write_scripts(folder: Path) -> None:
     columns = [f"C{number}" for number in range(COLUMNS)]
     values = ", ".join(name if at % 5 else f"{name} + 1" for at, name in enumerate(columns))
     for table in range(1, TABLES + 1):
-        load = f"INSERT INTO DW.T{table} ({', '.join(columns)}) SELECT {values} FROM DW.T{(table - 1) // FAN};"
+        above = (table - 1) // FAN
+        load = f"INSERT INTO DW.T{table} ({', '.join(columns)}) SELECT {values} FROM DW.T{above};"
         (folder / f"load_{table}.sql").write_text(f"{load}\n")
 
 

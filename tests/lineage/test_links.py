@@ -83,7 +83,10 @@ def test_a_link_and_a_mark_follow_a_table_that_a_mapping_merges(catalog, steward
     catalog.ingest({"odbcConnectionDefinition.ini": mapping})
     assert catalog.asset("T.A").path == ["DW", "FIN", "T", "A"]
     assert (sources_of(catalog, "T.A"), sources_of(catalog, "T.B")) == ({"c.x"}, {"/in.B"})
-    assert sorted(steward.listed(asset=catalog.asset("FIN.T").id)) == [("/in.A", "T.A", True), ("c.x", "T.A", True)]
+    assert sorted(steward.listed(asset=catalog.asset("FIN.T").id)) == [
+        ("/in.A", "T.A", True),
+        ("c.x", "T.A", True),
+    ]
 
 
 def test_withdrawing_restores_the_present_and_keeps_the_past(catalog, steward):

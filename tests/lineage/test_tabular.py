@@ -23,7 +23,9 @@ def read(content):
     workbook = zipfile.ZipFile(io.BytesIO(content))
     sheets = etree.parse(workbook.open("xl/workbook.xml")).iter("{*}sheet")
     pages = {it.get("name"): workbook.open(f"xl/worksheets/sheet{it.get('sheetId')}.xml") for it in sheets}
-    return {name: [list(map(value, row)) for row in etree.parse(it).iter("{*}row")] for name, it in pages.items()}
+    return {
+        name: [list(map(value, row)) for row in etree.parse(it).iter("{*}row")] for name, it in pages.items()
+    }
 
 
 def test_names_stay_text_under_a_frozen_header():
@@ -61,6 +63,9 @@ def test_a_workbook_has_the_rows_of_the_screen_and_tells_of_drawn_links(catalog,
     assert ["Filters", "certainty: declared"] in sheets["Summary"]
     note = "Drawn by Data Office: By FTP."
     assert [(row[0], row[-1]) for row in sheets["Assets"][1:]] == [("db.dw.z.x", note), ("db.dw.c.x", note)]
-    assert [row[:2] for row in sheets["Edges"][1:]] == [["db.dw.c.x", "db.dw.b.x"], ["db.dw.z.x", "db.dw.b.x"]]
+    assert [row[:2] for row in sheets["Edges"][1:]] == [
+        ["db.dw.c.x", "db.dw.b.x"],
+        ["db.dw.z.x", "db.dw.b.x"],
+    ]
     assert sheets["Gaps"][1][0] == "a.x is opaque."
     assert f"     {note}" in as_text(catalog.lineage("b.x"))

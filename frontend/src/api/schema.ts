@@ -2187,6 +2187,9 @@ export interface components {
             writes: components["schemas"]["Use"][];
             /** @description The tables that a view reads. */
             built_from: components["schemas"]["Asset"][];
+            /** @description What stewards drew a link from. */
+            linked_from: components["schemas"]["Asset"][];
+            linked_to: components["schemas"]["Asset"][];
             calls: components["schemas"]["Asset"][];
             called_by: components["schemas"]["Asset"][];
             /** @description A script's tables, views and routines. */

@@ -1,0 +1,198 @@
+"""The derivation of a column, the impact of a change, and "Can we drop these?"."""
+
+from __future__ import annotations
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from catalog.api.base import CatalogView
+from catalog.api.serializers import (
+    AsOfSerializer,
+    AssetSerializer,
+    CrumbSerializer,
+    EvidenceSerializer,
+    Shape,
+)
+from catalog.asset_types import Part
+from catalog.moments import NoSuchMoment, as_of
+from lineage.api.downloads import start_name, with_downloads
+from lineage.api.serializers import BASES, CERTAINTIES, AnswerSerializer, AuthorshipSerializer
+from lineage.derivation import ONLY_COLUMNS, derivation
+from lineage.derivation_text import SUPPLIES, derivation_sheets
+from lineage.dropping import ANSWERS, WAYS, can_drop
+from lineage.dropping_names import MOST_NAMES, BadList
+from lineage.dropping_text import dropping_sheets
+from lineage.impact import USES, impact_of
+from lineage.impact_text import impact_sheets
+from lineage.vocabulary import Basis
+
+
+def ids(help_text: str) -> s.ListField:
+    return s.ListField(child=s.IntegerField(), help_text=help_text)
+
+
+class BasisQuerySerializer(AsOfSerializer):
+    basis = s.ChoiceField(BASES, default="both")
+
+
+class SupplySerializer(Shape):
+    """Where a value comes from. Several are alternatives."""
+
+    state = s.ChoiceField(list(SUPPLIES), help_text="`loop` is an earlier value of this or a later step.")
+    step = s.IntegerField(allow_null=True, help_text="The number of the step that makes it.")
+    asset = s.IntegerField(help_text="What that step makes, or the source.")
+    through = ids("The stored columns that it was copied through, in order.")
+    copied_by = ids("The jobs that copied it.")
+    certainty = s.ChoiceField(CERTAINTIES, help_text="Of the copies.")
+
+
+class StepInputSerializer(Shape):
+    name = s.CharField(allow_blank=True, help_text="As the expression names it, if it does.")
+    supplies = SupplySerializer(many=True)
+
+
+class MadeSerializer(Shape):
+    via = s.IntegerField(allow_null=True, help_text="The job; a manual link has none.")
+    step = s.IntegerField(allow_null=True, help_text="The stage.")
+    instance = s.CharField(allow_blank=True)
+    role = s.CharField(allow_blank=True)
+    expression = s.CharField(allow_blank=True)
+    evidence = EvidenceSerializer(allow_null=True)
+    manual = AuthorshipSerializer(allow_null=True)
+
+
+class DerivationStepSerializer(MadeSerializer):
+    number = s.IntegerField()
+    makes = s.IntegerField()
+    how = s.ChoiceField(["expression", "origin", "assumed", "manual"])
+    certainty = s.ChoiceField(CERTAINTIES)
+    inputs = StepInputSerializer(many=True)
+
+
+class ConditionSerializer(MadeSerializer):
+    columns = ids("The stored columns that it looks at.")
+
+
+class DerivationSerializer(AnswerSerializer):
+    summary = s.CharField()
+    sources = ids("The stored data that the steps start from.")
+    steps = DerivationStepSerializer(many=True)
+    result = SupplySerializer(many=True)
+    filters = ConditionSerializer(many=True)
+
+
+class DerivationView(CatalogView):
+    @extend_schema(parameters=[BasisQuerySerializer], responses=DerivationSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        """How a column is calculated, as numbered steps."""
+        column, basis = self.asset(id), self.query(BasisQuerySerializer)["basis"]
+        if column.part != Part.MEMBER:
+            raise ValidationError({"detail": ONLY_COLUMNS})
+        return Response(derivation(column, self.moment, Basis[basis.upper()]))
+
+
+class ImpactRowsSerializer(Shape):
+    steward = s.IntegerField(required=False, min_value=0, help_text="Only this one's; 0 for no steward.")
+    use = s.ChoiceField(USES, required=False)
+    offset = s.IntegerField(default=0, min_value=0)
+    limit = s.IntegerField(required=False, min_value=0, help_text="How many rows; there is no default.")
+
+
+class AffectedSerializer(Shape):
+    steward = s.IntegerField(help_text="0 for none. An asset has a row for each of its stewards.")
+    asset = AssetSerializer()
+    uses = s.ListField(child=s.ChoiceField(USES))
+    value_columns = CrumbSerializer(many=True, help_text="Those that a changed value reaches.")
+    filter_columns = CrumbSerializer(many=True, help_text="Those that only a filter or join affects.")
+    through = AssetSerializer(many=True, help_text="What a sequence runs, or a concept is tied to.")
+
+
+class StewardShareSerializer(Shape):
+    id = s.IntegerField()
+    name = s.CharField()
+    types = s.DictField(child=s.IntegerField())
+
+
+class ImpactSerializer(AnswerSerializer):
+    summary = s.CharField()
+    use_counts = s.DictField(child=s.IntegerField(), help_text="Assets by use, before any filter.")
+    stewards = StewardShareSerializer(many=True, help_text="Before the filter by steward.")
+    total = s.IntegerField(help_text="How many rows pass the filters.")
+    affected = AffectedSerializer(many=True)
+
+
+class ImpactView(CatalogView):
+    @extend_schema(parameters=[BasisQuerySerializer, ImpactRowsSerializer], responses=ImpactSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        """What a change to an asset affects, by steward."""
+        basis, rows = self.query(BasisQuerySerializer)["basis"], self.query(ImpactRowsSerializer)
+        return Response(impact_of([self.asset(id)], self.moment, Basis[basis.upper()]).as_json(**rows))
+
+
+class DropListSerializer(AsOfSerializer):
+    names = s.CharField(trim_whitespace=False, help_text=f"Up to {MOST_NAMES}, as pasted.")
+
+
+class DropUserSerializer(Shape):
+    asset = s.IntegerField()
+    ways = s.ListField(child=s.ChoiceField(list(WAYS)))
+
+
+class DoubtSerializer(Shape):
+    cause = s.CharField(help_text="gap, read_whole, lookalike, excluded or mentioned")
+    message = s.CharField()
+    asset = s.IntegerField(help_text="What to look at.")
+    evidence = EvidenceSerializer(allow_null=True)
+
+
+class DropAnswerSerializer(Shape):
+    name = s.CharField()
+    asset = s.IntegerField(allow_null=True)
+    answer = s.ChoiceField(list(ANSWERS))
+    reason = s.CharField()
+    own_loader = s.BooleanField(help_text="It is read only by what fills it.")
+    only_listed = s.BooleanField(help_text="It goes only into others on the list.")
+    users = DropUserSerializer(many=True)
+    writers = ids("What still writes it.")
+    doubts = DoubtSerializer(many=True)
+    candidates = ids("What an ambiguous or unknown name may mean.")
+
+
+class DroppingSerializer(Shape):
+    revision = s.IntegerField()
+    as_of = s.CharField()
+    summary = s.CharField()
+    heading = s.CharField(allow_blank=True, help_text="The first line, if it was taken as a heading.")
+    names = DropAnswerSerializer(many=True)
+    assets = AssetSerializer(many=True)
+
+
+class DroppingView(CatalogView):
+    # It changes nothing. A list is too long for an address.
+    role = "viewer"
+
+    @extend_schema(request=DropListSerializer, responses=DroppingSerializer)
+    def post(self, request: Request) -> Response:
+        """For each name: used, no known use, or cannot tell."""
+        asked = self.body(DropListSerializer)
+        try:
+            return Response(can_drop(asked["names"], as_of(asked.get("as_of"))))
+        except (BadList, NoSuchMoment) as error:
+            raise ValidationError({"names" if isinstance(error, BadList) else "as_of": str(error)}) from None
+
+
+ROUTES = [
+    *with_downloads(
+        "assets/<int:id>/derivation/",
+        DerivationView,
+        derivation_sheets,
+        lambda it: f"{start_name(it)} derivation",
+    ),
+    *with_downloads(
+        "assets/<int:id>/impact/", ImpactView, impact_sheets, lambda it: f"{start_name(it)} impact"
+    ),
+    *with_downloads("can-drop/", DroppingView, dropping_sheets, lambda it: "can we drop these"),
+]

@@ -13,7 +13,7 @@ from catalog.assets import AssetView, load_assets
 from catalog.versioning import Moment
 from lineage.edges import assets_named, edges_by_id
 from lineage.gaps import describe_gaps, gaps_marked_on, gaps_passed
-from lineage.graph import Graph
+from lineage.graph import Arc, Graph
 from lineage.question import Question
 from lineage.verdicts import counted, judge
 from lineage.vocabulary import Basis, Certainty, Direction, Level
@@ -56,7 +56,7 @@ class Derivation:
         ids = {arc.id for arc in self.walk.arcs()} | self.walk.origins.keys() | self.stored.hidden
         self.edges = {edge["id"]: edge for edge in edges_by_id(ids, self.moment)}
         self.assets = load_assets({question.start.id, *assets_named(self.edges.values())}, self.moment)
-        self._origins = defaultdict(list)
+        self._origins: dict[int | None, list[Arc]] = defaultdict(list)
         for arc in self.walk.origins.values():
             self._origins[arc.near].append(arc)
         self.inputs: dict[Step, list[Hop]] = {}

@@ -9,7 +9,10 @@ from textwrap import indent
 from lineage.analysis_text import Names, closing_lines, closing_sheets, evidence_cells, heading
 from lineage.tabular import Json, Row, Sheet
 
-HEADER = (*("Step", "Kind", "Makes", "Expression", "Inputs", "Certainty"), *("Job", "Stage", "Instance", "File", "Line"))
+HEADER = (
+    *("Step", "Kind", "Makes", "Expression", "Inputs", "Certainty"),
+    *("Job", "Stage", "Instance", "File", "Line"),
+)
 WITHOUT_EXPRESSION = {
     "assumed": "not understood, so any input may feed it",
     "manual": "linked by hand",
@@ -26,10 +29,10 @@ SUPPLIES = {
 
 def _supplies(supplies: list[Json], names: Names) -> str:
     def said(supply: Json) -> str:
-        text = SUPPLIES[supply["state"]].format(step=supply["step"], asset=names.full(supply["asset"]))
+        text: str = SUPPLIES[supply["state"]].format(step=supply["step"], asset=names.full(supply["asset"]))
         if supply["through"]:
             text += f", copied through {' > '.join(map(names.short, supply['through']))}"
-        return text + f" [{supply['certainty']}]" * (supply["certainty"] != "exact")
+        return text if supply["certainty"] == "exact" else f"{text} [{supply['certainty']}]"
 
     return "either " * (len(supplies) > 1) + "; or ".join(map(said, supplies))
 

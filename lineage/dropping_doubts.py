@@ -36,6 +36,8 @@ UNREAD = {
     Cause.UNPARSED_EXPRESSION: "has an expression that was not understood",
     Cause.UNREAD_DOCUMENT: "could not be read",
 }
+WHOLE = "{} may be read as a whole, so which of its columns are used is not known."
+BY_POSITION = "{} is read, and its reader may count on the position of each field."
 WORD = re.compile(r"\w+")
 
 
@@ -78,22 +80,24 @@ def _gaps(assets: Sequence[AssetView], graph: Graph) -> Found:
 def _read_whole(assets: Sequence[AssetView], graph: Graph) -> Found:
     """A column may be used by what takes its whole table, and a field by whatever counts on its position."""
     columns = [it for it in assets if it.part == Part.MEMBER]
-    edges = Edge.objects.at(graph.moment).filter(source_id__among={store_of(it).id for it in columns})
-    reading = defaultdict(list)
-    for store, kind, via in (
-        edges.exclude(kind__in=NOT_USES).values_list("source_id", "kind", "via_id").distinct()
-    ):
-        reading[store].append((kind, via))
+    stores = {store_of(it).id: store_of(it) for it in columns}
+    edges = Edge.objects.at(graph.moment).exclude(kind__in=NOT_USES)
+    filled_whole = edges.filter(target_id__among=stores, kind=Kind.DIRECT).values_list("target_id", flat=True)
+    undeclared = {*filled_whole, *(id for id, store in stores.items() if store.virtual)}
+    doubts: dict[int, dict[int, str]] = defaultdict(dict)
+    reading = edges.filter(source_id__among=stores).values_list("source_id", "kind", "via_id", "step_id")
+    for id, kind, via, step in reading.distinct():
+        # A job's stage lists what it reads. A script's `SELECT *` lists nothing that no one declared.
+        if kind == Kind.DIRECT or (id in undeclared and (kind == Kind.READS or not step)):
+            doubts[id][via] = WHOLE
+        elif stores[id].type not in ("table", "view"):
+            doubts[id].setdefault(via, BY_POSITION)
+    for id in stores:
+        doubts[id] |= {arc.far: WHOLE for arc in graph.arcs[id] if not arc.via}
     for column in columns:
         store = store_of(column)
-        drawn = [(arc.kind, arc.far) for arc in graph.arcs[store.id] if not arc.via]
-        for kind, user in sorted({*reading[store.id], *drawn}):
-            if kind in (Kind.DIRECT, Kind.READS) or (kind, user) in drawn:
-                message = f"{store.name} is read as a whole, and which of its columns are used is not known."
-                yield column.id, Doubt("read_whole", message, user)
-            elif store.type not in ("table", "view"):
-                message = f"{store.name} is read, and its reader may count on the position of each field."
-                yield column.id, Doubt("read_whole", message, user)
+        for user, message in sorted(doubts[store.id].items()):
+            yield column.id, Doubt("read_whole", message.format(store.name), user)
 
 
 def _lookalikes(assets: Sequence[AssetView], graph: Graph) -> Found:

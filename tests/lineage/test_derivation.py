@@ -46,7 +46,7 @@ def test_copies_are_folded_away_and_inputs_keep_their_names(catalog):
 
 
 def test_instances_do_not_cross(catalog):
-    job = "instance 1; a.x > ~l.x; ~l.x > b.y = x + 1; instance 2; c.x > ~l.x; origin ~l.x = 7; ~l.x > d.y = x + 1"
+    job = "instance 1; a.x > ~l.x; ~l.x > b.y = x + 1; instance 2; c.x > ~l.x; origin ~l.x = 7; ~l.x > d.y"
     catalog.ingest(toy(Job=job))
     assert told(catalog, "b.y")[1:] == ["1. b.y = x + 1", "- x: source a.x", "Result: b.y is step 1"]
 
@@ -58,7 +58,9 @@ def test_cycles_end(catalog):
 
 
 def test_a_long_chain_needs_no_deep_stack(catalog):
-    catalog.ingest(toy(Job=";".join(f"~l.c{n} > ~l.c{n + 1} = c{n} + 1" for n in range(1100)) + "; ~l.c1100 > t.x"))
+    catalog.ingest(
+        toy(Job=";".join(f"~l.c{n} > ~l.c{n + 1} = c{n} + 1" for n in range(1100)) + "; ~l.c1100 > t.x")
+    )
     steps = derivation(catalog.asset("t.x"), now())["steps"]
     assert [step["expression"] for step in steps] == [f"c{n} + 1" for n in range(1100)]
     assert steps[0]["inputs"][0]["supplies"][0]["state"] == "unknown"

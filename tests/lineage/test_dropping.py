@@ -6,6 +6,8 @@ from django.core.management import CommandError, call_command
 from catalog.moments import now
 from headwater.sample import write_estate
 from headwater.sample.dsx_writer import Job
+from ingest import tasks
+from ingest.queue import work_off_queue
 from lineage import links
 from lineage.dropping import can_drop
 from lineage.dropping_names import MOST_NAMES, NameList
@@ -114,17 +116,24 @@ def test_a_job_that_reads_a_column_and_drops_it_uses_it(catalog):
     assert answers("/out.csv\nnext.csv")["/out.csv"].startswith("unsure")
 
 
-def test_a_job_out_of_lineage_or_unread_leaves_what_it_names_in_doubt(catalog, client_as):
-    catalog.ingest(toy(Fill="origin kept.x; origin lost.x; origin free.x", Old="kept.x > b.x", Bad="lost.x > c.x; crash"))
-    pass
-    assert answers("kept, lost, free") == {"kept": "unsure excluded", "lost": "unsure mentioned", "free": "unused"}
+def test_a_job_out_of_lineage_or_unread_leaves_what_it_names_in_doubt(catalog, client_as, monkeypatch):
+    fill = "origin kept.x; origin lost.x; origin free.x"
+    catalog.ingest(toy(Values="set Sure exact"))
+    catalog.ingest(toy(Fill=fill, Old="kept.x > b.x", Bad="lost.x > c.x #Sure#"))
+    # With this value the stored job can no longer be analysed.
+    catalog.ingest(toy(Values="set Sure hardly"))
+    monkeypatch.setattr(tasks, "wake_worker", lambda: None)
+    fix = {"kind": "exclusion", "asset": catalog.asset("Old").id}
+    assert client_as("admin").post("/api/v1/fixes/", fix, format="json").status_code == 202
+    work_off_queue()
+    expected = {"kept": "unsure excluded", "lost": "unsure mentioned", "free": "unused"}
+    assert answers("kept, lost, free") == expected
 
 
 def test_the_same_name_under_an_unmapped_connection(catalog, tmp_path):
     catalog.ingest(*write_estate(tmp_path / "estate"))
     (row,) = can_drop("FINDW.MART.DIM_BRANCH", now())["names"]
-    assert row["answer"] == "unsure"
-    assert "its connection is not mapped" in row["reason"]
+    assert [it["message"].rpartition(": ")[2] for it in row["doubts"]] == ["its connection is not mapped."]
 
 
 def test_links_and_business_processes_are_uses(catalog):
@@ -168,7 +177,10 @@ def test_viewers_may_ask_about_the_past_and_within_limits(catalog, client_as):
     def ask(**body):
         return client_as("viewer").post("/api/v1/can-drop/", body, format="json")
 
-    assert [ask(names="a", **when).json()["names"][0]["answer"] for when in ({"as_of": "1"}, {})] == ["unused", "used"]
+    assert [ask(names="a", **when).json()["names"][0]["answer"] for when in ({"as_of": "1"}, {})] == [
+        "unused",
+        "used",
+    ]
     too_many = ask(names=",".join(f"t{number}" for number in range(MOST_NAMES + 1)))
     assert too_many.json() == {"names": "The list has more than 500 names. Check it in parts."}
     assert {ask(names=" ;\n").status_code, ask(names="a", as_of="soon").status_code} == {400}
@@ -179,7 +191,12 @@ def test_the_commands(catalog, tmp_path):
     (names := tmp_path / "names.txt").write_text("Table\r\nA\r\n", encoding="utf-16")
     output = tmp_path / "report"
     for call, expected in {
-        ("can-drop", "b", "--file", names): "Of 2 names: 1 used, 1 with no known use, 0 that the catalog cannot tell.",
+        (
+            "can-drop",
+            "b",
+            "--file",
+            names,
+        ): "Of 2 names: 1 used, 1 with no known use, 0 that the catalog cannot tell.",
         ("explain", "b.x"): "x is calculated in 1 step from 1 source.",
         ("impact", "a.x"): "A change to x affects 1 table and 1 job.",
     }.items():

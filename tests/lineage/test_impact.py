@@ -75,7 +75,7 @@ def test_terms_and_business_processes_stand_under_their_stewards(estate):
 
 def test_the_sequences_that_run_a_job_are_affected(catalog):
     job = mover(source="/in.csv", target="/out.csv")
-    load(catalog, job, caller("Nightly", job, {}))
+    load(catalog, job, caller("Nightly", "Move", {}))
     expected = [("/out.csv", "value"), ("Move", "value"), ("Nightly", "runs")]
     assert [row[1:3] for row in affected(catalog, "in.csv.ID")] == expected
     assert [row[1:3] for row in affected(catalog, "Move")] == expected

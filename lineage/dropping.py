@@ -40,8 +40,9 @@ class Use:
     targets: set[int | None] = field(default_factory=set)
 
 
-def can_drop(text: str, moment: Moment) -> Json:
-    return Dropping(NameList(text, moment), moment).as_json()
+def can_drop(text: str, moment: Moment, answer: str = "") -> Json:
+    report = Dropping(NameList(text, moment), moment).as_json()
+    return report | {"names": [row for row in report["names"] if answer in ("", row["answer"])]}
 
 
 class Dropping:

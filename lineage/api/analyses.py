@@ -134,6 +134,7 @@ class ImpactView(CatalogView):
 
 class DropListSerializer(AsOfSerializer):
     names = s.CharField(trim_whitespace=False, help_text=f"Up to {MOST_NAMES}, as pasted.")
+    answer = s.ChoiceField(list(ANSWERS), required=False, help_text="List only the names with this answer.")
 
 
 class DropUserSerializer(Shape):
@@ -179,7 +180,7 @@ class DroppingView(CatalogView):
         """For each name: used, no known use, or cannot tell."""
         asked = self.body(DropListSerializer)
         try:
-            return Response(can_drop(asked["names"], as_of(asked.get("as_of"))))
+            return Response(can_drop(asked["names"], as_of(asked.get("as_of")), asked.get("answer", "")))
         except (BadList, NoSuchMoment) as error:
             raise ValidationError({"names" if isinstance(error, BadList) else "as_of": str(error)}) from None
 

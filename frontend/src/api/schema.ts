@@ -72,6 +72,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assets/{id}/derivation/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How a column is calculated, as numbered steps. */
+        get: operations["assets_derivation_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/derivation/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_derivation_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/derivation/json/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_derivation_json_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/derivation/xlsx/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_derivation_xlsx_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assets/{id}/design/": {
         parameters: {
             query?: never;
@@ -81,6 +149,74 @@ export interface paths {
         };
         /** @description A stage's links, columns and variables. */
         get: operations["assets_design_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/impact/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What a change to an asset affects, by steward. */
+        get: operations["assets_impact_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/impact/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_impact_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/impact/json/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_impact_json_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/impact/xlsx/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_impact_xlsx_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -253,6 +389,74 @@ export interface paths {
         get: operations["assets_usage_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/can-drop/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description For each name: used, no known use, or cannot tell. */
+        post: operations["can_drop_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/can-drop/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The same report as a file. */
+        post: operations["can_drop_csv_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/can-drop/json/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The same report as a file. */
+        post: operations["can_drop_json_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/can-drop/xlsx/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The same report as a file. */
+        post: operations["can_drop_xlsx_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -848,6 +1052,19 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         /** @description A reply or a query string, with no model behind it. */
+        Affected: {
+            /** @description 0 for none. An asset has a row for each of its stewards. */
+            steward: number;
+            asset: components["schemas"]["Asset"];
+            uses: components["schemas"]["UsesEnum"][];
+            /** @description Those that a changed value reaches. */
+            value_columns: components["schemas"]["Crumb"][];
+            /** @description Those that only a filter or join affects. */
+            filter_columns: components["schemas"]["Crumb"][];
+            /** @description What a sequence runs, or a concept is tied to. */
+            through: components["schemas"]["Asset"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Annotation: {
             text: string;
             x: number;
@@ -855,6 +1072,13 @@ export interface components {
             width: number;
             height: number;
         };
+        /**
+         * @description * `used` - used
+         *     * `unused` - unused
+         *     * `unsure` - unsure
+         * @enum {string}
+         */
+        AnswerEnum: "used" | "unused" | "unsure";
         /** @description A reply or a query string, with no model behind it. */
         Asset: {
             id: number;
@@ -1032,6 +1256,20 @@ export interface components {
          */
         ConceptTypeEnum: "term" | "category" | "policy" | "rule" | "business_process" | "label" | "steward" | "attribute";
         /** @description A reply or a query string, with no model behind it. */
+        Condition: {
+            /** @description The job; a manual link has none. */
+            via: number | null;
+            /** @description The stage. */
+            step: number | null;
+            instance: string;
+            role: string;
+            expression: string;
+            evidence: components["schemas"]["Evidence"] | null;
+            manual: components["schemas"]["Authorship"] | null;
+            /** @description The stored columns that it looks at. */
+            columns: number[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Conflict: {
             detail: string;
             /** @description `before` is what stands now; `after` is yours. */
@@ -1080,6 +1318,40 @@ export interface components {
         DecisionRequest: {
             /** @default  */
             comment?: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Derivation: {
+            revision: number;
+            /** @description Ask with it for further pages, and they are of the same catalog. */
+            as_of: string;
+            start: number;
+            direction: components["schemas"]["DirectionEnum"];
+            gaps: components["schemas"]["PassedGap"][];
+            /** @description Those that the reply names, and the parents of columns. */
+            assets: components["schemas"]["Asset"][];
+            summary: string;
+            /** @description The stored data that the steps start from. */
+            sources: number[];
+            steps: components["schemas"]["DerivationStep"][];
+            result: components["schemas"]["Supply"][];
+            filters: components["schemas"]["Condition"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        DerivationStep: {
+            /** @description The job; a manual link has none. */
+            via: number | null;
+            /** @description The stage. */
+            step: number | null;
+            instance: string;
+            role: string;
+            expression: string;
+            evidence: components["schemas"]["Evidence"] | null;
+            manual: components["schemas"]["Authorship"] | null;
+            number: number;
+            makes: number;
+            how: components["schemas"]["HowEnum"];
+            certainty: components["schemas"]["CertaintyEnum"];
+            inputs: components["schemas"]["StepInput"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         DerivedValue: {
@@ -1159,6 +1431,15 @@ export interface components {
             lines: string[];
         };
         /** @description A reply or a query string, with no model behind it. */
+        Doubt: {
+            /** @description gap, read_whole, lookalike, excluded or mentioned */
+            cause: string;
+            message: string;
+            /** @description What to look at. */
+            asset: number;
+            evidence: components["schemas"]["Evidence"] | null;
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Draft: {
             id: number;
             author: string;
@@ -1209,6 +1490,53 @@ export interface components {
          * @enum {string}
          */
         DraftStatusEnum: "open" | "approved" | "rejected" | "withdrawn";
+        /** @description A reply or a query string, with no model behind it. */
+        DropAnswer: {
+            name: string;
+            asset: number | null;
+            answer: components["schemas"]["AnswerEnum"];
+            reason: string;
+            /** @description It is read only by what fills it. */
+            own_loader: boolean;
+            /** @description It goes only into others on the list. */
+            only_listed: boolean;
+            users: components["schemas"]["DropUser"][];
+            /** @description What still writes it. */
+            writers: number[];
+            doubts: components["schemas"]["Doubt"][];
+            /** @description What an ambiguous or unknown name may mean. */
+            candidates: number[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        DropListRequest: {
+            /** @description A revision's id, a date or a time. */
+            as_of?: string;
+            /** @description Up to 500, as pasted. */
+            names: string;
+            /**
+             * @description List only the names with this answer.
+             *
+             *     * `used` - used
+             *     * `unused` - unused
+             *     * `unsure` - unsure
+             */
+            answer?: components["schemas"]["AnswerEnum"];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        DropUser: {
+            asset: number;
+            ways: components["schemas"]["WaysEnum"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Dropping: {
+            revision: number;
+            as_of: string;
+            summary: string;
+            /** @description The first line, if it was taken as a heading. */
+            heading: string;
+            names: components["schemas"]["DropAnswer"][];
+            assets: components["schemas"]["Asset"][];
+        };
         /** @description A reply or a query string, with no model behind it. */
         Edge: {
             id: number;
@@ -1378,6 +1706,35 @@ export interface components {
             };
             /** @description The stewards that the caller signs in for. */
             my_stewards: components["schemas"]["Crumb"][];
+        };
+        /**
+         * @description * `expression` - expression
+         *     * `origin` - origin
+         *     * `assumed` - assumed
+         *     * `manual` - manual
+         * @enum {string}
+         */
+        HowEnum: "expression" | "origin" | "assumed" | "manual";
+        /** @description A reply or a query string, with no model behind it. */
+        Impact: {
+            revision: number;
+            /** @description Ask with it for further pages, and they are of the same catalog. */
+            as_of: string;
+            start: number;
+            direction: components["schemas"]["DirectionEnum"];
+            gaps: components["schemas"]["PassedGap"][];
+            /** @description Those that the reply names, and the parents of columns. */
+            assets: components["schemas"]["Asset"][];
+            summary: string;
+            /** @description Assets by use, before any filter. */
+            use_counts: {
+                [key: string]: number;
+            };
+            /** @description Before the filter by steward. */
+            stewards: components["schemas"]["StewardShare"][];
+            /** @description How many rows pass the filters. */
+            total: number;
+            affected: components["schemas"]["Affected"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         Import: {
@@ -2086,6 +2443,29 @@ export interface components {
             constraint: string;
             columns: components["schemas"]["DerivedValue"][];
         };
+        /**
+         * @description * `step` - step
+         *     * `loop` - loop
+         *     * `source` - source
+         *     * `whole` - whole
+         *     * `unknown` - unknown
+         * @enum {string}
+         */
+        StateEnum: "step" | "loop" | "source" | "whole" | "unknown";
+        /** @description A reply or a query string, with no model behind it. */
+        StepInput: {
+            /** @description As the expression names it, if it does. */
+            name: string;
+            supplies: components["schemas"]["Supply"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        StewardShare: {
+            id: number;
+            name: string;
+            types: {
+                [key: string]: number;
+            };
+        };
         /** @description A reply or a query string, with no model behind it. */
         StoredFix: {
             id: number;
@@ -2119,6 +2499,36 @@ export interface components {
             ids: {
                 [key: string]: number;
             };
+        };
+        /** @description Where a value comes from. Several are alternatives. */
+        Supply: {
+            /**
+             * @description `loop` is an earlier value of this or a later step.
+             *
+             *     * `step` - step
+             *     * `loop` - loop
+             *     * `source` - source
+             *     * `whole` - whole
+             *     * `unknown` - unknown
+             */
+            state: components["schemas"]["StateEnum"];
+            /** @description The number of the step that makes it. */
+            step: number | null;
+            /** @description What that step makes, or the source. */
+            asset: number;
+            /** @description The stored columns that it was copied through, in order. */
+            through: number[];
+            /** @description The jobs that copied it. */
+            copied_by: number[];
+            /**
+             * @description Of the copies.
+             *
+             *     * `exact` - exact
+             *     * `declared` - declared
+             *     * `inferred` - inferred
+             *     * `assumed` - assumed
+             */
+            certainty: components["schemas"]["CertaintyEnum"];
         };
         /** @description A reply or a query string, with no model behind it. */
         Ties: {
@@ -2213,6 +2623,14 @@ export interface components {
             /** Format: date-time */
             readonly last_login: string | null;
         };
+        /**
+         * @description * `value` - value
+         *     * `filter` - filter
+         *     * `reads` - reads
+         *     * `runs` - runs
+         * @enum {string}
+         */
+        UsesEnum: "value" | "filter" | "reads" | "runs";
         /** @description A reply or a query string, with no model behind it. */
         Value: {
             /** @description The value, or the name of the asset. */
@@ -2250,6 +2668,15 @@ export interface components {
          * @enum {string}
          */
         VerdictEnum: "found" | "gap" | "known_origin" | "only_indirect" | "other_basis" | "excluded" | "no_path" | "marked_wrong" | "own_loader" | "unassigned" | "only_read" | "original_source" | "final_target" | "carries_no_data";
+        /**
+         * @description * `value` - value
+         *     * `filter` - filter
+         *     * `reads` - reads
+         *     * `manual` - manual
+         *     * `relies` - relies
+         * @enum {string}
+         */
+        WaysEnum: "value" | "filter" | "reads" | "manual" | "relies";
     };
     responses: never;
     parameters: never;
@@ -2348,6 +2775,126 @@ export interface operations {
             };
         };
     };
+    assets_derivation_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Derivation"];
+                };
+            };
+        };
+    };
+    assets_derivation_csv_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    assets_derivation_json_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    assets_derivation_xlsx_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
     assets_design_retrieve: {
         parameters: {
             query?: never;
@@ -2365,6 +2912,174 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StageDesign"];
+                };
+            };
+        };
+    };
+    assets_impact_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                /** @description How many rows; there is no default. */
+                limit?: number;
+                offset?: number;
+                /** @description Only this one's; 0 for no steward. */
+                steward?: number;
+                /**
+                 * @description * `value` - value
+                 *     * `filter` - filter
+                 *     * `reads` - reads
+                 *     * `runs` - runs
+                 */
+                use?: "value" | "filter" | "reads" | "runs";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Impact"];
+                };
+            };
+        };
+    };
+    assets_impact_csv_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                /** @description How many rows; there is no default. */
+                limit?: number;
+                offset?: number;
+                /** @description Only this one's; 0 for no steward. */
+                steward?: number;
+                /**
+                 * @description * `value` - value
+                 *     * `filter` - filter
+                 *     * `reads` - reads
+                 *     * `runs` - runs
+                 */
+                use?: "value" | "filter" | "reads" | "runs";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    assets_impact_json_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                /** @description How many rows; there is no default. */
+                limit?: number;
+                offset?: number;
+                /** @description Only this one's; 0 for no steward. */
+                steward?: number;
+                /**
+                 * @description * `value` - value
+                 *     * `filter` - filter
+                 *     * `reads` - reads
+                 *     * `runs` - runs
+                 */
+                use?: "value" | "filter" | "reads" | "runs";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    assets_impact_xlsx_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                /** @description How many rows; there is no default. */
+                limit?: number;
+                offset?: number;
+                /** @description Only this one's; 0 for no steward. */
+                steward?: number;
+                /**
+                 * @description * `value` - value
+                 *     * `filter` - filter
+                 *     * `reads` - reads
+                 *     * `runs` - runs
+                 */
+                use?: "value" | "filter" | "reads" | "runs";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
                 };
             };
         };
@@ -2899,6 +3614,98 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Usage"];
+                };
+            };
+        };
+    };
+    can_drop_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DropListRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dropping"];
+                };
+            };
+        };
+    };
+    can_drop_csv_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DropListRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    can_drop_json_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DropListRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    can_drop_xlsx_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DropListRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
                 };
             };
         };

@@ -34,3 +34,10 @@ export type Direction = Lineage["direction"];
 export type Level = Lineage["level"];
 export type Part = AssetType["part"];
 export type Role = NonNullable<User["role"]>;
+
+export type Affected = Schemas["Affected"];
+export type Derivation = Schemas["Derivation"];
+export type DropAnswer = Schemas["DropAnswer"];
+export type Dropping = Schemas["Dropping"];
+export type Impact = Schemas["Impact"];
+export type Supply = Schemas["Supply"];

@@ -15,6 +15,7 @@ const SECTIONS = [
   { to: "/browse", label: "Browse", admin: false },
   { to: "/gaps", label: "Gaps", admin: false },
   { to: "/links", label: "Links", admin: false },
+  { to: "/drop", label: "Can we drop?", admin: false },
   { to: "/imports", label: "Imports", admin: true },
   { to: "/rules", label: "Rules", admin: true },
   { to: "/users", label: "Users", admin: true },

@@ -15,6 +15,7 @@ import { DeadEnd, Failure, NotFound } from "@/ui/states";
 import { Shell } from "./Shell";
 
 const LineagePage = lazy(() => import("@/features/lineage/LineagePage"));
+const DropPage = lazy(() => import("@/features/dropping/DropPage"));
 const GapsPage = lazy(() => import("@/features/gaps/GapsPage"));
 const LinksPage = lazy(() => import("@/features/links/LinksPage"));
 const RulesPage = lazy(() => import("@/features/fixes/RulesPage"));
@@ -58,6 +59,7 @@ export const router = createBrowserRouter([
           },
           { path: "assets/:id/lineage", Component: LineagePage },
           { path: "documents/:id", Component: DocumentPage },
+          { path: "drop", Component: DropPage },
           { path: "gaps", Component: GapsPage },
           { path: "links", Component: LinksPage },
           { path: "account", Component: AccountPage },

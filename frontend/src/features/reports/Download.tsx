@@ -7,18 +7,21 @@ const FORMATS = [
   { extension: "xlsx", label: "Excel", Glyph: IconFileSpreadsheet },
   { extension: "csv", label: "CSV", Glyph: IconFileText },
   { extension: "json", label: "JSON", Glyph: IconBraces },
-];
+] as const;
+export type Extension = (typeof FORMATS)[number]["extension"];
 const serialise = createQuerySerializer();
 
 type Props = {
   /** The report's own address in the API; its files lie below it. */
-  url: string;
-  query: object;
+  url?: string;
+  query?: object;
+  /** In place of those, for a report that is asked with a POST. */
+  save?: (extension: Extension) => void;
   /** Further `Menu.Item`s. */
   children?: ReactNode;
 };
 
-export function Download({ url, query, children }: Props) {
+export function Download({ url, query, save, children }: Props) {
   return (
     <Menu position="bottom-end" width={170} shadow="md">
       <Menu.Target>
@@ -31,9 +34,14 @@ export function Download({ url, query, children }: Props) {
         {FORMATS.map(({ extension, label, Glyph }) => (
           <Menu.Item
             key={extension}
-            component="a"
-            href={`${url}${extension}/?${serialise(query)}`}
-            download
+            renderRoot={(item) =>
+              save ? (
+                <button type="button" {...item} />
+              ) : (
+                <a {...item} href={`${url}${extension}/?${serialise(query)}`} download />
+              )
+            }
+            onClick={() => save?.(extension)}
             leftSection={<Glyph size={15} />}
           >
             {label}

@@ -17,4 +17,18 @@ const always = () => true;
 export const REPORTS: ReportView[] = [
   { key: "text", label: "List", applies: always, Component: lazy(() => import("./TextReport")) },
   { key: "final", label: "Final assets", applies: always, Component: lazy(() => import("./FinalReport")) },
+  {
+    key: "derivation",
+    label: "How is this calculated?",
+    direction: "upstream",
+    applies: (part) => part === "member",
+    Component: lazy(() => import("./DerivationReport")),
+  },
+  {
+    key: "impact",
+    label: "Impact",
+    direction: "downstream",
+    applies: (part) => part !== "design",
+    Component: lazy(() => import("./ImpactReport")),
+  },
 ];

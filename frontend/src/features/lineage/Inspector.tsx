@@ -1,84 +1,89 @@
-import { Button, CloseButton } from "@mantine/core";
+import { Button, CloseButton, TextInput } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import { Link } from "react-router";
-import type { Asset, Edge, Lineage } from "@/api/types";
-import { AssetLink, lineageUrl } from "@/features/assets/links";
+import { useAssets } from "@/api/queries";
+import type { Asset, Picture } from "@/api/types";
+import { AssetLink, VirtualTag } from "@/features/assets/links";
 import { placeOf } from "@/features/assets/names";
-import { EvidenceLink, SourceLines, useDocument } from "@/features/documents/SourceLines";
 import { GapCard } from "@/features/gaps/GapCard";
 import { counted } from "@/ui/format";
-import { Loaded } from "@/ui/states";
-import type { Frame, Graph } from "./graph";
-import { type Lookup, type Step, stepsOf } from "./lookup";
-import { BasisTag, CertaintyTag, Expression, KindTag } from "./words";
+import { Notice } from "@/ui/parts";
+import { PagedList } from "@/ui/states";
+import { type End, endsOf, type Graph, type Wire } from "./graph/model";
+import { type Lookup, stepsOf } from "./lookup";
+import { Proof } from "./Proof";
+import { askedOf, narrowTo, type Question } from "./question";
+import { KIND } from "./words";
 
-const FIRST_STEPS = 5;
+const STEPS_AT_A_TIME = 5;
 
-type Found = { asset?: Asset; edges: Edge[]; frame?: Frame | null };
+type Shared = { question: Question; picture: Picture; names: Lookup; select: (id: string | null) => void };
 
-function find({ boxes, wires }: Graph, id: string | null): Found | undefined {
-  for (const box of boxes) {
-    if (box.id === id) return { asset: box.subject, edges: box.edges, frame: box.frame };
-    const row = box.rows.find((row) => row.id === id);
-    if (row) return { ...row, frame: box.frame };
-  }
-  return wires.find((wire) => wire.id === id);
+/** `graphs` are searched in turn: the first has every row, and the second the bundles. */
+export function Inspector({
+  graphs,
+  selected,
+  ...shared
+}: Shared & { graphs: Graph[]; selected: string | null }) {
+  useHotkeys([
+    [
+      "Escape",
+      () => selected && !document.querySelector("[role=dialog], [role=menu]") && shared.select(null),
+    ],
+  ]);
+  if (!selected) return null;
+  const end = graphs.flatMap(endsOf).find(({ spot }) => spot.id === selected);
+  const wire = graphs.flatMap(({ wires }) => wires).find(({ id }) => id === selected);
+  return end || wire ? <Details key={selected} {...shared} end={end} wire={wire} /> : null;
 }
 
-type Props = { graph: Graph; selected: string | null; report: Lineage; names: Lookup; onClose: () => void };
-
-export function Inspector({ graph, selected, report, names, onClose }: Props) {
-  const [whole, setWhole] = useState<string | null>(null);
-  useHotkeys([["Escape", onClose]]);
-  const found = find(graph, selected);
-  if (!found) return null;
-  const { asset, frame } = found;
+function Details({ question, picture, names, select, end, wire }: Shared & { end?: End; wire?: Wire }) {
+  const [most, setMost] = useState(STEPS_AT_A_TIME);
+  const asset = end?.spot.subject;
+  const frame = end?.box.frame;
+  const own = (end?.spot ?? wire)?.edges ?? [];
+  const listing = end?.spot.role === "untraced";
   // Where nothing is known to feed a column, the proof that it is read is the next best thing.
   const edges =
-    found.edges.length > 0
-      ? found.edges
-      : report.edges.filter(
+    own.length > 0 || listing
+      ? own
+      : picture.edges.filter(
           (edge) => edge.source === asset?.id && (!frame || edge.instance === frame.instance),
         );
-  const steps = stepsOf(edges, report);
-  const shown = whole === selected ? steps : steps.slice(0, FIRST_STEPS);
+  const steps = stepsOf(edges);
+  // A header answers for its columns too, since the business level draws none.
+  const here = (id: number) =>
+    id === asset?.id || (end?.spot === end?.box && names.holder(names.asset(id)).id === asset?.id);
   return (
     <aside className="inspector divided" aria-label="Details">
       <div className="padded stack">
         <div className="row">
           <h2 className="grow">{asset ? <AssetLink asset={asset} /> : "This step"}</h2>
-          <CloseButton aria-label="Close details" onClick={onClose} />
+          {asset?.virtual && <VirtualTag />}
+          <CloseButton aria-label="Close details" onClick={() => select(null)} />
         </div>
-        {asset && (
-          <>
-            <p className="muted small prose">
-              {[placeOf(asset), asset.data_type].filter(Boolean).join(" · ")}
-            </p>
-            {asset.description && <p className="prose">{asset.description}</p>}
-            <div className="row">
-              <Button component={Link} to={lineageUrl(asset.id, "upstream")} variant="default" size="xs">
-                Trace its sources
-              </Button>
-              <Button component={Link} to={lineageUrl(asset.id, "downstream")} variant="default" size="xs">
-                Trace its uses
-              </Button>
-            </div>
-          </>
+        {asset && <About asset={asset} picture={picture} question={question} />}
+        {wire?.kind === "more" && <p className="muted">{KIND.more.hint}</p>}
+        {wire?.hidden && (
+          <Notice tone="plain">
+            It passes {counted(wire.hidden, "box", "boxes")} that the filters hide.
+          </Notice>
         )}
       </div>
-      {report.gaps
-        .filter((gap) => asset && gap.assets.includes(asset.id))
+      {listing && <Untraced table={end.box.subject} picture={picture} question={question} />}
+      {picture.gaps
+        .filter((gap) => !listing && gap.assets.some(here))
         .map((gap) => (
           <GapCard key={gap.id} gap={gap} />
         ))}
-      {shown.map((step) => (
+      {steps.slice(0, most).map((step) => (
         <Proof key={step.edge.id} step={step} names={names} />
       ))}
-      {shown.length < steps.length && (
+      {most < steps.length && (
         <div className="padded stack">
-          <Button variant="default" size="xs" onClick={() => setWhole(selected)}>
-            Show {counted(steps.length - shown.length, "more step")}
+          <Button variant="default" size="xs" onClick={() => setMost(most + 4 * STEPS_AT_A_TIME)}>
+            Show more ({counted(steps.length - most, "step")} left)
           </Button>
         </div>
       )}
@@ -86,46 +91,79 @@ export function Inspector({ graph, selected, report, names, onClose }: Props) {
   );
 }
 
-function Proof({ step: { edge, sources }, names }: { step: Step; names: Lookup }) {
-  const link = (id: number) => (
-    <AssetLink key={id} asset={names.asset(id)} label={names.label(names.asset(id))} />
-  );
+type AssetProps = Pick<Shared, "picture" | "question">;
+
+function About({ asset, picture, question }: AssetProps & { asset: Asset }) {
+  const meaning = picture.meanings.find((it) => it.asset === asset.id);
+  const description = meaning?.description || asset.description;
+  const facts = { Terms: meaning?.terms, Steward: meaning?.stewards, Labels: meaning?.labels };
   return (
-    <div className="padded stack">
-      <dl className="proof">
-        {edge.kind !== "origin" && (
-          <>
-            <dt>From</dt>
-            <dd>{sources.map(link)}</dd>
-          </>
-        )}
-        <dt>To</dt>
-        <dd>{link(edge.target)}</dd>
-        <dt>In</dt>
-        <dd>
-          {edge.via ? link(edge.via) : `A link by ${edge.manual?.author}`}
-          {edge.step !== null && link(edge.step)}
-        </dd>
-        {edge.instance && (
-          <>
-            <dt>As</dt>
-            <dd className="prose">{edge.instance}</dd>
-          </>
+    <>
+      <p className="muted small prose">{[placeOf(asset), asset.data_type].filter(Boolean).join(" · ")}</p>
+      {description && <p className="prose">{description}</p>}
+      <dl className="proof meaning">
+        {Object.entries(facts).map(([name, concepts = []]) =>
+          concepts.length === 0 && name === "Labels" ? null : (
+            <Fragment key={name}>
+              <dt>{name}</dt>
+              <dd>
+                {concepts.map((concept) => (
+                  <AssetLink key={concept.id} asset={concept} />
+                ))}
+                {concepts.length === 0 && <span className="muted">None</span>}
+              </dd>
+            </Fragment>
+          ),
         )}
       </dl>
-      <Expression edge={edge} names={names} />
-      <div className="row wrap">
-        <KindTag edge={edge} />
-        <CertaintyTag certainty={edge.certainty} />
-        <BasisTag basis={edge.basis} />
-        {edge.evidence && <EvidenceLink evidence={edge.evidence} />}
-      </div>
-      {edge.evidence ? <Excerpt {...edge.evidence} /> : edge.manual?.reason}
-    </div>
+      {asset.id !== question.asset.id && (
+        <div className="row">
+          <Button size="xs" onClick={() => narrowTo(asset.id, question)}>
+            Only this path
+          </Button>
+          <Button component={Link} to={askedOf(asset.id, question)} variant="default" size="xs">
+            Start from here
+          </Button>
+        </div>
+      )}
+    </>
   );
 }
 
-function Excerpt({ document, line }: { document: number; line: number }) {
-  const lines = useDocument(document, { line, around: 4 });
-  return <Loaded query={lines}>{(found) => <SourceLines {...found} marked={line} />}</Loaded>;
+/** A table's columns that lie on no path of the picture. Each leads to its own lineage. */
+function Untraced({ table, picture, question }: AssetProps & { table: Asset }) {
+  const [text, setText] = useState("");
+  const query = useAssets({ parent: table.id });
+  const traced = new Set([
+    ...picture.starts,
+    ...picture.edges.flatMap(({ source, target }) => [source, target]),
+  ]);
+  return (
+    <section className="padded stack" aria-label="Other columns">
+      <h3>Columns that are not on these paths</h3>
+      <TextInput
+        size="xs"
+        aria-label="Filter the columns"
+        placeholder={query.hasNextPage ? "Filter those loaded so far" : "Filter"}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+      <PagedList query={query} empty={null}>
+        {(columns) => (
+          <ul>
+            {columns
+              .filter(({ id, name }) => !traced.has(id) && name.toLowerCase().includes(text.toLowerCase()))
+              .map(({ id, name, data_type }) => (
+                <li key={id} className="row">
+                  <Link className="grow prose" to={askedOf(id, question)}>
+                    {name}
+                  </Link>
+                  <span className="muted small">{data_type}</span>
+                </li>
+              ))}
+          </ul>
+        )}
+      </PagedList>
+    </section>
+  );
 }

@@ -1,15 +1,14 @@
 import { IconAlertTriangle } from "@tabler/icons-react";
+import { memo } from "react";
 import { VIRTUAL } from "@/features/assets/links";
-import { humanise } from "@/ui/format";
-import type { Graph } from "./graph";
-import { CERTAINTY, KIND, OPERATIONAL } from "./words";
+import { type Graph, isVirtual } from "./graph/model";
+import { marksOf } from "./marks";
+import { KIND } from "./words";
 
 /** Explains only the signs that this picture uses. */
-export function Legend({ graph: { boxes, wires } }: { graph: Graph }) {
+export const Legend = memo(function Legend({ graph: { boxes, wires } }: { graph: Graph }) {
   const kinds = [...new Set(wires.map((wire) => wire.kind))];
-  const doubts = [...new Set(wires.map((wire) => wire.certainty))].filter(
-    (certainty) => certainty !== "exact",
-  );
+  const marks = new Map(wires.flatMap(marksOf).map((it) => [it.label, it]));
   return (
     <ul className="row wrap legend" aria-label="Legend">
       {kinds.map((kind) => (
@@ -25,22 +24,16 @@ export function Legend({ graph: { boxes, wires } }: { graph: Graph }) {
           {KIND[kind].label}
         </li>
       ))}
-      {doubts.map((certainty) => (
-        <li key={certainty} title={CERTAINTY[certainty].hint}>
-          <span className={`legend-mark tone-${CERTAINTY[certainty].tone}`}>{CERTAINTY[certainty].mark}</span>
-          {humanise(certainty)}
+      {[...marks.values()].map(({ mark, tone, label, hint }) => (
+        <li key={label} title={hint}>
+          <span className={`legend-mark tone-${tone}`}>{mark}</span>
+          {label}
         </li>
       ))}
-      {wires.some((wire) => wire.operational) && (
-        <li title={OPERATIONAL.hint}>
-          <span className={`legend-mark tone-${OPERATIONAL.tone}`}>{OPERATIONAL.mark}</span>
-          {OPERATIONAL.label}
-        </li>
-      )}
-      {boxes.some((box) => box.asset.virtual) && (
+      {boxes.some((box) => isVirtual(box)) && (
         <li title={VIRTUAL}>
           <span className="legend-virtual" />
-          Virtual: known only from its use
+          Virtual
         </li>
       )}
       {boxes.some((box) => box.gap || box.rows.some((row) => row.gap)) && (
@@ -51,4 +44,4 @@ export function Legend({ graph: { boxes, wires } }: { graph: Graph }) {
       )}
     </ul>
   );
-}
+});

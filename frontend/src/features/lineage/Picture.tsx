@@ -1,137 +1,142 @@
 import "./picture.css";
-import { Background, Controls, MiniMap, ReactFlow, ReactFlowProvider } from "@xyflow/react";
+import { Button } from "@mantine/core";
 import { useMemo } from "react";
-import type { Lineage } from "@/api/types";
-import { ARROW, READ_ONLY } from "@/ui/diagram";
+import { useTypeOf } from "@/api/queries";
+import type { LineageOverview } from "@/api/types";
+import { counted } from "@/ui/format";
 import { useUrlState } from "@/ui/hooks";
 import { Loaded } from "@/ui/states";
-import { Beyond, useCamera, useOverflow } from "./camera";
-import { buildGraph, type Graph } from "./graph";
+import { Canvas } from "./Canvas";
+import { Find } from "./Find";
+import { framingOf, groupingOf, useGroups, usePicture } from "./framing";
+import { buildGraph } from "./graph/build";
+import { fold, isLong } from "./graph/fold";
+import { hide, passing } from "./graph/hide";
+import { isStub } from "./graph/model";
+import { overviewGraph } from "./graph/overview";
+import { pathThrough } from "./graph/paths";
 import { Inspector } from "./Inspector";
-import { Legend } from "./Legend";
-import type { Layout } from "./layout";
-import type { Lookup } from "./lookup";
-import { EDGE_TYPES, NODE_TYPES, Selection } from "./shapes";
-import { useLayout } from "./useLayout";
+import { lookup } from "./lookup";
+import { NoSteps } from "./NoSteps";
+import type { Question } from "./question";
 
-export default function Picture({ report, names }: { report: Lineage; names: Lookup }) {
-  const graph = useMemo(() => buildGraph(report, names), [report, names]);
-  const layout = useLayout(graph);
-  const [params, change] = useUrlState();
-  const selected = params.get("select");
+/** `toolbar` is the place in the page's toolbar for the picture's own tools. */
+export type Props = { question: Question; toolbar: HTMLElement | null };
+
+export default function Picture(props: Props) {
+  return props.question.level === "overview" ? <Overview {...props} /> : <Flow {...props} />;
+}
+
+function Flow(props: Props) {
+  return (
+    <Loaded query={usePicture(props.question)}>{(answer) => <Boxes {...props} answer={answer} />}</Loaded>
+  );
+}
+
+function Boxes({
+  question,
+  toolbar,
+  answer,
+}: Props & { answer: NonNullable<ReturnType<typeof usePicture>["data"]> }) {
+  const { picture, query, sent } = answer;
+  const { rows, selected } = framingOf(question);
+  const typeOf = useTypeOf();
+  const business = question.level === "business";
+  const filters = JSON.stringify(question.filters);
+  const names = useMemo(() => lookup(picture, typeOf), [picture, typeOf]);
+  const whole = useMemo(() => buildGraph(picture, names, business), [picture, names, business]);
+  const graph = useMemo(() => hide(whole, passing(picture, JSON.parse(filters))), [whole, picture, filters]);
+  const lit = useMemo(() => pathThrough(graph, selected), [graph, selected]);
+
+  // The chosen path comes out of the bundles. As text, so that a choice that changes no row is not laid out again.
+  const favoured = graph.boxes
+    .filter((box) => isLong(box, rows))
+    .flatMap((box) => box.rows.filter(({ id }) => lit?.has(id)).map(({ id }) => id))
+    .sort((one, other) => Number(other === selected) - Number(one === selected))
+    .join(" ");
+  const scene = useMemo(() => {
+    const subject = JSON.stringify([query, business, filters, sent.everything]);
+    return {
+      graph: fold(graph, rows, favoured.split(" ")),
+      question: subject,
+      arrangement: JSON.stringify([subject, sent.open, sent.closed, rows]),
+    };
+  }, [graph, rows, favoured, query, business, filters, sent]);
+  // A job stays open while the picture starts or ends inside it.
+  const fixed = useMemo(
+    () =>
+      picture.processes
+        .filter(
+          ({ asset, open }) =>
+            open && (query.level === "stage" ? sent.closed.includes(asset) : !sent.open.includes(asset)),
+        )
+        .map(({ asset }) => asset)
+        .concat(question.insideJob ? question.asset.ancestors.map(({ id }) => id) : []),
+    [picture, query, sent, question.insideJob, question.asset],
+  );
+
+  const [, change] = useUrlState();
   const select = (id: string | null) => change({ select: id }, { replace: true });
+  if (picture.edges.length === 0 && picture.beyond.length === 0) return <NoSteps question={question} />;
+  const hidden =
+    whole.boxes.filter((box) => !isStub(box)).length - graph.boxes.filter((box) => !isStub(box)).length;
+  const tools = (
+    <>
+      {(sent.everything || picture.beyond.length > 0) && (
+        <Button
+          variant="default"
+          size="xs"
+          onClick={() => question.ask({ everything: sent.everything ? null : "true", expand: null })}
+        >
+          {sent.everything ? "Show less" : "Show everything"}
+        </Button>
+      )}
+      <Find graph={graph} onFound={select} />
+    </>
+  );
   return (
     <div className="picture">
-      <section className="grow picture-main" aria-label="Lineage picture">
-        <Loaded query={layout}>
-          {(data) => (
-            <ReactFlowProvider>
-              <Drawing
-                graph={graph}
-                layout={data}
-                upstream={report.direction === "upstream"}
-                selected={selected}
-                select={select}
-              />
-            </ReactFlowProvider>
-          )}
-        </Loaded>
-      </section>
-      <Inspector
-        graph={graph}
-        selected={selected}
-        report={report}
-        names={names}
-        onClose={() => select(null)}
-      />
+      <Canvas {...{ question, toolbar, tools, scene, lit, fixed, select }} whole={sent.everything}>
+        {hidden > 0 ? (
+          <button
+            type="button"
+            className="bare tag tone-plain"
+            onClick={() => question.ask({ type: null, source: null })}
+          >
+            Filters hide {counted(hidden, "box", "boxes")}. Show all
+          </button>
+        ) : (
+          <span className="grow clip">
+            {!selected && "Click a column for its path, or a line for its proof."}
+          </span>
+        )}
+      </Canvas>
+      <Inspector {...{ question, picture, names, selected, select }} graphs={[graph, scene.graph]} />
     </div>
   );
 }
 
-type Props = {
-  graph: Graph;
-  layout: Layout;
-  upstream: boolean;
-  selected: string | null;
-  select: (id: string | null) => void;
-};
-
-function Drawing({ graph, layout, upstream, selected, select }: Props) {
-  const { nodes, edges } = useMemo(() => toFlow(layout), [layout]);
-  const { placed, reveal } = useCamera(layout, upstream, selected);
+function Overview(props: Props) {
   return (
-    <Selection value={{ selected, select, reveal }}>
-      <div className="grow picture-canvas">
-        <ReactFlow
-          {...READ_ONLY}
-          nodes={nodes}
-          edges={edges}
-          nodeTypes={NODE_TYPES}
-          edgeTypes={EDGE_TYPES}
-          panOnScroll
-          style={{ opacity: placed ? 1 : 0 }}
-          onEdgeClick={(_event, edge) => select(edge.id)}
-          onPaneClick={() => selected && select(null)}
-        >
-          <Background gap={20} />
-          <Overview layout={layout} />
-        </ReactFlow>
-      </div>
-      <div className="row wrap picture-foot">
-        <Controls showInteractive={false} orientation="horizontal" />
-        <Legend graph={graph} />
-        <span className="grow clip">{!selected && "Click a column or a line for its proof."}</span>
-        <Beyond layout={layout} />
-      </div>
-    </Selection>
+    <Loaded query={useGroups(props.question)}>{(groups) => <Groups {...props} groups={groups} />}</Loaded>
   );
 }
 
-function Overview({ layout }: { layout: Layout }) {
-  if (!Object.values(useOverflow(layout)).some(Boolean)) return null;
-  return (
-    <MiniMap
-      pannable
-      zoomable
-      style={{ width: 150, height: 64 }}
-      nodeColor={(node) => (node.type === "frame" ? "var(--process-soft)" : "var(--wire)")}
-    />
-  );
-}
+const NONE: number[] = [];
 
-function toFlow({ boxes, frames, wires }: Layout) {
-  const node = <T extends Layout["boxes" | "frames"][number]>(
-    id: string,
-    type: string,
-    zIndex: number,
-    data: T,
-  ) => ({
-    id,
-    type,
-    zIndex,
-    data,
-    position: { x: data.x, y: data.y },
-    width: data.width,
-    height: data.height,
-  });
-  // Left to right, which is then the order of the Tab key.
-  const ordered = boxes.toSorted((one, other) => one.x - other.x || one.y - other.y);
-  return {
-    nodes: [
-      ...frames.map((frame) => node(frame.id, "frame", -1, frame)),
-      ...ordered.map((box) => node(box.box.id, "box", 1, box)),
-    ],
-    edges: wires.map((data) => {
-      const { id, from, to } = data.wire;
-      return {
-        id,
-        type: "wire",
-        source: from.box.id,
-        target: to.box.id,
-        markerEnd: ARROW,
-        data,
-        ariaLabel: `${from.box.title} to ${to.box.title}`,
-      };
-    }),
-  };
+function Groups({ question, toolbar, groups }: Props & { groups: LineageOverview }) {
+  const upstream = question.query.direction === "upstream";
+  const subject = JSON.stringify([question.query, groupingOf(question)]);
+  const scene = useMemo(
+    () => ({ graph: overviewGraph(groups, upstream), question: subject, arrangement: subject }),
+    [groups, upstream, subject],
+  );
+  if (groups.flows.length === 0) return <NoSteps question={question} />;
+  return (
+    <div className="picture">
+      <Canvas {...{ question, toolbar, scene }} lit={null} fixed={NONE} select={() => {}} whole={false}>
+        <span className="grow clip">Click a group for the paths to it.</span>
+      </Canvas>
+    </div>
+  );
 }

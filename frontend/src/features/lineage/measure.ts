@@ -1,58 +1,119 @@
-import type { Box, Note, Spot } from "./graph";
+import { type Box, isStub, type Note, type Spot } from "./graph/model";
 
-/** In pixels. The layout needs every size before anything is drawn; picture.css agrees with these. */
-const SIZE = {
-  header: 44,
-  name: 26,
+/** In pixels. The layout needs every size before anything is drawn. */
+export const SIZE = {
   line: 15,
   noteGap: 5,
   noteInset: 28,
   monoChar: 6.6,
   min: 120,
-  max: 340,
+  max: 300,
   notes: 224,
+  icon: 20,
+};
+/** drawing.css agrees with these. */
+export const FONTS = {
+  title: "600 13px",
+  subtitle: "400 11px",
+  row: "400 12.5px",
+  strong: "600 12.5px",
+  term: "500 11.5px",
 };
 const MOST_LINES = 5;
 const MOST_NOTES = 3;
+const MOST_TERMS = 8;
 
 export type TextWidth = (text: string, font: string) => number;
-export type Measured = {
-  width: number;
+/** For a header or a row: its place, the middle of its name, and its texts, cut into lines. */
+export type Cell = {
+  spot: Spot;
+  top: number;
   height: number;
-  /** For the header and each row: its place, the middle of its name, and its notes, cut into lines. */
-  spots: Map<string, { top: number; height: number; anchor: number; notes: string[][] }>;
+  anchor: number;
+  title: string[];
+  subtitle: string[];
+  notes: { top: number; lines: string[]; plain?: boolean }[];
 };
+export type Measured = { box: Box; width: number; height: number; cells: Cell[] };
 
 const noteText = ({ label, text }: Note) => [label, text.replace(/\s+/g, " ")].filter(Boolean).join(": ");
 
 export function measure(box: Box, textWidth: TextWidth): Measured {
-  const notes = [box, ...box.rows].flatMap((spot) => spot.notes.map(noteText));
-  const icons = box.gap ? 76 : 54;
-  const wanted = [
-    textWidth(box.title, "600 13px") + icons,
-    Math.min(textWidth(box.subtitle, "400 11px") + icons, SIZE.notes),
-    ...box.rows.map((row) => textWidth(row.asset.name, "600 12.5px") + 26 + (row.gap ? 20 : 0)),
-    ...notes.map((text) => Math.min(text.length * SIZE.monoChar + SIZE.noteInset + 1, SIZE.notes)),
-  ];
+  const spots: Spot[] = [box, ...box.rows];
+  const stub = isStub(box);
+  const fontOf = (spot: Spot) =>
+    spot === box ? FONTS.title : spot.start ? FONTS.strong : spot.role === "column" ? FONTS.row : FONTS.term;
+  const inset = (spot: Spot) =>
+    (spot !== box ? 22 : stub ? 40 : box.role === "group" ? 54 : 66) +
+    (spot.gap ? SIZE.icon : 0) +
+    (spot === box && box.opens ? SIZE.icon : 0);
+  const noteWidth = (note: Note) =>
+    note.plain ? textWidth(note.text, FONTS.term) : noteText(note).length * SIZE.monoChar;
+  const wanted = spots.flatMap((spot) => [
+    textWidth(spot.title, fontOf(spot)) + inset(spot),
+    ...spot.notes.map((note) => Math.min(noteWidth(note) + SIZE.noteInset + 1, SIZE.notes)),
+  ]);
+  const subtitleInset = stub ? 40 : 52;
+  wanted.push(
+    Math.min(textWidth(box.subtitle, FONTS.subtitle) + subtitleInset, SIZE.notes),
+    stub ? 0 : SIZE.min,
+  );
   const width = Math.ceil(
     Math.min(
       SIZE.max,
-      wanted.reduce((most, next) => Math.max(most, next), SIZE.min),
+      wanted.reduce((most, next) => Math.max(most, next)),
     ),
   );
+
+  const linesOf = (text: string, font: string, room: number) =>
+    breakName(text, (it) => textWidth(it, font) <= room + 0.5);
   const columns = Math.floor((width - SIZE.noteInset) / SIZE.monoChar);
-  const spots: Measured["spots"] = new Map();
-  let height = 0;
-  function add(spot: Spot, own: number) {
-    const shown = spot.notes.slice(0, MOST_NOTES).map((note) => wrap(noteText(note), columns));
-    if (spot.notes.length > MOST_NOTES) shown.push([`+ ${spot.notes.length - MOST_NOTES} more`]);
-    const total = shown.reduce((sum, lines) => sum + lines.length * SIZE.line + 4 + SIZE.noteGap, own);
-    spots.set(spot.id, { top: height, height: total, anchor: height + own / 2, notes: shown });
-    height += total;
-  }
-  add(box, SIZE.header);
-  for (const row of box.rows) add(row, SIZE.name);
-  return { width, height, spots };
+  let top = 0;
+  const cells = spots.map((spot): Cell => {
+    const title = linesOf(spot.title, fontOf(spot), width - inset(spot));
+    const subtitle = spot === box ? linesOf(box.subtitle, FONTS.subtitle, width - subtitleInset) : [];
+    const own = Math.max(
+      spot === box && !stub ? 44 : 0,
+      (title.length + subtitle.length) * SIZE.line + (spot === box ? 14 : spot.role === "untraced" ? 6 : 11),
+    );
+    const most = spot.notes[0]?.plain ? MOST_TERMS : MOST_NOTES;
+    const shown = spot.notes.slice(0, most);
+    if (spot.notes.length > most)
+      shown.push({ ...shown[0], label: "", text: `+ ${spot.notes.length - most} more` });
+    let height = own;
+    const notes = shown.map((note) => {
+      const lines = note.plain
+        ? linesOf(note.text, FONTS.term, width - SIZE.noteInset)
+        : wrap(noteText(note), columns);
+      const made = { top: height, lines, plain: note.plain };
+      height += lines.length * SIZE.line + 4 + SIZE.noteGap;
+      return made;
+    });
+    top += height;
+    return {
+      spot,
+      top: top - height,
+      height,
+      anchor: top - height + Math.round(own / 2),
+      title,
+      subtitle,
+      notes,
+    };
+  });
+  return { box, width, height: top, cells };
+}
+
+/** A long name goes on in further lines, broken after punctuation where it has any. */
+export function breakName(text: string, fits: (text: string) => boolean): string[] {
+  if (fits(text)) return text ? [text] : [];
+  const lines = [""];
+  for (const word of text.slice(0, 600).split(/(?<=[ _/\\.,;=-])/))
+    for (const piece of fits(word) ? [word] : [...word]) {
+      if (fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece;
+      else lines.push(piece);
+    }
+  if (lines.length <= MOST_LINES) return lines;
+  return [...lines.slice(0, MOST_LINES - 1), `${lines[MOST_LINES - 1]?.slice(0, -2)}…`];
 }
 
 /** Breaks at spaces and brackets, and inside a name only when it is longer than a line. */

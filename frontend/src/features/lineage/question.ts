@@ -44,7 +44,8 @@ export function useQuestion(asset: Asset) {
   if (asOf) query.as_of = asOf;
   const filters = { type: params.getAll("type"), source: params.getAll("source") };
   /** `null` removes a key, and a list repeats it. */
-  const ask = (changes: Record<string, string | string[] | null>) => change({ select: null, ...changes });
+  const ask = (changes: Record<string, string | string[] | null>) =>
+    change({ select: null, at: null, ...changes });
   return { asset, part, query, filters, level, insideJob, params, ask };
 }
 export type Question = ReturnType<typeof useQuestion>;
@@ -62,3 +63,13 @@ export function useSummary({ asset: { id }, query }: Question, limit = 3) {
       ),
   });
 }
+
+/** The address of the same question, asked of another asset. */
+export function askedOf(id: number, { params, query }: Question) {
+  const kept = [...params].filter(([key]) =>
+    ["level", "basis", "indirect", "control", "as_of"].includes(key),
+  );
+  return `/assets/${id}/lineage?${new URLSearchParams([["direction", query.direction], ...kept])}`;
+}
+
+export const narrowTo = (id: number, { ask }: Question) => ask({ through: String(id), expand: null });

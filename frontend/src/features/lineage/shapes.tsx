@@ -1,137 +1,280 @@
-import { IconAlertTriangle } from "@tabler/icons-react";
-import { BaseEdge, type Edge, type EdgeProps, type Node, type NodeProps, useStore } from "@xyflow/react";
-import { createContext, type ReactNode, use } from "react";
-import { AssetTile, look } from "@/features/assets/icons";
-import { AssetLink } from "@/features/assets/links";
-import { Anchors } from "@/ui/diagram";
-import type { Spot } from "./graph";
-import { type Layout, wirePath } from "./layout";
-import { CERTAINTY, KIND, OPERATIONAL } from "./words";
+import {
+  type Icon,
+  IconAlertTriangle,
+  IconArrowsDiagonal,
+  IconArrowsDiagonalMinimize2,
+  IconDotsVertical,
+  IconEyeOff,
+  IconPlus,
+} from "@tabler/icons-react";
+import { memo } from "react";
+import { look } from "@/features/assets/icons";
+import { type Box, isStart, isStub, isVirtual, type Wire } from "./graph/model";
+import { type Point, wirePath } from "./layout/geometry";
+import { marksOf } from "./marks";
+import { type Cell, SIZE } from "./measure";
+import type { Layout, PlacedBox, PlacedWire } from "./useLayout";
+import { KIND } from "./words";
 
-export const Selection = createContext({
-  selected: null as string | null,
-  select: (_id: string) => {},
-  reveal: (_id: string) => {},
-});
+/** `lit` holds the ids on the chosen path, and `active` is the one stop of the Tab key. */
+export type Emphasis = { selected: string | null; lit: Set<string> | null; active?: string };
 
-function BoxShape({ data: { box, spots } }: NodeProps<Node<Layout["boxes"][number]>>) {
-  const { selected, select, reveal } = use(Selection);
-  const button = (spot: Spot & { start: boolean }, className: string, name: ReactNode) => {
-    const { height, notes = [] } = spots.get(spot.id) ?? {};
-    return (
-      <button
-        key={spot.id}
-        type="button"
-        className={`bare spot ${className}`}
-        style={{ height }}
-        data-start={spot.start}
-        aria-pressed={selected === spot.id}
-        onClick={() => select(spot.id)}
-        onFocus={(event) => event.currentTarget.matches(":focus-visible") && reveal(spot.id)}
-      >
-        <span className="row spot-name">
-          {name}
-          {spot.gap && (
-            <IconAlertTriangle size={14} className="toned tone-warn" role="img" aria-label="Has a gap" />
-          )}
-        </span>
-        {notes.map((lines, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: two notes can be cut to the same text, and never move
-          <code key={index} className="note">
-            {lines.join("\n")}
-          </code>
-        ))}
-      </button>
-    );
-  };
-  return (
-    <div
-      className={`box tone-${look(box.asset).tone}`}
-      data-virtual={box.asset.virtual}
-      data-start={box.start || box.rows.some((row) => row.start)}
-    >
-      {button(
-        box,
-        "box-head",
-        <>
-          <AssetTile asset={box.asset} size={26} />
-          <span className="grow" title={`${box.asset.name}\n${box.subtitle}`}>
-            <span className="box-title clip">{box.title}</span>
-            <span className="box-subtitle clip">{box.subtitle}</span>
-          </span>
-        </>,
-      )}
-      {box.rows.map((row) =>
-        button(
-          row,
-          "box-row",
-          <span className="grow clip" title={row.asset.name}>
-            {row.asset.name}
-          </span>,
-        ),
-      )}
-      <Anchors />
-    </div>
-  );
+export const isLit = (wire: Wire, lit: Emphasis["lit"]) =>
+  [wire.id, ...(wire.parts ?? [])].some((id) => lit?.has(id));
+
+function Lines({ lines, x, y, className }: Point & { lines: string[]; className?: string }) {
+  return lines.map((line, index) => (
+    // biome-ignore lint/suspicious/noArrayIndexKey: lines can repeat, and never move
+    <text key={index} className={className} x={x} y={y + index * SIZE.line}>
+      {line}
+    </text>
+  ));
 }
 
-function FrameShape({ data: { job, instance, x } }: NodeProps<Node<Layout["frames"][number]>>) {
-  // The job's name stays in the window when the frame's corner has left it.
-  const hidden = useStore(({ transform: [left, , zoom] }) => Math.max(0, -left / zoom - x));
+function Glyph({ icon: Drawn, tone, ...at }: Point & { icon: Icon; tone?: string }) {
   return (
-    <div className="frame">
-      <div className="clip" style={{ marginLeft: hidden }}>
-        <AssetLink asset={job} />{" "}
-        {instance && (
-          <span className="frame-instance" title={instance}>
-            {instance}
-          </span>
-        )}
-      </div>
-    </div>
-  );
-}
-
-function WireShape({ data, markerEnd }: EdgeProps<Edge<Layout["wires"][number]>>) {
-  const { selected } = use(Selection);
-  const end = data?.points.at(-1);
-  const start = data?.points[0];
-  if (!data || !start || !end) return null;
-  const { id, from, to, kind, certainty, operational } = data.wire;
-  const { mark, tone } = CERTAINTY[certainty];
-
-  const lit = [id, from.spot.id, to.spot.id].some((part) => part === selected);
-  return (
-    <g
-      className={`wire tone-${tone}`}
-      data-lit={lit}
-      data-certainty={certainty}
-      data-operational={operational}
-    >
-      <BaseEdge
-        path={wirePath(data.points)}
-        markerEnd={markerEnd}
-        interactionWidth={12}
-        style={{ strokeDasharray: KIND[kind].dashes, strokeWidth: KIND[kind].width }}
-      />
-      {operational && (
-        <g
-          className={`wire-mark tone-${OPERATIONAL.tone}`}
-          transform={`translate(${start.x + 10} ${start.y})`}
-        >
-          <circle r={7} />
-          <text>{OPERATIONAL.mark}</text>
-        </g>
-      )}
-      {mark && (
-        <g className="wire-mark" transform={`translate(${end.x - 16} ${end.y})`}>
-          <circle r={7} />
-          <text>{mark}</text>
-        </g>
-      )}
+    <g className={tone ? `glyph tone-${tone}` : "glyph"}>
+      <Drawn {...at} size={15} stroke={1.8} aria-hidden />
     </g>
   );
 }
 
-export const NODE_TYPES = { box: BoxShape, frame: FrameShape };
-export const EDGE_TYPES = { wire: WireShape };
+type ControlProps = Point & {
+  icon: Icon;
+  label: string;
+  action: string;
+  id: string | number;
+  reachable: boolean;
+};
+
+/** Clicks and keys are handled once, for the whole drawing, by the `data-` attributes. */
+function Control({ icon, label, action, id, reachable, x, y }: ControlProps) {
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: SVG has no button
+    <g
+      className="control"
+      role="button"
+      aria-label={label}
+      tabIndex={reachable ? 0 : -1}
+      data-action={action}
+      data-id={id}
+    >
+      <title>{label}</title>
+      <rect x={x} y={y} width={20} height={24} rx={5} />
+      <Glyph icon={icon} tone="plain" x={x + 2.5} y={y + 4.5} />
+    </g>
+  );
+}
+
+export const BoxShape = memo(function BoxShape({ placed, ...emphasis }: Emphasis & { placed: PlacedBox }) {
+  const { box, cells, x, y, width, height } = placed;
+  const { lit, active } = emphasis;
+  const dim = lit !== null && !lit.has(box.id);
+  const reachable = cells.some(({ spot }) => spot.id === active);
+  return (
+    <g
+      className={`box ${box.role} tone-${look(box.asset).tone}`}
+      transform={`translate(${x} ${y})`}
+      data-box={box.id}
+      data-virtual={isVirtual(box)}
+      data-start={isStart(box)}
+      data-dim={dim}
+    >
+      {isStart(box) && (
+        <rect className="halo" x={-5} y={-5} width={width + 10} height={height + 10} rx={12} />
+      )}
+      <rect className="body" width={width} height={height} rx={8} />
+      {cells.map((cell) => (
+        <CellShape
+          key={cell.spot.id}
+          {...emphasis}
+          lit={dim ? null : lit}
+          box={box}
+          cell={cell}
+          width={width}
+        />
+      ))}
+      <rect className="outline" width={width} height={height} rx={8} />
+      {box.opens && (
+        <Control
+          icon={IconArrowsDiagonal}
+          label={`Open ${box.title} into stages`}
+          action="open"
+          id={box.opens}
+          reachable={reachable}
+          x={width - 42}
+          y={3}
+        />
+      )}
+      {(box.role === "holder" || box.role === "writer") && (
+        <Control
+          icon={IconDotsVertical}
+          label={`Menu of ${box.title}`}
+          action="menu"
+          id={box.id}
+          reachable={reachable}
+          x={width - 22}
+          y={3}
+        />
+      )}
+    </g>
+  );
+});
+
+function CellShape({
+  box,
+  cell,
+  width,
+  selected,
+  lit,
+  active,
+}: Emphasis & { box: Box; cell: Cell; width: number }) {
+  const { spot, top, height, anchor, title, subtitle, notes } = cell;
+  const [head, stub] = [spot === box, isStub(box)];
+  const middle = anchor - top;
+  const x = !head ? 10 : stub ? 28 : 41;
+  const y = middle - ((title.length + subtitle.length) * SIZE.line) / 2 + 12;
+  const beside = `${box.title} ${box.subtitle}`.trim();
+  const label =
+    spot.role === "more"
+      ? `Show ${beside} beyond ${box.subject.name}`
+      : head
+        ? beside
+        : spot.role === "column"
+          ? [spot.title, ...spot.notes.map(({ text }) => text)].join(" ").trim()
+          : `${spot.title} of ${box.title}`;
+  const gapAt = head ? { x: width - (box.opens ? 58 : 38), y: 7 } : { x: width - 23, y: middle - 8 };
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: SVG has no button
+    <g
+      className={`spot ${spot.role} ${head ? "head" : ""}`}
+      transform={`translate(0 ${top})`}
+      role="button"
+      aria-label={label + (spot.gap ? ", has a gap" : "")}
+      aria-pressed={stub ? undefined : selected === spot.id}
+      tabIndex={active === spot.id ? 0 : -1}
+      data-action="spot"
+      data-id={spot.id}
+      data-start={spot.start}
+      data-dim={spot.role === "column" && lit !== null && !lit.has(spot.id)}
+    >
+      <rect className="ground" x={1} y={1} width={width - 2} height={height - 2} rx={6} />
+      {!head && <path className="rule" d={`M0 0H${width}`} />}
+      {head && !stub && <rect className="soft" x={8} y={middle - 13} width={26} height={26} rx={6} />}
+      {head && !stub && <Glyph icon={look(box.asset).icon} x={13.5} y={middle - 7.5} />}
+      {stub && (
+        <Glyph icon={spot.role === "more" ? IconPlus : IconEyeOff} tone="accent" x={9} y={middle - 7.5} />
+      )}
+      <Lines className="name" lines={title} x={x} y={y} />
+      <Lines className="subtitle" lines={subtitle} x={x} y={y + title.length * SIZE.line} />
+      {spot.gap && <Glyph icon={IconAlertTriangle} tone="warn" {...gapAt} />}
+      {notes.map(({ top, lines, plain }) => (
+        <g
+          key={top}
+          className={
+            plain ? `note plain tone-${box.role === "group" ? "plain" : "warn"}` : "note tone-process"
+          }
+        >
+          <rect
+            className="soft"
+            x={8}
+            y={top}
+            width={width - 16}
+            height={lines.length * SIZE.line + 4}
+            rx={5}
+          />
+          <Lines lines={lines} x={14} y={top + 13.5} />
+        </g>
+      ))}
+    </g>
+  );
+}
+
+/** The job's name stays in the window when the frame's corner has left it: `labelX` is where it starts. */
+export function FrameShape({
+  frame,
+  labelX = frame.x,
+  closes,
+}: {
+  frame: Layout["frames"][number];
+  labelX?: number;
+  closes: boolean;
+}) {
+  const { job, instance, x, y, width, height } = frame;
+  return (
+    <g className="frame">
+      <rect className="body" x={x} y={y} width={width} height={height} rx={12} />
+      {closes ? (
+        <Control
+          icon={IconArrowsDiagonalMinimize2}
+          label={`Close ${job.name}`}
+          action="close"
+          id={job.id}
+          reachable
+          x={labelX + 9}
+          y={y + 6}
+        />
+      ) : (
+        <Glyph {...look(job)} x={labelX + 12} y={y + 10} />
+      )}
+      <text x={labelX + 33} y={y + 22.5}>
+        {job.name}
+        {instance && <tspan dx={8}>{instance}</tspan>}
+      </text>
+    </g>
+  );
+}
+
+export const WireShape = memo(function WireShape({
+  placed,
+  selected,
+  lit,
+}: Emphasis & { placed: PlacedWire }) {
+  const { wire, points } = placed;
+  const [start, end] = [points[0] as Point, points.at(-1) as Point];
+  const path = wirePath(points);
+  const { dashes, width = 1.4 } = KIND[wire.kind];
+  const [tone] = marksOf(wire).flatMap((mark) => (mark.tone === "plain" ? [] : `tone-${mark.tone}`));
+  const on = isLit(wire, lit);
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: SVG has no button
+    <g
+      className={`wire ${tone ?? ""}`}
+      role="button"
+      aria-label={`${wire.from.box.title} to ${wire.to.box.title}`}
+      tabIndex={-1}
+      data-action="wire"
+      data-id={wire.id}
+      data-kind={wire.kind}
+      data-lit={on}
+      data-dim={lit !== null && !on}
+    >
+      <path className="reach" d={path} />
+      <path
+        className="line"
+        d={path}
+        strokeDasharray={dashes}
+        strokeWidth={width + (selected === wire.id ? 1.8 : on ? 0.6 : 0)}
+      />
+      {wire.kind !== "more" && <path className="arrow" d={`M${end.x} ${end.y}l-7 -4v8z`} />}
+      <Marks wire={wire} start={start} end={end} />
+    </g>
+  );
+});
+
+function Marks({ wire, start, end }: { wire: Wire; start: Point; end: Point }) {
+  let used = 3;
+  return marksOf(wire).map(({ mark, tone, at }) => {
+    const width = Math.max(14, mark.length * 6.5 + 6);
+    const { x, y } = at === "end" ? { x: end.x - 9 - width, y: end.y } : { x: start.x + used, y: start.y };
+    if (at === "start") used += width + 1;
+    return (
+      <g key={mark} className={`mark tone-${tone}`}>
+        <rect x={x} y={y - 7} width={width} height={14} rx={7} />
+        <text x={x + width / 2} y={y + 3.5}>
+          {mark}
+        </text>
+      </g>
+    );
+  });
+}

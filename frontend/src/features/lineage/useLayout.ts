@@ -1,42 +1,92 @@
-import ELK from "elkjs/lib/elk-api";
-import workerUrl from "elkjs/lib/elk-worker.min.js?url";
-import { useEffect, useState } from "react";
-import type { Graph } from "./graph";
-import { type Layout, layOut } from "./layout";
+import { use, useEffect, useRef, useState } from "react";
+import { type Frame, type Graph, isStart, type Wire } from "./graph/model";
+import { remember } from "./groups";
+import { boundsOf, type Placed, type Point, padded, type Rect } from "./layout/geometry";
+import type { layOut, Plan } from "./layout/plan";
+import { FONTS, type Measured, measure } from "./measure";
+
+export type PlacedBox = Rect & Measured;
+export type PlacedWire = { wire: Wire; points: Point[]; bounds: Rect };
+/** `question` changes when the picture is of something else, and `arrangement` when its boxes may move. */
+export type Scene = { graph: Graph; question: string; arrangement: string };
+export type Layout = Scene & {
+  boxes: PlacedBox[];
+  frames: (Rect & Frame)[];
+  wires: PlacedWire[];
+  bounds: Rect;
+};
 
 const FONT = "'Inter Variable'";
+const fontLoaded = document.fonts.load(`13px ${FONT}`).catch(() => []);
 const pen = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
+const letters = new Map<string, Map<string, number>>();
 
-function textWidth(text: string, font: string) {
-  pen.font = `${font} ${FONT}`;
-  return pen.measureText(text).width;
+/** Adds up letters, which is far quicker than to measure thousands of names. */
+export function textWidth(text: string, font: string) {
+  const widths = remember(letters, font, () => new Map());
+  let sum = 0;
+  for (const letter of text)
+    sum += remember(widths, letter, () => {
+      pen.font = `${font} ${FONT}`;
+      return pen.measureText(letter).width;
+    });
+  return sum;
 }
 
-/** Lays the graph out in a worker, which is stopped as soon as its answer is not wanted. */
-export function useLayout(graph: Graph) {
-  const [result, setResult] = useState<{ graph: Graph; data?: Layout; error?: Error }>();
+/** Lays the scene out in a worker, and gives the last layout until the next is ready. */
+export function useLayout(scene: Scene) {
+  use(fontLoaded);
+  const [result, setResult] = useState<{ data?: Layout; error?: Error }>({});
+  const last = useRef<{ arrangement: string; outer: Placed }>(null);
   useEffect(() => {
-    const elk = new ELK({
-      workerFactory() {
-        const worker = new Worker(workerUrl);
-        worker.onerror = () =>
-          setResult({ graph, error: new Error("The code that draws the picture did not load.") });
-        return worker;
-      },
-    });
-    document.fonts
-      .load(`13px ${FONT}`)
-      .then(() => layOut(graph, elk, textWidth))
-      .then(
-        (data) => setResult({ graph, data }),
-        () =>
-          setResult({
-            graph,
-            error: new Error("The picture could not be drawn. The text view lists every step."),
-          }),
-      );
-    return () => elk.terminateWorker();
-  }, [graph]);
-  const current = result?.graph === graph ? result : undefined;
-  return { data: current?.data, error: current?.error ?? null, refetch: () => location.reload() };
+    const worker = new Worker(new URL("./layout/worker.ts", import.meta.url), { type: "module" });
+    const { graph, arrangement } = scene;
+    const sized = graph.boxes.map((box) => measure(box, textWidth));
+    const frames = [...new Set(graph.boxes.flatMap(({ frame }) => frame ?? []))];
+    const before = last.current?.arrangement === arrangement ? last.current.outer : undefined;
+    worker.postMessage({ ...planOf(graph, sized, frames), before });
+    worker.onerror = () =>
+      setResult({ error: new Error("The picture could not be drawn. The list has everything.") });
+    worker.onmessage = ({ data: { rects, routes, outer } }: MessageEvent<ReturnType<typeof layOut>>) => {
+      last.current = { arrangement, outer };
+      const rect = (id: string) => rects.get(id) as Rect;
+      const wires = graph.wires.map((wire) => {
+        const points = routes.get(wire.id) ?? [];
+        return { wire, points, bounds: padded(boundsOf(points), 10) };
+      });
+      const boxes = sized.map((it) => ({ ...it, ...rect(it.box.id) }));
+      const bounds = boundsOf([...rects.values(), ...wires.map((it) => it.bounds)]);
+      setResult({
+        data: { ...scene, boxes, wires, bounds, frames: frames.map((it) => ({ ...it, ...rect(it.id) })) },
+      });
+    };
+    return () => worker.terminate();
+  }, [scene]);
+  return { data: result.data, error: result.error ?? null, refetch: () => location.reload() };
+}
+
+function planOf({ wires, boxes, upstream }: Graph, sized: Measured[], frames: Frame[]): Plan {
+  const anchors = new Map(sized.flatMap(({ cells }) => cells.map(({ spot, anchor }) => [spot.id, anchor])));
+  // A mark on a wire needs room.
+  const marked = wires.some((wire) => wire.certainty !== "exact" || wire.operational || wire.hidden);
+  return {
+    upstream,
+    gap: wires.some((wire) => wire.count) ? 110 : marked ? 56 : 30,
+    roots: boxes.filter(isStart).map(({ id }) => id),
+    nodes: sized.map(({ box, width, height }) => ({ id: box.id, width, height, frame: box.frame?.id })),
+    frames: new Map(
+      frames.map(({ id, job, instance }) => [
+        id,
+        Math.ceil(textWidth(`${job.name}  ${instance}`, FONTS.strong)) + 70,
+      ]),
+    ),
+    links: wires.map(({ id, from, to, kind }) => ({
+      id,
+      from: from.box.id,
+      to: to.box.id,
+      fromY: anchors.get(from.spot.id) ?? 0,
+      toY: anchors.get(to.spot.id) ?? 0,
+      port: `${from.spot.id} ${kind}`,
+    })),
+  };
 }

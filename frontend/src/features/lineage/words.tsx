@@ -18,7 +18,7 @@ export const CERTAINTY: Record<Certainty, { mark: string; icon: Icon; tone: Tone
 };
 
 export const KIND: Record<
-  Edge["kind"] | "table",
+  Edge["kind"] | "table" | "more",
   { label: string; dashes?: string; width?: number; hint: string }
 > = {
   direct: { label: "Value", hint: "The value goes into the target." },
@@ -33,8 +33,9 @@ export const KIND: Record<
     hint: "It decides which rows arrive, as a filter or a join does.",
   },
   rows: { label: "Rows", dashes: "2 4", hint: "Rows pass on, and carry earlier filters with them." },
-  control: { label: "Runs", dashes: "10 3 2 3", hint: "The source runs the target." },
+  control: { label: "Control", dashes: "10 3 2 3", hint: "The source runs the target." },
   reads: { label: "Only read", dashes: "2 4", hint: "The target reads the source, and stores none of it." },
+  more: { label: "Not shown", dashes: "1 3", hint: "More lies this way." },
   origin: { label: "Made here", hint: "The value is made from no column." },
 };
 
@@ -55,6 +56,13 @@ export const OPERATIONAL = {
   tone: "good",
   label: "Seen only in runs",
   hint: "The values of a recorded run give this; those of the design do not.",
+} as const;
+
+export const MANUAL = {
+  mark: "M",
+  tone: "accent",
+  label: "Manual link",
+  hint: "A steward drew it.",
 } as const;
 
 export function BasisTag({ basis }: { basis: Basis }) {

@@ -1,10 +1,11 @@
-import ELK from "elkjs/lib/elk.bundled";
 import { describe, expect, it } from "vitest";
-import type { Asset, Edge, Lineage, Part } from "@/api/types";
-import { buildGraph, type End, type Graph } from "./graph";
-import { firstView, layOut, type Rect } from "./layout";
-import { lookup, stepsOf } from "./lookup";
-import { wrap } from "./measure";
+import type { Asset, Edge, Part, Picture } from "@/api/types";
+import { lookup, stepsOf } from "../lookup";
+import { buildGraph } from "./build";
+import { fold } from "./fold";
+import { hide } from "./hide";
+import { type End, endsOf, type Graph } from "./model";
+import { pathThrough } from "./paths";
 
 const PARTS: Record<string, Part> = {
   table: "store",
@@ -74,38 +75,29 @@ function edge(source: Asset, target: Asset, rest: Partial<Edge> = {}): Omit<Edge
   };
 }
 
-function report(edges: Omit<Edge, "id">[], rest: Partial<Lineage> = {}): Lineage {
+function report(edges: Omit<Edge, "id">[], rest: Partial<Picture> = {}): Picture {
   return {
-    basis: "both",
-    control: false,
-    to: null,
-    through: null,
-    filters: "",
     revision: 1,
     as_of: "",
-    hidden_wrong: 0,
-    counts: { reached: 0, final: 0, types: {} },
     start: net.id,
+    starts: [],
     direction: "upstream",
-    level: "data",
-    indirect: false,
-    verdict: "found",
-    summary: "",
-    total: 0,
-    hidden_indirect: 0,
-    hidden_basis: 0,
-    reached: [],
+    boxes: [],
+    processes: [],
+    beyond: [],
+    meanings: [],
     gaps: [],
     assets,
     edges: edges.map((it, id) => ({ ...it, id })),
     ...rest,
   };
 }
+const OPEN = { processes: [{ asset: job.id, open: true, sources: [] }] };
 
 const typeOf = (name: string) => ({ name, label: name, plural: name, part: PARTS[name] ?? "group" });
-const graphOf = (from: Lineage) => buildGraph(from, lookup(from, typeOf));
+const graphOf = (from: Picture, business = false) => buildGraph(from, lookup(from, typeOf), business);
 const nameOf = ({ box, spot }: End) =>
-  [box.title, ...box.rows.filter((row) => row === spot).map((row) => row.asset.name)].join(".");
+  [box.title, ...box.rows.filter((row) => row === spot).map((row) => row.title)].join(".");
 const wiresOf = ({ wires }: Graph) =>
   wires.map(({ from, to, kind }) => `${nameOf(from)} ${kind} ${nameOf(to)}`).sort();
 const boxOf = ({ boxes }: Graph, title: string) => boxes.find((box) => box.title === title);
@@ -118,7 +110,7 @@ const throughStages = report(
     edge(running, outNet, { step: compute.id }),
     edge(outNet, net, { step: write.id }),
   ],
-  { level: "stage" },
+  OPEN,
 );
 
 describe("the graph", () => {
@@ -138,7 +130,10 @@ describe("the graph", () => {
             edge(from, readGross, { instance, step: read.id }),
             edge(readGross, to, { instance, step: write.id }),
           ];
-    const whole = report([...flow(gross, net, "daily"), ...flow(tax, levy, "monthly")], { level });
+    const whole = report(
+      [...flow(gross, net, "daily"), ...flow(tax, levy, "monthly")],
+      level === "stage" ? OPEN : {},
+    );
     const { wires } = graphOf(whole);
     const ends = (start: End): string[] => {
       const onward = wires.filter(({ from }) => from.spot === start.spot);
@@ -149,7 +144,7 @@ describe("the graph", () => {
       ["ORDERS.GROSS", ["SALES.NET"]],
       ["ORDERS.TAX", ["SALES.LEVY"]],
     ]);
-    expect(stepsOf(whole.edges, whole).map(({ sources }) => sources.length)).not.toContain(2);
+    expect(stepsOf(whole.edges).map(({ edges }) => edges.length)).not.toContain(2);
   });
 
   it("marks a wire as operational only when no design shows it", () => {
@@ -174,7 +169,7 @@ describe("the graph", () => {
       Object.assign(asset("column", `C${position}`, table), { position }),
     );
     const graph = graphOf(report(columns.map((column) => edge(column, net))));
-    expect(boxOf(graph, "RATES")?.rows.map((row) => row.asset.name)).toEqual(["C1", "C2", "C3"]);
+    expect(boxOf(graph, "RATES")?.rows.map((row) => row.title)).toEqual(["C1", "C2", "C3"]);
   });
 
   it("puts the job and its expression between stores, and leaves untraced columns out", () => {
@@ -189,7 +184,7 @@ describe("the graph", () => {
     expect(boxOf(graph, "Load")?.rows.map((row) => row.notes)).toEqual([
       [{ label: "", text: "GROSS - TAX" }],
     ]);
-    expect(boxOf(graph, "SALES")?.rows.map((row) => [row.asset.name, row.start])).toEqual([["NET", true]]);
+    expect(boxOf(graph, "SALES")?.rows.map((row) => [row.title, row.start])).toEqual([["NET", true]]);
   });
 
   it("names the reading and the writing stage, inside their job's frame", () => {
@@ -240,77 +235,68 @@ describe("the graph", () => {
 
   it("orders rows so that wires do not cross", () => {
     const graph = graphOf(report([edge(gross, net), edge(tax, levy)], { start: sales.id }));
-    expect(boxOf(graph, "SALES")?.rows.map((row) => row.asset.name)).toEqual(["LEVY", "NET"]);
-    expect(boxOf(graph, "ORDERS")?.rows.map((row) => row.asset.name)).toEqual(["TAX", "GROSS"]);
+    expect(boxOf(graph, "SALES")?.rows.map((row) => row.title)).toEqual(["LEVY", "NET"]);
+    expect(boxOf(graph, "ORDERS")?.rows.map((row) => row.title)).toEqual(["TAX", "GROSS"]);
   });
 });
 
-describe("the layout", () => {
-  const apart = (a: Rect, b: Rect) =>
-    a.x + a.width <= b.x || b.x + b.width <= a.x || a.y + a.height <= b.y || b.y + b.height <= a.y;
+describe("a part of the graph", () => {
+  const archive = asset("table", "ARCHIVE");
+  const [oldGross, oldTax] = [asset("column", "OLD_GROSS", archive), asset("column", "OLD_TAX", archive)];
+  const chains = report([
+    edge(oldGross, gross, { certainty: "assumed" }),
+    edge(oldTax, tax),
+    edge(gross, net),
+    edge(tax, levy),
+  ]);
+  const columnsOn = (graph: Graph, id: string) => {
+    const lit = pathThrough(graph, id);
+    return endsOf(graph)
+      .filter(({ box, spot }) => lit?.has(spot.id) && spot !== box && box.role !== "writer")
+      .map(nameOf)
+      .sort();
+  };
 
-  it.each([
-    ["a variable that feeds itself", throughStages],
-    ["a column that feeds itself", report([edge(net, net), edge(gross, net)])],
-    ["two tables that feed each other", report([edge(gross, net), edge(net, gross)])],
-    [
-      "a job that reads what it writes",
-      report([...throughStages.edges, edge(net, readGross, { step: read.id })], { level: "stage" }),
-    ],
-  ])("joins row to row and overlaps nothing, with %s", async (_name, from) => {
-    const { boxes, wires } = await layOut(graphOf(from), new ELK(), (text) => text.length * 7);
-    for (const one of boxes) expect(boxes.filter((other) => !apart(one, other))).toEqual([one]);
-    for (const { wire, points } of wires) {
-      for (const [end, point, side] of [
-        [wire.from, points[0], 1],
-        [wire.to, points.at(-1), 0],
-      ] as const) {
-        const { x = 0, y = 0, width = 0, spots } = boxes.find(({ box }) => box === end.box) ?? {};
-        expect(point?.x).toBeCloseTo(x + side * width);
-        expect(point?.y).toBeCloseTo(y + (spots?.get(end.spot.id)?.anchor ?? 0));
-      }
-    }
+  it("joins table to table at the business level", () => {
+    expect(wiresOf(graphOf(chains, true))).toEqual(["ARCHIVE direct ORDERS", "ORDERS direct SALES"]);
   });
 
-  it("opens a huge picture legibly, with the start in view", () => {
-    const start = { x: 9800, y: 3000, width: 200, height: 70 };
-    const { x, y, zoom } = firstView({ width: 10_000, height: 8000 }, start, { width: 1366, height: 500 });
-    expect(zoom).toBeGreaterThan(0.7);
-    expect(x + start.x * zoom).toBeGreaterThan(0);
-    expect(x + (start.x + start.width) * zoom).toBeLessThan(1366);
-    expect(y + start.y * zoom).toBeGreaterThan(0);
-    expect(y + (start.y + start.height) * zoom).toBeLessThan(500);
+  it("isolates a column's path from its neighbours'", () => {
+    expect(columnsOn(graphOf(chains), `c${tax.id}`)).toEqual(["ARCHIVE.OLD_TAX", "ORDERS.TAX", "SALES.LEVY"]);
   });
 
-  it("wraps an expression at its punctuation, and marks a cut", () => {
-    expect(wrap("NullToZero(in.GROSS) - in.TAX", 16)).toEqual(["NullToZero(", "in.GROSS) -", "in.TAX"]);
-    expect(wrap("x".repeat(500), 16).at(-1)).toMatch(/…$/);
+  it("follows a filter to the columns of its table", () => {
+    const graph = graphOf(report([edge(status, sales, { kind: "indirect" }), edge(gross, net)]));
+    expect(columnsOn(graph, `c${status.id}`)).toEqual(["ORDERS.STATUS", "SALES.NET"]);
   });
-});
 
-describe("the steps", () => {
-  it("gathers the sources of one expression, nearest step first", () => {
-    const reached = [
-      [outNet, 1],
-      [gross, 2],
-      [tax, 2],
-    ] as const;
-    const from = report([edge(gross, outNet), edge(tax, outNet), edge(outNet, net)], {
-      reached: reached.map(([{ id }, distance]) => ({
-        asset: id,
-        distance,
-        kind: "direct",
-        certainty: "exact",
-        final: false,
-        own_loader: false,
-        edge: 0,
-        reached_from: 0,
-        previous: null,
-      })),
-    });
-    expect(stepsOf(from.edges, from).map((step) => [step.edge.target, step.sources])).toEqual([
-      [net.id, [outNet.id]],
-      [outNet.id, [gross.id, tax.id]],
+  it("bridges hidden boxes column by column, and keeps their doubt", () => {
+    const graph = hide(graphOf(chains), (box) => box.title === "ARCHIVE");
+    expect(
+      graph.wires.map((wire) => [nameOf(wire.from), nameOf(wire.to), wire.certainty, wire.hidden]).sort(),
+    ).toEqual([
+      ["ARCHIVE.OLD_GROSS", "SALES.NET", "assumed", 3],
+      ["ARCHIVE.OLD_TAX", "SALES.LEVY", "exact", 3],
+    ]);
+  });
+
+  it("counts the hidden boxes that a path ends among", () => {
+    expect(wiresOf(hide(graphOf(chains), () => false))).toEqual([
+      "4 hidden more SALES.LEVY",
+      "4 hidden more SALES.NET",
+    ]);
+  });
+
+  it("bundles a wide table, and keeps the same columns in each box", () => {
+    const [from, to] = [asset("table", "FROM"), asset("table", "TO")];
+    const pairs = Array.from({ length: 3000 }, (_, n) =>
+      edge(asset("column", `C${n}`, from), asset("column", `C${n}`, to)),
+    );
+    expect(wiresOf(fold(graphOf(report(pairs, { start: to.id })), 1, []))).toEqual([
+      "FROM.+ 2,999 traced columns direct Load.+ 2,999 traced columns",
+      "FROM.C0 direct Load.C0",
+      "Load.+ 2,999 traced columns direct TO.+ 2,999 traced columns",
+      "Load.C0 direct TO.C0",
     ]);
   });
 });

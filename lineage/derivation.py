@@ -203,7 +203,7 @@ class Derivation:
         name = self.question.start.name
         if steps:
             summary = f"{name} is calculated in {counted(steps, 'step')}"
-            summary += f" from {counted(sources, 'source')}." if sources else ", from no stored column."
+            summary += f" from {counted(sources, 'source')}." if sources else ", from no other stored column."
         elif any(supply.maker != self.walk.seeds[0] for supply in self.result):
             summary = f"No calculation of {name} is known: it is copied from {counted(sources, 'source')}."
         else:

@@ -64,8 +64,8 @@ def derivation_text(report: Json) -> Iterator[str]:
         yield f"{step['number']:>3}. {names.short(step['makes'])} = {formula}"
         yield f"     {_place(step, names)}" + f"  [{', '.join(notes)}]" * bool(notes)
         yield from (f"     - {line}" for line in _inputs(step, names))
-    yield ""
-    yield f"Result: {names.short(report['start'])} is {_supplies(report['result'], names)}"
+    if any(it["step"] or it["asset"] != report["start"] for it in report["result"]):
+        yield from ("", f"Result: {names.short(report['start'])} is {_supplies(report['result'], names)}")
     if report["filters"]:
         yield from ("", "Filters and joins that apply")
     for via, conditions in groupby(report["filters"], lambda it: it["via"]):

@@ -173,7 +173,7 @@ class Dropping:
     def _unknown(self, name: Pasted, searches: bool) -> Json:
         candidates = name.matches[:MOST_CANDIDATES]
         if len(name.matches) > 1:
-            reason = f"The name fits {len(name.matches):,} assets. Give more of its path."
+            reason = f"The name fits {len(name.matches):,} assets. Give more of its path, or id:NUMBER."
         elif name.matches:
             label = ASSET_TYPES[name.matches[0].type].label
             reason = f"{label} {name.matches[0].name} is not a table, view, file or column."

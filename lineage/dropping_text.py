@@ -21,7 +21,7 @@ def _details(row: Json, names: Names) -> list[list[str]]:
         [f"{names.full(it['asset'])} ({', '.join(WAYS[way] for way in it['ways'])})" for it in row["users"]],
         [names.full(it) for it in row["writers"]],
         [doubt(it) for it in row["doubts"]],
-        [names.full(it) for it in row["candidates"]],
+        [f"{names.full(it)} (id:{it})" for it in row["candidates"]],
     ]
 
 

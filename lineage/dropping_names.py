@@ -7,7 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from catalog.asset_types import Part
-from catalog.assets import AssetView
+from catalog.assets import AssetView, load_in_order
+from catalog.models import Entry
 from catalog.search import named
 from catalog.versioning import Moment
 
@@ -47,7 +48,7 @@ class NameList:
     def __init__(self, text: str, moment: Moment) -> None:
         if len(text) > LONGEST_TEXT:
             raise BadList(f"The list has more than {LONGEST_TEXT:,} characters. Check it in parts.")
-        self._named = cache(lambda name: named(name, moment) if len(name) <= LONGEST_NAME else [])
+        self._moment, self._named = moment, cache(lambda name: named(name, moment))
         lines = [it.strip() for it in INVISIBLE.sub("", text).replace("\xa0", " ").splitlines()]
         lines = [line for line in dict.fromkeys(lines) if any(map(str.isalnum, line))]
         self.heading = lines.pop(0) if len(lines) > 1 and self._is_heading(lines[0]) else ""
@@ -64,9 +65,19 @@ class NameList:
         """As it stands, since names may hold anything; else without what surrounds names."""
         bare = QUOTES.sub("", TRIMMINGS.sub("", text.strip())).strip()
         for name in (text.strip(), bare):
-            if name and (matches := self._named(name)):
+            if 0 < len(name) <= LONGEST_NAME and (matches := self._under_holder(name) or self._named(name)):
                 return Pasted(name, [it for it in matches if it.part in STORED] or matches)
         return Pasted(bare, [])
+
+    def _under_holder(self, name: str) -> list[AssetView]:
+        """Thousands of tables have a column ID, so it is quicker to find the table first."""
+        holder, _, last = name.rpartition(".")
+        holders = self._named(holder) if holder else []
+        if not any(it.part == Part.STORE for it in holders):
+            return []
+        entries = Entry.objects.at(self._moment).filter(holder_id__among=[it.id for it in holders])
+        ids = [id for id, its in entries.values_list("asset_id", "name") if its.casefold() == last.casefold()]
+        return load_in_order(sorted(ids), self._moment)
 
     def _is_store(self, text: str) -> bool:
         return any(it.part == Part.STORE for it in self._find(text).matches)

@@ -106,6 +106,8 @@ class Derivation:
                         copiers = (arc.via, *way.copiers) if arc else way.copiers
                         certainty = max(way.certainty, arc.certainty if arc else 0)
                         todo.append((before, passed._replace(copiers=copiers, certainty=certainty)))
+            # Constants last, so that the story opens with real data.
+            found.sort(key=lambda it: isinstance(it.maker, Step) and not self.inputs[it.maker])
             # Columns that are only copied from each other have no earlier source than themselves.
             stored = [it for it in seen if not self.walk.graph.is_internal(it.asset)]
             self._supplies[start] = found or [Supply(it) for it in sorted(stored or [start], key=_asset_of)]

@@ -59,6 +59,9 @@ def test_lists_as_people_paste_them(catalog):
     assert answers("old orders\nid\nuse\ntables.sql") == dict.fromkeys(
         ("old orders", "id", "use", "tables.sql"), "unsure"
     )
+    assert [[it.dotted for it in name.matches] for name in NameList("Orders\tID", now()).names] == [
+        ["default.s.orders.id"]
+    ]
     assert len(can_drop("id", now())["names"][0]["candidates"]) == 2
 
 

@@ -130,6 +130,7 @@ function Answer({ row, assetOf }: { row: DropAnswer; assetOf: AssetOf }) {
             {(it) => (
               <Line key={it.id} title="It may be">
                 <AssetLink asset={it} label={it.path.join(".")} />
+                <code className="muted">id:{it.id}</code>
               </Line>
             )}
           </Some>

@@ -62,9 +62,9 @@ function Trace({ asset }: { asset: Asset }) {
             onChange={(direction) => ask({ ...TURNED, direction, ...(report?.direction && { view: null }) })}
           />
         </div>
-        <Toolbar question={question} drawn={!report} tools={setToolbar} />
+        {!report?.complete && <Toolbar question={question} drawn={!report} tools={setToolbar} />}
       </div>
-      <Verdict question={question} />
+      {!report?.complete && <Verdict question={question} />}
       <Suspense fallback={<Loading />}>
         {report ? (
           <report.Component question={question} />

@@ -13,7 +13,7 @@ import { Download } from "./Download";
 
 export default function DerivationReport({ question }: { question: Question }) {
   const { id } = question.asset;
-  const query = { basis: question.query.basis, as_of: question.query.as_of };
+  const query = { as_of: question.query.as_of };
   const answer = useQuery({
     queryKey: ["lineage", id, "derivation", query],
     queryFn: () => unwrap(api.GET("/api/v1/assets/{id}/derivation/", { params: { path: { id }, query } })),

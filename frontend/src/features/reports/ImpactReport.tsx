@@ -27,7 +27,6 @@ export default function ImpactReport({ question }: { question: Question }) {
   const { id } = asset;
   const steward = params.get("steward")?.match(/^\d{1,15}$/)?.[0];
   const query = {
-    basis: question.query.basis,
     as_of: question.query.as_of,
     use: EVERY_USE.find((it) => it === params.get("use")),
     steward: steward ? Number(steward) : undefined,

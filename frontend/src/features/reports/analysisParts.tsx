@@ -23,7 +23,9 @@ export function withHolder(asset: Asset): string {
 
 /** The first few, and the rest a click away. */
 export function Some<T>({ of, first, children }: { of: T[]; first: number; children: (it: T) => ReactNode }) {
-  const [most, setMost] = useState(first);
+  const [asked, setMost] = useState(first);
+  // "And 1 more" would take the room of that one.
+  const most = of.length === asked + 1 ? of.length : asked;
   return (
     <>
       {of.slice(0, most).map(children)}

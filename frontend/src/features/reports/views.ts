@@ -8,6 +8,8 @@ export type ReportView = {
   label: string;
   /** Choosing the tab sets it. */
   direction?: Direction;
+  /** It follows every kind of flow and has its own summary, so the page's switches mean nothing to it. */
+  complete?: boolean;
   applies: (part: Part) => boolean;
   Component: ComponentType<{ question: Question }>;
 };
@@ -21,6 +23,7 @@ export const REPORTS: ReportView[] = [
     key: "derivation",
     label: "How is this calculated?",
     direction: "upstream",
+    complete: true,
     applies: (part) => part === "member",
     Component: lazy(() => import("./DerivationReport")),
   },
@@ -28,6 +31,7 @@ export const REPORTS: ReportView[] = [
     key: "impact",
     label: "Impact",
     direction: "downstream",
+    complete: true,
     applies: (part) => part !== "design",
     Component: lazy(() => import("./ImpactReport")),
   },

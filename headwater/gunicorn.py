@@ -1,5 +1,6 @@
 """Gunicorn's settings under `serve`."""
 
+import gc
 import os
 import resource
 from contextlib import suppress
@@ -15,6 +16,9 @@ graceful_timeout = 3
 limit_request_line = 8190
 loglevel = "warning"
 control_socket_disable = True
+
+# A large walk makes millions of tuples, and by default a quarter of its time goes to looking for cycles.
+gc.set_threshold(50_000)
 
 # Django holds every file of an upload open, and many systems start with room for 1,024 or fewer.
 with suppress(ValueError):

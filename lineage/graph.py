@@ -121,7 +121,8 @@ class Graph:
     def load_writers(self, columns: Iterable[int]) -> None:
         if wanted := {column for column in columns if column not in self.writers}:
             self.writers |= {column: set() for column in wanted}
-            writing = self.edges().filter(target_id__among=wanted)
+            # At either level: a column whose source is a gap has no edge at the data level.
+            writing = Edge.objects.at(self.moment).filter(target_id__among=wanted)
             for column, via, instance in writing.values_list("target_id", "via_id", "instance"):
                 self.writers[column].add((via, instance))
 

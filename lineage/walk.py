@@ -43,6 +43,10 @@ class Hop(NamedTuple):
     arc: Arc | None
 
 
+def _makers(arcs: Iterable[Arc]) -> set[tuple[int, str]]:
+    return {(arc.via, arc.instance) for arc in arcs}
+
+
 class Walk:
     """It starts with its first hops; `expand` goes a step further, and `complete` all the way."""
 
@@ -120,6 +124,16 @@ class Walk:
         graph.load_arcs([*(node.asset for node in frontier), *filter(None, holders)])
         graph.load_members(node.asset for node in frontier if self._opens(node))
         graph.load_writers(column for node in frontier if node.writer for column in graph.members[node.asset])
+        if self._upstream:
+            graph.load_writers(node.asset for node in frontier if self._other_writers(node.asset))
+
+    def _other_writers(self, column: int) -> set[tuple[int, str]]:
+        """Those that choose rows of its table, and that its own edges do not show to write it."""
+        graph = self.graph
+        if not (holder := graph.places[column].holder):
+            return set()
+        choosing = (arc for arc in graph.arcs[holder] if arc.kind in ROW_KINDS and not arc.all_columns)
+        return _makers(choosing) - _makers(graph.arcs[column])
 
     def _opens(self, node: Node) -> bool:
         return node.aspect == Aspect.WHOLE or (node.aspect == Aspect.ROWS and not self._upstream)
@@ -140,7 +154,7 @@ class Walk:
         if not self._upstream:
             return [arc for arc in holder_arcs if arc.kind == Kind.DIRECT]
         holder_arcs = [arc for arc in holder_arcs if arc.kind != Kind.READS]
-        writers = {(arc.via, arc.instance) for arc in self.graph.arcs[column.asset]}
+        writers = self.graph.writers.get(column.asset) or _makers(self.graph.arcs[column.asset])
         return [
             arc
             for arc in holder_arcs

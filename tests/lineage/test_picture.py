@@ -45,3 +45,13 @@ def test_the_paths_between_two_assets_leave_the_rest_out(catalog):
     assert drawn(catalog, "a.x", through="b.x")[0] == {"a.x > b.x", "b.x > d.x", "d.x > f.x"}
     assert set(catalog.reached("f.x", to="dw.b")) == {"d.x", "b.x"}
     assert catalog.lineage("b.x", "downstream", to="e.x")["verdict"] == "no_path"
+
+
+def test_everything_follows_a_cycle_back_into_another_column(catalog):
+    catalog.ingest(toy(j="a.x > b.x; b.x > a.y; a.y > c.x"))
+    assert drawn(catalog, "a.x", framing=Framing(everything=True)) == (catalog.pairs(), {})
+
+
+def test_an_open_job_shows_what_it_reads_and_drops(catalog):
+    catalog.ingest(toy(job="a.x > b.x; c.x > ~l.x"))
+    assert drawn(catalog, "job", "upstream", level="stage")[0] == {"a.x > b.x", "c.x > ~l.x"}

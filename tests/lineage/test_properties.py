@@ -82,12 +82,18 @@ def test_the_paths_to_and_through_an_asset_are_those_of_a_plain_search(catalog, 
         steps = estate.steps(direction, indirect)
         start = estate.random.choice(COLUMNS)
         reached = set(of_columns(search(steps, [start])))
-        for goal in (estate.random.choice(sorted(reached) or COLUMNS), estate.random.choice(COLUMNS)):
+        for goal in (
+            estate.random.choice(sorted(reached) or COLUMNS),
+            estate.random.choice(COLUMNS + TABLES),
+        ):
             case = start, goal, direction, indirect, level
-            before = {it for it in reached if it == goal or goal in search(steps, [it])}
-            beyond = set(of_columns(search(steps, [goal]))) if goal in {start, *reached} else set()
+            goals = {goal, *columns_of(goal)}
+            before = {it for it in reached if goals & {it, *search(steps, [it])}}
+            beyond = set(of_columns(search(steps, goals & {start, *search(steps, [start])})))
             for end, expected in (("to", before), ("through", before | beyond)):
-                rows = catalog.reached(start, direction, indirect=indirect, level=level, **{end: goal})
+                rows = catalog.reached(
+                    start, direction, indirect=indirect, level=level, **{end: f"dw.{goal}"}
+                )
                 assert set(of_columns(rows)) == expected, (end, *case)
 
 

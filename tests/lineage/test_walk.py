@@ -153,3 +153,11 @@ def test_both_directions_and_levels_agree_with_a_plain_search(catalog, seed):
             )
             assert down == feeds[column]
             assert up == {other for other in columns if column in feeds[other]}
+
+
+@pytest.mark.parametrize("level", ["data", "stage"])
+def test_a_filter_bears_on_a_column_whose_source_is_a_gap(catalog, level):
+    catalog.ingest(toy(load="a.x > b.x; a.k ? b; ~l.y > b.y; gap up ~l.y", other="c.z > b.z"))
+    assert set(catalog.reached("a.k", "downstream", indirect=True, level=level)) == {"b.x", "b.y"}
+    assert "a.k" in catalog.reached("b.y", indirect=True, level=level)
+    assert "a.k" not in catalog.reached("b.z", indirect=True, level=level)

@@ -63,7 +63,8 @@ class Estate:
         inner = [f"~{maker[0]}{link}.{name}" for link in "ab"[: pick([0, 1, 2])] for name in "xy"]
         constants = [column for column in (*inner, pick(COLUMNS)) if chance() < 0.2]
         pairs = [(pick(COLUMNS[:: pick([1, 2])] + inner[:at] * 4), it) for at, it in enumerate(inner)]
-        pairs = [pair for pair in pairs if pair[1] not in constants]
+        unexplained = [column for column in inner if chance() < 0.15]
+        pairs = [pair for pair in pairs if pair[1] not in constants + unexplained]
         pairs += [(pick(inner or COLUMNS), pick(COLUMNS)) for _ in range(pick([1, 2, 3]))]
         pairs += [(pick(inner), pick(inner))] if inner and chance() < 0.3 else []
         pairs += [(pick(TABLES), pick(TABLES))] if chance() < 0.08 else []
@@ -81,7 +82,14 @@ class Estate:
             f"{it.source} {it.sign} {it.target} {CERTAINTIES[it.certainty] * (it.sign == '>')}"
             for it in flows
         ]
-        return "; ".join([f"instance {maker[1]}", *lines, *(f"origin {it} = 1" for it in constants)])
+        return "; ".join(
+            [
+                f"instance {maker[1]}",
+                *lines,
+                *(f"origin {it} = 1" for it in constants),
+                *(f"gap up {it}" for it in unexplained),
+            ]
+        )
 
     def _closed(self, first):
         """The edges between stored data that begin with this flow."""

@@ -1,5 +1,6 @@
 import { type Icon, IconAlertTriangle, IconFilter, IconFlag, IconInfoCircle } from "@tabler/icons-react";
 import type { Lineage } from "@/api/types";
+import { OtherWay } from "@/features/reports/PathsTo";
 import type { Tone } from "@/ui/parts";
 import { Empty, Loaded } from "@/ui/states";
 import { type Question, useSummary } from "./question";
@@ -37,7 +38,12 @@ export function NoSteps({ question }: { question: Question }) {
       <Loaded query={useSummary(question)}>
         {(report) => (
           <>
-            <Empty {...REASONS[report.verdict]}>{report.summary}</Empty>
+            <Empty
+              {...REASONS[report.verdict]}
+              action={report.verdict === "no_path" && <OtherWay question={question} />}
+            >
+              {report.summary}
+            </Empty>
             {report.gaps.length > 0 && <GapList report={report} />}
           </>
         )}

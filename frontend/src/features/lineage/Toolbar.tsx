@@ -3,6 +3,7 @@ import { IconFilter } from "@tabler/icons-react";
 import { type Ref, useState } from "react";
 import { useAsset, useTypeOf } from "@/api/queries";
 import { shortName } from "@/features/assets/names";
+import { PathsTo } from "@/features/reports/PathsTo";
 import { groupingOf, usePicture } from "./framing";
 import { LEVELS, type Question, useSummary } from "./question";
 
@@ -63,6 +64,7 @@ export function Toolbar({ question, drawn, tools }: Props) {
         onChange={(basis) => ask({ basis })}
       />
       {!grouped && <Filters question={question} />}
+      <PathsTo question={question} />
       {query.to && <Narrowing words="Paths to" id={query.to} onRemove={() => ask({ to: null })} />}
       {query.through && (
         <Narrowing words="Only through" id={query.through} onRemove={() => ask({ through: null })} />

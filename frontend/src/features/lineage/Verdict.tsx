@@ -1,6 +1,7 @@
 import { Modal } from "@mantine/core";
 import { IconAlertTriangle, IconFilter } from "@tabler/icons-react";
 import { useState } from "react";
+import { Link } from "react-router";
 import { useTypeOf } from "@/api/queries";
 import type { Lineage } from "@/api/types";
 import { AssetLink } from "@/features/assets/links";
@@ -54,7 +55,11 @@ function Findings({ report, question }: { report: Lineage; question: Question })
           </span>
         ))}
       </div>
-      {report.hidden_wrong > 0 && <Tag>{counted(report.hidden_wrong, "edge")} marked wrong</Tag>}
+      {report.hidden_wrong > 0 && (
+        <Link to="/links" className="tag tone-plain">
+          {counted(report.hidden_wrong, "edge")} marked wrong
+        </Link>
+      )}
       {report.hidden_basis > 0 && (
         <button type="button" className="bare tag tone-good" onClick={() => question.ask({ basis: null })}>
           {counted(report.hidden_basis, "step")} from{" "}

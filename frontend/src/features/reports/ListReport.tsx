@@ -2,13 +2,12 @@ import "./lists.css";
 import { Button, Loader } from "@mantine/core";
 import { IconFilterOff } from "@tabler/icons-react";
 import type { ReactNode } from "react";
+import { NoSteps } from "@/features/lineage/NoSteps";
 import type { Question } from "@/features/lineage/question";
 import { counted, number } from "@/ui/format";
 import { Empty, Failure, Loading } from "@/ui/states";
 import { Download } from "./Download";
 import { Filters } from "./Filters";
-import { NothingReached } from "./NothingReached";
-import { PathsTo } from "./PathsTo";
 import { RowTable } from "./RowTable";
 import { type Answer, listingOf, NO_FILTERS, useAnswer } from "./rows";
 
@@ -30,7 +29,7 @@ export function ListReport({ question, final = false, lead }: Props) {
   function body(answer: Answer) {
     const { total, counts } = answer.report;
     if (total > 0) return <RowTable answer={answer} question={question} />;
-    if (counts.reached === 0) return <NothingReached report={answer.report} question={question} />;
+    if (counts.reached === 0) return <NoSteps question={question} />;
     return final && counts.final === 0 ? (
       <Empty icon={IconFilterOff} title="None on these paths is final">
         Something lies beyond each of the {counted(counts.reached, "asset")} that they pass.
@@ -72,7 +71,6 @@ export function ReportFrame({ question, query, tools, count, children }: FramePr
     <div className="list-report" aria-busy={query.isFetching}>
       <div className="row wrap list-tools">
         {tools}
-        <PathsTo question={question} />
         <output className="row grow muted small nowrap" aria-label="Rows">
           {query.isFetching && <Loader size={13} />}
           {answer && count(answer)}

@@ -9,7 +9,7 @@ export function PathsTo({ question }: { question: Question }) {
   return (
     <AssetPicker
       size="xs"
-      w={190}
+      w={120}
       aria-label="Paths to"
       placeholder="Paths to…"
       value={null}

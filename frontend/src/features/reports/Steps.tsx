@@ -4,27 +4,25 @@ import { useTypeOf } from "@/api/queries";
 import type { Asset, Edge, Lineage } from "@/api/types";
 import { AssetLink } from "@/features/assets/links";
 import { shortName } from "@/features/assets/names";
-import { groupBy } from "@/features/lineage/lookup";
+import { stepsOf } from "@/features/lineage/lookup";
 import { BasisTag, CertaintyTag, ENDS, KindTag } from "@/features/lineage/words";
 import { Tag } from "@/ui/parts";
 import { Doing, Proof } from "./cells";
 
-/** Edges that differ only in their source: one expression, and all that goes into it. */
-type Step = { edge: Edge; sources: number[] };
+type Numbered = { edge: Edge; sources: number[] };
 
 /** The edges as steps, in the order in which a reader meets them on the way from the start. */
-function stepsOf({ edges, reached, direction }: Lineage): Step[] {
+function inOrder({ edges, reached, direction }: Lineage): Numbered[] {
   const distances = new Map(reached.map(({ asset, distance }) => [asset, distance]));
   const nearest = (ids: number[]) =>
     ids.reduce((least, id) => Math.min(least, distances.get(id) ?? 0), Infinity);
-  function rank({ edge, sources }: Step) {
+  function rank({ edge, sources }: Numbered) {
     const [near, far] = direction === "upstream" ? [[edge.target], sources] : [sources, [edge.target]];
     // A table or link has no distance when only its columns are listed, so the other end places the step.
     return Math.max(nearest(near), nearest(far) - 1);
   }
-  const groups = groupBy(edges, ({ id: _id, source: _source, ...rest }) => JSON.stringify(rest));
-  return [...groups.values()]
-    .map((group) => ({ edge: group[0] as Edge, sources: [...new Set(group.map((edge) => edge.source))] }))
+  return stepsOf(edges)
+    .map((step) => ({ edge: step.edge, sources: [...new Set(step.edges.map((edge) => edge.source))] }))
     .map((step) => ({ ...step, rank: rank(step) }))
     .sort((one, other) => one.rank - other.rank || one.edge.instance.localeCompare(other.edge.instance));
 }
@@ -34,7 +32,7 @@ export function Steps({ report }: { report: Lineage }) {
   const typeOf = useTypeOf();
   const { steps, assets, finals, gaps } = useMemo(
     () => ({
-      steps: stepsOf(report),
+      steps: inOrder(report),
       assets: new Map(report.assets.map((asset) => [asset.id, asset])),
       finals: new Set(report.reached.filter((it) => it.final).map((it) => it.asset)),
       gaps: new Set(report.gaps.flatMap((gap) => gap.assets)),
@@ -83,7 +81,7 @@ export function Steps({ report }: { report: Lineage }) {
       </div>
       <ol style={{ height: list.getTotalSize() }}>
         {list.getVirtualItems().map(({ index, key, start }) => {
-          const { edge, sources } = steps[index] as Step;
+          const { edge, sources } = steps[index] as Numbered;
           const from = (
             <div key="from">
               {edge.kind === "origin" ? (

@@ -1,9 +1,9 @@
 import { Button, SegmentedControl } from "@mantine/core";
 import { type ReactNode, useState } from "react";
+import { NoSteps } from "@/features/lineage/NoSteps";
 import type { Question } from "@/features/lineage/question";
 import { counted, number } from "@/ui/format";
 import { ListReport, ReportFrame } from "./ListReport";
-import { NothingReached } from "./NothingReached";
 import { type Answer, useAnswer } from "./rows";
 import { Steps } from "./Steps";
 
@@ -42,11 +42,7 @@ function StepReport({ question, lead }: { question: Question; lead: ReactNode })
   return (
     <ReportFrame question={question} query={query} tools={lead} count={count}>
       {({ report }) =>
-        report.edges.length > 0 ? (
-          <Steps report={report} />
-        ) : (
-          <NothingReached report={report} question={question} />
-        )
+        report.edges.length > 0 ? <Steps report={report} /> : <NoSteps question={question} />
       }
     </ReportFrame>
   );

@@ -69,7 +69,7 @@ def test_the_list_sorts_filters_and_exports_what_it_shows(page, show, check_acce
     expect(row).to_contain_text(re.compile(r"2GROSS.*ORDERSsales.sqlDirectExactGROSS - TAX.*sales.sql:1"))
     check_accessible(page)
 
-    page.get_by_label("Kind").select_option("indirect")
+    page.get_by_label("Kind", exact=True).select_option("indirect")
     expect(names(page)).to_have_text(["PAID"])
     page.get_by_label("Certainty", exact=True).select_option("assumed")
     page.get_by_role("button", name="Clear the filters").click()
@@ -159,7 +159,7 @@ def test_a_steward_draws_marks_and_withdraws(page, show, address, check_accessib
     page.get_by_role("link", name="1 edge marked wrong").click()
     expect(page.get_by_role("row", name="Marked wrong")).to_contain_text("Always zero")
     check_accessible(page)
-    page.get_by_text("Only those no longer in effect").click()
+    page.get_by_role("switch", name="no longer in effect").click()
     expect(page.get_by_role("heading", name="No such links")).to_be_visible()
 
     page.goto(address(page, "NET", "column"))

@@ -15,6 +15,7 @@ from catalog.assets import AssetView, load_assets, load_in_order
 from catalog.evidence import Evidence
 from catalog.models import Claim, DocumentVersion, Entry
 from catalog.words import search_name
+from lineage.dropping_declarations import declarations
 from lineage.gaps import gaps_marked_on
 from lineage.graph import Graph
 from lineage.models import Edge, Gap, GapMark
@@ -56,7 +57,7 @@ def store_of(asset: AssetView) -> AssetView:
 def doubts_about(assets: Sequence[AssetView], graph: Graph) -> dict[int, list[Doubt]]:
     """The graph goes downstream, and has the arcs of the assets, their tables and their columns."""
     found: dict[int, list[Doubt]] = defaultdict(list)
-    for finder in (_gaps, _read_whole, _lookalikes, _mentions):
+    for finder in (_gaps, _read_whole, _lookalikes, _mentions, _declared):
         for asset, doubt in finder(assets, graph):
             found[asset].append(doubt)
     return found
@@ -191,6 +192,17 @@ def _mentions(assets: Sequence[AssetView], graph: Graph) -> Found:
                     place = {"document": document, "file": version.file, "line": line}
                     yield id, Doubt(cause, f"{makers[via].name} {why}, and mentions {name}.", via, place)
                     break
+
+
+def _declared(assets: Sequence[AssetView], graph: Graph) -> Found:
+    """Matched by name alone, so each is a doubt and not a use."""
+    tables = [it for it in assets if store_of(it).type in ("table", "view")]
+    declared = declarations(graph.moment) if tables else {}
+    for asset in tables:
+        for what, script, evidence, columns in declared.get(store_of(asset).name.casefold(), ()):
+            if asset.part == Part.STORE or not columns or asset.name.casefold() in columns:
+                message = f"A script declares {what} by a table named {store_of(asset).name}."
+                yield asset.id, Doubt("declared", message, script, evidence)
 
 
 def _last_part(asset: AssetView) -> str:

@@ -143,7 +143,7 @@ class DropUserSerializer(Shape):
 
 
 class DoubtSerializer(Shape):
-    cause = s.CharField(help_text="gap, read_whole, lookalike, excluded or mentioned")
+    cause = s.CharField(help_text="gap, read_whole, lookalike, excluded, mentioned or declared")
     message = s.CharField()
     asset = s.IntegerField(help_text="What to look at.")
     evidence = EvidenceSerializer(allow_null=True)

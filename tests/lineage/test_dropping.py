@@ -72,6 +72,13 @@ def test_lists_as_people_paste_them(catalog):
         ("select id from s.orders;", "used use.sql:reads", "unused"),
         ("select * from s.orders;", "used use.sql:reads", "used use.sql:reads"),
         ("select 1 from s.orders where amount > 0;", "used use.sql:reads", "used use.sql:reads"),
+        ("alter table s.lines add foreign key (id) references s.orders (id);", "unsure declared", "unused"),
+        (
+            "create procedure s.p as r s.orders%rowtype; begin null; end;",
+            "unsure declared",
+            "unsure declared",
+        ),
+        ("create procedure s.p as n s.orders.id%type; begin null; end;", "unsure declared", "unused"),
         ("create view s.v as select amount from s.orders;", "used v:value", "used v:value"),
         ("insert into s.lines (id) select count(*) from s.orders;", "used use.sql:filter", "unused"),
         (

@@ -22,6 +22,10 @@ from lineage.walk import Aspect, Hop, Node, Walk
 Json = dict[str, Any]
 MAKER = ("via", "step", "instance", "role", "expression", "evidence", "manual")
 KEYED = ("group", "sort")
+SQL_NOTE = (
+    "A step from SQL ({steps}) shows the last expression on its inputs. "
+    "A subquery, temporary table or variable may have changed them first: see the statement."
+)
 ONLY_COLUMNS = "Only a column or a field is calculated."
 
 
@@ -216,6 +220,16 @@ class Derivation:
             summary += " Showing both design and runs would add more."
         return summary + f" The way passes {counted(gaps, 'gap')}, so there may be more." * bool(gaps)
 
+    def _note(self) -> str:
+        """Only SQL computes straight from stored columns; a job's stages compute from links."""
+        numbers = [
+            str(number)
+            for step, number in self.numbers.items()
+            if _kind_of(self.edges[step.edge]) == "expression"
+            and not all(self.walk.graph.is_internal(hop.to.asset) for hop in self.inputs[step])
+        ]
+        return SQL_NOTE.format(steps=", ".join(numbers)) if numbers else ""
+
     def as_json(self) -> Json:
         steps, gaps = [self._step(step) for step in self.numbers], self._gaps()
         result = [self._supply(supply, None) for supply in self.result]
@@ -227,6 +241,7 @@ class Derivation:
             "start": self.question.start.id,
             "direction": self.question.direction.value,
             "summary": self._summary(len(steps), len(sources), len(gaps)),
+            "note": self._note(),
             "sources": sources,
             "steps": steps,
             "result": result,

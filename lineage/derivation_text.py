@@ -66,6 +66,8 @@ def derivation_text(report: Json) -> Iterator[str]:
         yield from (f"     - {line}" for line in _inputs(step, names))
     if any(it["step"] or it["asset"] != report["start"] for it in report["result"]):
         yield from ("", f"Result: {names.short(report['start'])} is {_supplies(report['result'], names)}")
+    if report["note"]:
+        yield f"Note: {report['note']}"
     if report["filters"]:
         yield from ("", "Filters and joins that apply")
     for via, conditions in groupby(report["filters"], lambda it: it["via"]):
@@ -89,6 +91,8 @@ def derivation_sheets(report: Json) -> Iterator[Sheet]:
             what = step["role"] or step["how"], names.full(step["makes"]), _formula(step)
             yield step["number"], *what, inputs, step["certainty"], *place(step)
         yield "", "result", names.full(report["start"]), "", _supplies(report["result"], names), *[""] * 6
+        if report["note"]:
+            yield "", "note", "", "", report["note"], *[""] * 6
         for it in report["filters"]:
             columns = "\n".join(map(names.full, it["columns"]))
             yield "", it["role"] or "filter", "", it["expression"], columns, "", *place(it)

@@ -78,6 +78,7 @@ class ConditionSerializer(MadeSerializer):
 
 class DerivationSerializer(AnswerSerializer):
     summary = s.CharField()
+    note = s.CharField(allow_blank=True, help_text="What the steps may leave out.")
     sources = ids("The stored data that the steps start from.")
     steps = DerivationStepSerializer(many=True)
     result = SupplySerializer(many=True)

@@ -1330,6 +1330,8 @@ export interface components {
             /** @description Those that the reply names, and the parents of columns. */
             assets: components["schemas"]["Asset"][];
             summary: string;
+            /** @description What the steps may leave out. */
+            note: string;
             /** @description The stored data that the steps start from. */
             sources: number[];
             steps: components["schemas"]["DerivationStep"][];
@@ -1432,7 +1434,7 @@ export interface components {
         };
         /** @description A reply or a query string, with no model behind it. */
         Doubt: {
-            /** @description gap, read_whole, lookalike, excluded or mentioned */
+            /** @description gap, read_whole, lookalike, excluded, mentioned or declared */
             cause: string;
             message: string;
             /** @description What to look at. */

@@ -1,4 +1,4 @@
-"""How long a report of 100,000 rows takes to walk, page, sort, filter and export.
+"""How much CPU time a report of 100,000 rows takes to walk, page, sort, filter and export.
 
 python -m benchmarks.list_report [FOLDER]       A folder keeps the catalog for the next run.
 """
@@ -30,9 +30,9 @@ def write_scripts(folder: Path) -> None:
 
 
 def timed(name: str, work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     print(f"{name:<16}{seconds:8.3f} s")
     return seconds
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 from threading import Lock
@@ -50,9 +51,13 @@ class Report:
             it and it.part in (Part.STEP, *INTERNAL) for it in (question.start, question.to, question.through)
         )
         self.walk = self._walk(Level.STAGE if ends_inside else question.level)
-        if question.start.part == Part.PROCESS and not self.walk.first_hops:
+        if (
+            question.start.part == Part.PROCESS
+            and self.walk.graph.level == Level.DATA
+            and not self.walk.first_hops
+        ):
             # A job that only reads, or only writes, has nothing to show between stored data.
-            self.walk = self._walk(Level.STAGE)
+            self.walk = self._walk(Level.DATA, self.walk.processes)
         self.graph = self.walk.graph
         self._arranged: tuple[Listing, list[Path]] | None = None
         self.finals = {node.asset for node in ends(self.walk)}
@@ -61,8 +66,8 @@ class Report:
         # When no path is found, any gap on the way may hide one.
         self.gaps = gaps_passed(self.walk, self.walk.hops if self.paths else passed)
 
-    def _walk(self, level: Level) -> Walk:
-        return Walk(self.question, Graph(self.moment, level, self.question.direction)).complete()
+    def _walk(self, level: Level, opened: Collection[int] = ()) -> Walk:
+        return Walk(self.question, Graph(self.moment, level, self.question.direction, opened)).complete()
 
     @cached_property
     def paths(self) -> dict[int, Path]:
@@ -88,7 +93,9 @@ class Report:
 
     @cached_property
     def _control(self) -> list[Arc]:
-        processes = {*self.walk.processes, *(arc.via for arc in self.walk.arcs())}
+        # A job that is on none of the paths asked for brings no callers.
+        own = () if self.question.to or self.question.through else self.walk.processes
+        processes = {*own, *(arc.via for arc in self.walk.arcs())}
         return control_arcs(processes, self.moment, self.question.basis) if self.question.control else []
 
     @cached_property

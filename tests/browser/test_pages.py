@@ -134,7 +134,7 @@ def test_a_sequence_leads_to_a_generic_job_and_its_runs(page, address, check_acc
     expect(runs).to_contain_text(re.compile("2025-09-26.*Unable to open"))
     check_accessible(page)
 
-    page.goto(f"{address(page, 'CREDIT_CARD_SETTLEMENTS', 'table')}/lineage?direction=upstream&view=text")
+    page.goto(f"{address(page, 'CREDIT_CARD_SETTLEMENTS', 'table')}/lineage?view=text&rows=steps")
     page.get_by_role("radiogroup", name="Basis").get_by_text("Runs").click()
     expect(page).to_have_url(re.compile("basis=operational"))
     steps = page.get_by_role("region", name="Lineage as text")

@@ -108,3 +108,14 @@ def test_lineage_narrows_filters_and_sorts(run):
     assert listed("--through", "b.x") == listed("--sort", "path", "--reverse") == ["b.x", "a.x"]
     assert listed("--sort", "path") == ["a.x", "b.x"]
     assert listed("--certainty", "assumed") == listed("--type", "table") == []
+
+
+def test_control_lists_what_runs_the_jobs_on_the_way(run, catalog):
+    catalog.ingest(toy(night="runs load", month="runs night", idle="columns z x"))
+    text = run("lineage", "b.x", "--upstream", "--control", "--kind", "control").decode()
+    assert "  2  night  [control, exact]\n     runs load\n" in text
+    rows = csv.DictReader(
+        io.StringIO(run("lineage", "b.x", "--upstream", "--control", "--format", "csv").decode())
+    )
+    assert [(it["Asset"], it["Reached from"]) for it in rows][-2:] == [("night", "load"), ("month", "night")]
+    assert b"No known path" in run("lineage", "load", "--upstream", "--control", "--to", "idle")

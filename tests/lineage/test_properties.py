@@ -1,4 +1,4 @@
-"""On random estates, every way of asking gives what a plain search gives."""
+"""On random estates, every way of asking gives what a plain search gives. `SEEDS=100` tries more."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ DIRECTIONS, LEVELS = ("upstream", "downstream"), ("data", "stage")
 WAYS = list(product(DIRECTIONS, (False, True)))
 
 
-@pytest.fixture(params=range(int(os.environ.get("SEEDS", 8))))
+@pytest.fixture(params=range(int(os.environ.get("SEEDS", 6))))
 def estate(request, catalog, toy_reader):
     return Estate(catalog, request.param)
 

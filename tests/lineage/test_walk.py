@@ -161,3 +161,8 @@ def test_a_filter_bears_on_a_column_whose_source_is_a_gap(catalog, level):
     assert set(catalog.reached("a.k", "downstream", indirect=True, level=level)) == {"b.x", "b.y"}
     assert "a.k" in catalog.reached("b.y", indirect=True, level=level)
     assert "a.k" not in catalog.reached("b.z", indirect=True, level=level)
+
+
+def test_a_job_that_stores_nothing_is_opened_alone(catalog):
+    catalog.ingest(toy(peek="b.x > ~p.x", load="a.x > ~l.x; ~l.x > b.x"))
+    assert set(catalog.reached("peek")) == {"b.x", "a.x"}

@@ -11,6 +11,7 @@ instance NAME            of the edges that follow
 set NAME VALUE           a parameter, for `#NAME#` in any job
 columns a x y            a definition
 star a b                 b has the columns of a, and copies them
+runs JOB                 a control edge
 crash                    the analyser fails
 count                    the analyser never settles
 """
@@ -18,11 +19,11 @@ count                    the analyser never settles
 import re
 
 from catalog.refs import Ref
-from ingest.analysis import Analysis, Scope
+from ingest.analysis import Analysis, Flow, Scope
 from ingest.documents import Piece, Reader, Refused
 from ingest.resolver import Connection, Resolver
 from lineage.sql.names import Name, TableName
-from lineage.vocabulary import Cause, Certainty
+from lineage.vocabulary import Cause, Certainty, Kind
 
 PLACEHOLDER = re.compile(r"#(\w+)#")
 
@@ -120,6 +121,9 @@ class ToyJob:
         for column in self.context.ask(f"columns {source}"):
             self.direct(f"{source}.{column}", f"{target}.{column}")
             self.analysis.publish(f"columns {target}", column, derived=True)
+
+    def runs(self, job):
+        self.analysis.add(Flow(self.job, Ref("job", job), Kind.CONTROL, self.scope, self.line))
 
     def count(self):
         self.analysis.publish("count", max(self.context.ask("count"), default=0) + 1)

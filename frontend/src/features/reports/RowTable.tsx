@@ -1,5 +1,5 @@
 import { ActionIcon, Button, Skeleton, Tooltip } from "@mantine/core";
-import { IconArrowDown, IconArrowUp, IconUnlink } from "@tabler/icons-react";
+import { IconArrowDown, IconArrowUp, IconLinkOff } from "@tabler/icons-react";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { Fragment, memo, type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, useLocation } from "react-router";
@@ -200,7 +200,7 @@ const Cells = memo(function Cells({ row, direction, onMark }: CellProps) {
                 aria-label={`Mark the step to ${label(asset)} as wrong`}
                 onClick={() => onMark(edge)}
               >
-                <IconUnlink size={14} />
+                <IconLinkOff size={14} />
               </ActionIcon>
             </Tooltip>
           )}

@@ -54,6 +54,8 @@ class NameList:
         self.heading = lines.pop(0) if len(lines) > 1 and self._is_heading(lines[0]) else ""
         found: dict[object, Pasted] = {}
         for it in (it for line in lines for cell in self._cells(line) for it in self._names(cell)):
+            if len(it.name) > LONGEST_NAME:
+                raise BadList(f"A name has more than {LONGEST_NAME:,} characters: {it.name[:40]}…")
             found.setdefault(it.matches[0].id if len(it.matches) == 1 else it.name.casefold(), it)
             if len(found) > MOST_NAMES:
                 raise BadList(f"The list has more than {MOST_NAMES} names. Check it in parts.")
@@ -63,9 +65,11 @@ class NameList:
 
     def _find(self, text: str) -> Pasted:
         """As it stands, since names may hold anything; else without what surrounds names."""
+        if len(text) > LONGEST_NAME:
+            return Pasted(text.strip(), [])
         bare = QUOTES.sub("", TRIMMINGS.sub("", text.strip())).strip()
         for name in (text.strip(), bare):
-            if 0 < len(name) <= LONGEST_NAME and (matches := self._under_holder(name) or self._named(name)):
+            if name and (matches := self._under_holder(name) or self._named(name)):
                 return Pasted(name, [it for it in matches if it.part in STORED] or matches)
         return Pasted(bare, [])
 

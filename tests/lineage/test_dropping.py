@@ -123,7 +123,7 @@ def test_a_job_that_reads_a_column_and_drops_it_uses_it(catalog):
     assert catalog.pairs() == {"/in.csv.ID > /out.csv.ID"}
     assert answers("in.csv.NOTE\nout.csv") == {"in.csv.NOTE": "used Narrow:reads", "out.csv": "unused"}
     load(catalog, mover(source="#Folder#/out.csv", target="/next.csv", Folder=None))
-    assert answers("/out.csv\nnext.csv")["/out.csv"].startswith("unsure")
+    assert answers("/out.csv\nnext.csv") == {"/out.csv": "unsure lookalike", "next.csv": "unused"}
 
 
 def test_a_job_out_of_lineage_or_unread_leaves_what_it_names_in_doubt(catalog, client_as, monkeypatch):
@@ -144,6 +144,11 @@ def test_the_same_name_under_an_unmapped_connection(catalog, tmp_path):
     catalog.ingest(*write_estate(tmp_path / "estate"))
     (row,) = can_drop("FINDW.MART.DIM_BRANCH", now())["names"]
     assert [it["message"].rpartition(": ")[2] for it in row["doubts"]] == ["its connection is not mapped."]
+
+
+def test_the_same_name_with_no_schema(catalog):
+    sql(catalog, "create table t.orders (id int); insert into s.lines (id) select id from orders;")
+    assert answers("s.orders") == {"s.orders": "unsure lookalike"}
 
 
 def test_links_and_business_processes_are_uses(catalog):
@@ -191,6 +196,7 @@ def test_viewers_may_ask_about_the_past_and_within_limits(catalog, client_as):
         "unused",
         "used",
     ]
+    assert ask(names="x" * 1001).json()["names"].startswith("A name has more than 1,000 characters")
     too_many = ask(names=",".join(f"t{number}" for number in range(MOST_NAMES + 1)))
     assert too_many.json() == {"names": "The list has more than 500 names. Check it in parts."}
     assert {ask(names=" ;\n").status_code, ask(names="a", as_of="soon").status_code} == {400}

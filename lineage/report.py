@@ -172,11 +172,17 @@ class Report:
             "kind": path.kind.word,
             "certainty": path.certainty.word,
             "final": final,
-            "own_loader": final and not self.question.upstream and bool(own_loaders(self.graph, asset)),
+            "own_loader": final and not self.question.upstream and self._only_own_loader(asset),
             "edge": path.arc.id,
             "reached_from": path.arc.near,
             "previous": before.node.asset if before else None,
         }
+
+    def _only_own_loader(self, asset: int) -> bool:
+        """A gap on it may hide another reader."""
+        if not own_loaders(self.graph, asset):
+            return False
+        return not any(it in gap["assets"] for gap in self.gaps for it in (asset, self.graph.box(asset)))
 
     @cached_property
     def _arcs_into(self) -> dict[int, list[Arc]]:

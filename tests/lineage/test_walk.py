@@ -166,3 +166,13 @@ def test_a_filter_bears_on_a_column_whose_source_is_a_gap(catalog, level):
 def test_a_job_that_stores_nothing_is_opened_alone(catalog):
     catalog.ingest(toy(peek="b.x > ~p.x", load="a.x > ~l.x; ~l.x > b.x"))
     assert set(catalog.reached("peek")) == {"b.x", "a.x"}
+
+
+def test_only_its_own_loader_reads_a_final_target_unless_a_gap_may_hide_another(catalog):
+    catalog.ingest(toy(load="a.x > b.x; b.x > b.x; a.x > c.x; c.x > c.x; gap down c.x; a.x > d.x"))
+    rows = catalog.reached("a.x", "downstream", final=True)
+    assert {name: row["own_loader"] for name, row in rows.items()} == {
+        "b.x": True,
+        "c.x": False,
+        "d.x": False,
+    }

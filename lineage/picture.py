@@ -27,7 +27,7 @@ Json = dict[str, Any]
 FIRST_STEPS, FIRST_BOXES = 3, 12
 # More tables and files than this beyond one box are grouped, and come so many at a time.
 FAN = 8
-MOST_BOXES = 1000
+MOST_BOXES = 1500
 MOST_GROUPS = 6
 
 

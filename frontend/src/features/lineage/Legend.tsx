@@ -30,7 +30,12 @@ export const Legend = memo(function Legend({ graph: { boxes, wires } }: { graph:
           {label}
         </li>
       ))}
-      {boxes.some((box) => isVirtual(box)) && (
+      {boxes.some((box) => box.role === "holder" && box.notes.some((note) => note.plain)) && (
+        <li>
+          <span className="tag tone-accent">Business term</span>
+        </li>
+      )}
+      {boxes.some(isVirtual) && (
         <li title={VIRTUAL}>
           <span className="legend-virtual" />
           Virtual

@@ -37,5 +37,3 @@ export function stepsOf(edges: Edge[]): Step[] {
   const groups = groupBy(new Set(edges), ({ id: _id, source: _source, ...rest }) => JSON.stringify(rest));
   return [...groups.values()].map((group) => ({ edge: group[0] as Edge, edges: group }));
 }
-
-export { groupBy };

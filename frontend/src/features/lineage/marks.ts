@@ -3,7 +3,7 @@ import type { Tone } from "@/ui/parts";
 import type { Wire } from "./graph/model";
 import { CERTAINTY, MANUAL, OPERATIONAL } from "./words";
 
-export type Mark = { mark: string; tone: Tone; label: string; hint: string; at: "start" | "end" };
+export type Mark = { mark: string; tone: Tone; label: string; hint: string; at: "start" | "middle" | "end" };
 
 /** The signs on a wire, by which nothing is told by colour alone. */
 export function marksOf({ certainty, operational, edges, hidden, count }: Wire): Mark[] {
@@ -14,11 +14,11 @@ export function marksOf({ certainty, operational, edges, hidden, count }: Wire):
   if (operational) marks.push({ ...OPERATIONAL, at: "start" });
   if (hidden) {
     const hint = "The line passes this many boxes that the filters hide.";
-    marks.push({ mark: `+${hidden}`, tone: "plain", label: "Hidden on the way", hint, at: "start" });
+    marks.push({ mark: `+${hidden}`, tone: "plain", label: "Hidden on the way", hint, at: "middle" });
   }
   if (count) {
     const hint = "How many edges lead from one group to the other.";
-    marks.push({ mark: number(count), tone: "plain", label: "Edges", hint, at: "start" });
+    marks.push({ mark: number(count), tone: "plain", label: "Edges", hint, at: "middle" });
   }
   return marks;
 }

@@ -22,6 +22,8 @@ export const FONTS = {
 const MOST_LINES = 5;
 const MOST_NOTES = 3;
 const MOST_TERMS = 8;
+/** A box with more notes than this shows only how each starts; the details have the rest. */
+const CROWD = 6;
 
 export type TextWidth = (text: string, font: string) => number;
 /** For a header or a row: its place, the middle of its name, and its texts, cut into lines. */
@@ -49,9 +51,12 @@ export function measure(box: Box, textWidth: TextWidth): Measured {
     (spot === box && box.opens ? SIZE.icon : 0);
   const noteWidth = (note: Note) =>
     note.plain ? textWidth(note.text, FONTS.term) : noteText(note).length * SIZE.monoChar;
+  const crowded = spots.flatMap(({ notes }) => notes).length > CROWD;
   const wanted = spots.flatMap((spot) => [
     textWidth(spot.title, fontOf(spot)) + inset(spot),
-    ...spot.notes.map((note) => Math.min(noteWidth(note) + SIZE.noteInset + 1, SIZE.notes)),
+    ...spot.notes.map((note) =>
+      Math.min(noteWidth(note) + SIZE.noteInset + 1, crowded ? SIZE.max : SIZE.notes),
+    ),
   ]);
   const subtitleInset = stub ? 40 : 52;
   wanted.push(
@@ -84,7 +89,7 @@ export function measure(box: Box, textWidth: TextWidth): Measured {
     const notes = shown.map((note) => {
       const lines = note.plain
         ? linesOf(note.text, FONTS.term, width - SIZE.noteInset)
-        : wrap(noteText(note), columns);
+        : wrap(noteText(note), columns, crowded ? 2 : MOST_LINES);
       const made = { top: height, lines, plain: note.plain };
       height += lines.length * SIZE.line + 4 + SIZE.noteGap;
       return made;
@@ -117,14 +122,14 @@ export function breakName(text: string, fits: (text: string) => boolean): string
 }
 
 /** Breaks at spaces and brackets, and inside a name only when it is longer than a line. */
-export function wrap(text: string, columns: number): string[] {
+export function wrap(text: string, columns: number, most = MOST_LINES): string[] {
   const lines = [""];
   for (const word of text.match(new RegExp(`[^ (,]{1,${columns - 1}}[(,]? ?|[ (,]`, "gu")) ?? []) {
     const last = lines.length - 1;
     if ((lines[last] + word).trimEnd().length <= columns) lines[last] += word;
     else lines.push(word);
   }
-  const kept = lines.slice(0, MOST_LINES).map((line) => line.trimEnd());
-  if (lines.length > MOST_LINES) kept.push(`${kept.pop()?.slice(0, columns - 1)}…`);
+  const kept = lines.slice(0, most).map((line) => line.trimEnd());
+  if (lines.length > most) kept.push(`${kept.pop()?.slice(0, columns - 1)}…`);
   return kept;
 }

@@ -10,7 +10,7 @@ import {
 import { memo } from "react";
 import { look } from "@/features/assets/icons";
 import { type Box, isStart, isStub, isVirtual, type Wire } from "./graph/model";
-import { type Point, wirePath } from "./layout/geometry";
+import { midway, type Point, wirePath } from "./layout/geometry";
 import { marksOf } from "./marks";
 import { type Cell, SIZE } from "./measure";
 import type { Layout, PlacedBox, PlacedWire } from "./useLayout";
@@ -172,7 +172,7 @@ function CellShape({
         <g
           key={top}
           className={
-            plain ? `note plain tone-${box.role === "group" ? "plain" : "warn"}` : "note tone-process"
+            plain ? `note plain tone-${box.role === "group" ? "plain" : "accent"}` : "note tone-process"
           }
         >
           <rect
@@ -231,7 +231,7 @@ export const WireShape = memo(function WireShape({
   lit,
 }: Emphasis & { placed: PlacedWire }) {
   const { wire, points } = placed;
-  const [start, end] = [points[0] as Point, points.at(-1) as Point];
+  const end = points.at(-1) as Point;
   const path = wirePath(points);
   const { dashes, width = 1.4 } = KIND[wire.kind];
   const [tone] = marksOf(wire).flatMap((mark) => (mark.tone === "plain" ? [] : `tone-${mark.tone}`));
@@ -257,21 +257,25 @@ export const WireShape = memo(function WireShape({
         strokeWidth={width + (selected === wire.id ? 1.8 : on ? 0.6 : 0)}
       />
       {wire.kind !== "more" && <path className="arrow" d={`M${end.x} ${end.y}l-7 -4v8z`} />}
-      <Marks wire={wire} start={start} end={end} />
+      <Marks wire={wire} points={points} />
     </g>
   );
 });
 
-function Marks({ wire, start, end }: { wire: Wire; start: Point; end: Point }) {
-  let used = 3;
+function Marks({ wire, points }: Pick<PlacedWire, "wire" | "points">) {
+  const [start, end] = [points[0] as Point, points.at(-1) as Point];
+  const places = {
+    start: () => ({ ...start, x: start.x + 10 }),
+    middle: () => midway(points),
+    end: () => ({ ...end, x: end.x - 16 }),
+  };
   return marksOf(wire).map(({ mark, tone, at }) => {
     const width = Math.max(14, mark.length * 6.5 + 6);
-    const { x, y } = at === "end" ? { x: end.x - 9 - width, y: end.y } : { x: start.x + used, y: start.y };
-    if (at === "start") used += width + 1;
+    const { x, y } = places[at]();
     return (
       <g key={mark} className={`mark tone-${tone}`}>
-        <rect x={x} y={y - 7} width={width} height={14} rx={7} />
-        <text x={x + width / 2} y={y + 3.5}>
+        <rect x={x - width / 2} y={y - 7} width={width} height={14} rx={7} />
+        <text x={x} y={y + 3.5}>
           {mark}
         </text>
       </g>

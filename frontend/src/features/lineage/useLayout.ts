@@ -68,10 +68,10 @@ export function useLayout(scene: Scene) {
 function planOf({ wires, boxes, upstream }: Graph, sized: Measured[], frames: Frame[]): Plan {
   const anchors = new Map(sized.flatMap(({ cells }) => cells.map(({ spot, anchor }) => [spot.id, anchor])));
   // A mark on a wire needs room.
-  const marked = wires.some((wire) => wire.certainty !== "exact" || wire.operational || wire.hidden);
+  const marked = wires.some((wire) => wire.certainty !== "exact" || wire.operational);
   return {
     upstream,
-    gap: wires.some((wire) => wire.count) ? 110 : marked ? 56 : 30,
+    gap: wires.some((wire) => wire.count || wire.hidden) ? 100 : marked ? 56 : 30,
     roots: boxes.filter(isStart).map(({ id }) => id),
     nodes: sized.map(({ box, width, height }) => ({ id: box.id, width, height, frame: box.frame?.id })),
     frames: new Map(
@@ -87,6 +87,7 @@ function planOf({ wires, boxes, upstream }: Graph, sized: Measured[], frames: Fr
       fromY: anchors.get(from.spot.id) ?? 0,
       toY: anchors.get(to.spot.id) ?? 0,
       port: `${from.spot.id} ${kind}`,
+      kind,
     })),
   };
 }

@@ -60,7 +60,7 @@ export const weakest = (one: { certainty: Certainty }, other: { certainty: Certa
 
 export const isStart = (box: Box) => box.start || box.rows.some((row) => row.start);
 export const isStub = ({ role }: Spot) => role === "more" || role === "hidden";
-export const isVirtual = (box: Box) => box.asset.virtual && !isStub(box);
+export const isVirtual = (box: Box) => box.asset.virtual && !isStub(box) && box.role !== "group";
 export const headOf = (box: Box): End => ({ box, spot: box });
 export const endsOf = ({ boxes }: Graph): End[] =>
   boxes.flatMap((box) => [box, ...box.rows].map((spot) => ({ box, spot })));

@@ -4,8 +4,19 @@ export type Rect = Point & Size;
 
 /** `side` holds a node in the first or last column. */
 export type Node = Size & { id: string; frame?: string; side?: "left" | "right" };
-/** `fromY` and `toY` are measured from the tops of the nodes. Links of one `port` may share a lane. */
-export type Link = { id: string; from: string; to: string; fromY: number; toY: number; port: string };
+/**
+ * `fromY` and `toY` are measured from the tops of the nodes. Links of one `port` may share a lane,
+ * as may those of one `kind` that lead back between the same two nodes.
+ */
+export type Link = {
+  id: string;
+  from: string;
+  to: string;
+  fromY: number;
+  toY: number;
+  port: string;
+  kind?: string;
+};
 export type Placed = { rects: Map<string, Rect>; routes: Map<string, Point[]> };
 export type Options = { upstream: boolean; roots: string[]; gap: number };
 
@@ -45,6 +56,15 @@ export function copyInto(whole: Placed, part: Placed, by: Point) {
       id,
       points.map((point) => shifted(point, by)),
     );
+}
+
+/** The middle of the first slant, where a wire has parted from those that start with it; else of its longest stretch. */
+export function midway(points: Point[]): Point {
+  const stretches = points.slice(1).map((_, index) => boundsOf(points.slice(index, index + 2)));
+  const slant = stretches.find(({ width, height }) => width > 30 && height > 0);
+  const { x, y, width, height } =
+    slant ?? stretches.reduce((one, other) => (other.width > one.width ? other : one));
+  return { x: x + width / 2 - 4, y: y + height / 2 };
 }
 
 /** An SVG path that flows from point to point, and turns back between two that are one above the other. */

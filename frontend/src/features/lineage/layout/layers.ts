@@ -2,8 +2,16 @@ import { groupBy, remember } from "../groups";
 import { type Link, type Node, type Options, type Placed, type Point, SPACE } from "./geometry";
 import { rank } from "./ranks";
 
-/** A node, or the lane in which links cross a column. */
-type Item = { rank: number; y: number; wanted: number; height: number; node?: Node; ties: [Tie[], Tie[]] };
+/** A node, or the lane in which links cross a column. A loop's first and last lanes lie `under` its nodes. */
+type Item = {
+  rank: number;
+  y: number;
+  wanted: number;
+  height: number;
+  node?: Node;
+  under?: Item;
+  ties: [Tie[], Tie[]];
+};
 type Tie = { other: Item; offset: number };
 type Column = { items: Item[]; x: number; width: number };
 
@@ -31,16 +39,17 @@ export function arrange(nodes: Node[], links: Link[], options: Options): Placed 
       return { link, from, to, back, lanes: [] };
     }
     const lanes: Item[] = [];
+    const shared = back ? loopOf(link) : link.port;
     const [first, step] = back ? [from.rank, -forward] : [from.rank + forward, forward];
     for (let at = first; at !== (back ? to.rank + step : to.rank); at += step)
-      lanes.push(item(`${link.port} ${back} ${at}`, at));
+      lanes.push(item(`${shared} at ${at}`, at));
     const way = back ? lanes : [from, ...lanes, to];
     way.forEach((it, index) => {
       tie(way[index - 1], it, way[index - 1] === from ? link.fromY : 0, it === to ? link.toY : 0);
     });
     if (back) {
-      tie(from, lanes[1], from.height + SPACE.loop, 0);
-      tie(lanes.at(-2), to, 0, to.height + SPACE.loop);
+      (lanes[0] as Item).under = from;
+      (lanes.at(-1) as Item).under = to;
     }
     return { link, from, to, back, lanes };
   });
@@ -65,7 +74,7 @@ export function arrange(nodes: Node[], links: Link[], options: Options): Placed 
   for (const it of items.values())
     if (it.node)
       placed.rects.set(it.node.id, { x: left(it), y: it.y, width: it.node.width, height: it.node.height });
-  let loops = 0;
+  const turns = new Map<string, number>();
   for (const { link, from, to, back, lanes } of chains) {
     const start = { x: left(from) + widthOf(from), y: from.y + link.fromY };
     const end = { x: left(to), y: to.y + link.toY };
@@ -73,7 +82,7 @@ export function arrange(nodes: Node[], links: Link[], options: Options): Placed 
     let middle = lanes.flatMap((lane) => across(lane, lane.y));
     if (back) {
       // Loops turn at different distances, so that they do not merge.
-      const clear = 4 + (loops++ % 3) * 4;
+      const clear = remember(turns, loopOf(link), () => 4 + (turns.size % 3) * 4);
       const [turn, turnAgain] = [out.x + clear, into.x - 6 - clear];
       const under = from.y + from.height - 2;
       middle = [
@@ -89,6 +98,8 @@ export function arrange(nodes: Node[], links: Link[], options: Options): Placed 
   return placed;
 }
 
+const loopOf = ({ from, to, kind }: Link) => `${from} back to ${to} ${kind}`;
+
 function tie(one: Item | undefined, other: Item | undefined, oneY: number, otherY: number) {
   if (!one || !other) return;
   one.ties[one.rank < other.rank ? 1 : 0].push({ other, offset: otherY - oneY });
@@ -97,6 +108,7 @@ function tie(one: Item | undefined, other: Item | undefined, oneY: number, other
 
 /** Sweeps to and fro, and puts each item as near as it can be to level with its neighbours. */
 function order(columns: Column[]) {
+  const middle = (it: Item): number => (it.under ? middle(it.under) + 0.001 : it.wanted + it.height / 2);
   function sweep(side: 0 | 1, sorting: boolean) {
     for (const { items } of side ? columns.toReversed() : columns) {
       for (const it of items) {
@@ -106,7 +118,8 @@ function order(columns: Column[]) {
         // The median leaves at least one link level.
         else it.wanted = levels.sort((one, other) => one - other)[(levels.length - 1) >> 1] ?? 0;
       }
-      if (sorting) items.sort((one, other) => one.wanted + one.height / 2 - other.wanted - other.height / 2);
+      for (const it of items) if (it.under) it.wanted = it.under.wanted + it.under.height + SPACE.boxes;
+      if (sorting) items.sort((one, other) => middle(one) - middle(other));
       stack(items);
     }
   }

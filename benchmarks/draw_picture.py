@@ -109,9 +109,14 @@ def main() -> int:
     for name, run in runs.items():
         seconds = "".join(f"{run[part]:7.2f} s" for part in ("total", "server", "drawing"))
         print(f"{name:<12}{run['boxes']:7}{run['wires']:7}{seconds}{run['task']:12.2f} s")
-    print(f"A bare SVG of as many takes {bare:.2f} s; drawing takes {large['drawing'] / bare:.1f} times that.")
+    print(
+        f"A bare SVG of as many takes {bare:.2f} s; drawing takes {large['drawing'] / bare:.1f} times that."
+    )
     if large["total"] > MOST_SECONDS or large["task"] > MOST_TASK_SECONDS:
-        print(f"It took over {MOST_SECONDS} s, or held the page for over {MOST_TASK_SECONDS} s.", file=sys.stderr)
+        print(
+            f"It took over {MOST_SECONDS} s, or held the page for over {MOST_TASK_SECONDS} s.",
+            file=sys.stderr,
+        )
         return 1
     return 0
 

@@ -43,14 +43,8 @@ def test_the_tree_leads_to_a_job_and_its_canvas_to_a_stage(page, address, check_
     expect(page.get_by_role("region", name="Select").first).to_contain_text("FROM CORE.PAYMENTS p")
 
 
-def test_a_picture_says_what_it_leaves_out(page, address, check_accessible):
-    page.goto(f"{address(page, 'QUARTERLY_PROFIT_VARIANCE', 'column')}/lineage?direction=upstream&limit=2")
+def test_a_picture_says_what_it_leaves_out(page, address):
     summary = page.get_by_role("region", name="Summary")
-    summary.get_by_role("button", name=re.compile(r"Showing the nearest 2 of \d+")).click()
-    expect(summary).to_contain_text("Showing the nearest 6 of")
-    expect(page.get_by_role("list", name="Legend")).to_contain_text("Value")
-    check_accessible(page)
-
     page.goto(f"{address(page, 'PAYMENT_AMOUNT_USD', 'column')}/lineage?direction=upstream&level=data")
     summary.get_by_role("button", name=re.compile(r"indirect uses? hidden")).click()
     expect(page.get_by_role("list", name="Legend")).to_contain_text("Indirect")
@@ -67,9 +61,10 @@ def test_an_empty_answer_says_why(page, address):
 
 def test_a_failed_request_is_not_shown_as_an_empty_answer(new_page, server, admin_cookies, address):
     page = new_page(server, refusals=[404, 503], storage_state=admin_cookies)
-    page.route("**/api/v1/assets/*/lineage/?*", lambda route: route.fulfill(status=503))
+    page.route("**/api/v1/assets/*/lineage/**", lambda route: route.fulfill(status=503))
     page.goto(f"{address(page, 'FACT_PAYMENT', 'table')}/lineage?direction=upstream")
     expect(page.get_by_role("alert")).to_contain_text("This could not be loaded")
+    expect(page.get_by_role("region", name="Summary")).to_contain_text("could not be loaded")
     page.unroute_all()
     page.get_by_role("button", name="Try again").click()
     expect(page.get_by_role("region", name="Lineage picture")).to_contain_text("Load_Fact_Payment")

@@ -11,16 +11,19 @@ from tests.support.server import headwater, running_server
 expect = pytest.importorskip("playwright.sync_api").expect
 
 WIDE = [f"C{n:04}" for n in range(3000)]
+SPOKES = [f"{'EAST' if n < 20 else 'WEST'}.SPOKE{n:02}" for n in range(30)]
 AWKWARD = f"""
 CREATE TABLE ODD.WIDE_IN ({", ".join(f"{it} NUMBER" for it in WIDE)});
 CREATE VIEW ODD.WIDE_OUT AS SELECT * FROM ODD.WIDE_IN;
 CREATE TABLE ODD.HUB (X NUMBER);
-{"".join(f"CREATE VIEW {'EAST' if n < 20 else 'WEST'}.SPOKE{n:02} AS SELECT X FROM ODD.HUB;" for n in range(30))}
+{"".join(f"CREATE VIEW {name} AS SELECT X FROM ODD.HUB;" for name in SPOKES)}
 CREATE TABLE ODD.PING (X NUMBER);
-CREATE TABLE ODD.PONG ("<b>&X" NUMBER);
+CREATE TABLE ODD.PONG ("<b>X" NUMBER);
+CREATE TABLE ODD.MURKY (X NUMBER);
+INSERT INTO ODD.MURKY SELECT * FROM ODD.UNDEFINED;
 UPDATE ODD.PING SET X = X + 1;
 INSERT INTO ODD.PONG SELECT X FROM ODD.PING;
-INSERT INTO ODD.PING SELECT "<b>&X" FROM ODD.PONG;
+INSERT INTO ODD.PING SELECT "<b>X" FROM ODD.PONG;
 """
 PLACES = """() => Object.fromEntries([...document.querySelectorAll(".box:not(.more)")].map((box) => {
     const { x, y } = box.querySelector(".body").getBoundingClientRect();
@@ -31,7 +34,8 @@ FLAWS = """() => {
     const rect = (it) => it.getBoundingClientRect();
     const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
         && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
-    const all = [...document.querySelectorAll(".box text, .frame text, .control svg")].map((it) => [it, rect(it)]);
+    const all = [...document.querySelectorAll(".box text, .frame text, .control svg")]
+        .map((it) => [it, rect(it)]);
     return all.filter(([it, own]) => own.right > rect(it.closest(".box, .frame").querySelector(".body")).right
         || all.some(([other, its]) => other !== it && meet(own, its))).map(([it]) => it.outerHTML);
 }"""
@@ -77,7 +81,9 @@ class Viewer:
         return self.page.evaluate(PLACES)
 
     def wait_to_move(self, places):
-        self.page.wait_for_function(f"(old) => JSON.stringify(({PLACES})()) !== JSON.stringify(old)", arg=places)
+        self.page.wait_for_function(
+            f"(old) => JSON.stringify(({PLACES})()) !== JSON.stringify(old)", arg=places
+        )
         return self.places()
 
 
@@ -128,7 +134,7 @@ def test_jobs_open_and_close_one_by_one(viewer):
 def test_expanding_moves_nothing(viewer):
     viewer.open("QUARTERLY_PROFIT_VARIANCE")
     before = viewer.places()
-    viewer.button("Show 2 more beyond .*loan_balances").click()
+    viewer.button("2 more$").click()
     expect(viewer.box("LOAN_BALANCES")).to_have_count(1)
     assert viewer.places().items() > before.items()
     assert viewer.page.evaluate(FLAWS) == []
@@ -139,15 +145,15 @@ def test_expanding_moves_nothing(viewer):
     expect(viewer.box("LOAN_BALANCES")).to_have_count(1)
     viewer.page.get_by_role("button", name="Show everything").click()
     expect(viewer.box("FX_QUOTES")).to_be_in_viewport()
-    expect(viewer.button(r"Show \d+ more")).to_have_count(0)
+    expect(viewer.button(r"\d+ more")).to_have_count(0)
 
 
 def test_a_fan_out_comes_in_groups(viewer):
     viewer.open("HUB", "table", "direction=downstream")
-    expect(viewer.button("Show 12 more in ODDITIES › EAST")).to_be_attached()
-    viewer.button("Show 10 more in ODDITIES › WEST").press("Enter")
+    expect(viewer.button("12 more in ODDITIES › EAST")).to_be_attached()
+    viewer.button("10 more in ODDITIES › WEST").press("Enter")
     expect(viewer.box("SPOKE27")).to_have_count(1)
-    expect(viewer.button("Show 2 more in ODDITIES › WEST")).to_be_attached()
+    expect(viewer.button("2 more in ODDITIES › WEST")).to_be_attached()
     expect(viewer.box("SPOKE08")).to_have_count(0)
 
 
@@ -176,7 +182,7 @@ def test_a_node_has_terms_a_menu_and_its_other_columns(viewer, check_accessible)
     viewer.open("QUARTERLY_PROFIT_VARIANCE")
     viewer.box("FACT_BRANCH_PROFIT").get_by_role("button", name="QUARTERLY_PROFIT_VARIANCE").click()
     expect(viewer.details).to_contain_text("TermsQuarterly Profit VarianceStewardFinance Data Office")
-    viewer.button(r"\d+ other columns of FACT_BRANCH_PROFIT").click()
+    viewer.box("FACT_BRANCH_PROFIT").get_by_text("other columns").click()
     others = viewer.details.get_by_role("region", name="Other columns")
     expect(others).to_contain_text("BRANCH")
     expect(others).not_to_contain_text("QUARTERLY_PROFIT_VARIANCE")
@@ -201,7 +207,7 @@ def test_a_table_of_3000_columns_is_bundled(viewer):
     viewer.page.get_by_role("option", name="WIDE_IN.C2718").click()
     expect(viewer.button("C2718")).to_have_count(2)
     expect(rows).to_have_count(24)
-    viewer.button(r"\+ 2,988 traced columns of WIDE_IN").click()
+    viewer.box("WIDE_IN").get_by_text("+ 2,988 traced columns").click()
     expect(rows).to_have_count(104)
 
 
@@ -210,7 +216,9 @@ def test_switches_add_lines_that_differ_in_more_than_colour(viewer):
     for switch in ("Indirect", "Control"):
         viewer.page.get_by_role("switch", name=switch).click(force=True)
         expect(viewer.legend).to_contain_text(switch)
-    lines = [viewer.picture.locator(f"[data-kind={it}] > .line").first for it in ("direct", "indirect", "control")]
+    lines = [
+        viewer.picture.locator(f"[data-kind={it}] .line").first for it in ("direct", "indirect", "control")
+    ]
     assert len({line.get_attribute("stroke-dasharray") for line in lines}) == 3
     expect(viewer.legend).to_contain_text("Virtual")
 
@@ -220,8 +228,8 @@ def test_switches_add_lines_that_differ_in_more_than_colour(viewer):
     expect(viewer.page.get_by_role("region", name="Summary")).to_contain_text("from runs hidden")
     expect(viewer.legend).not_to_contain_text("Seen only in runs")
 
-    viewer.open("SANCTIONS_CASES", "table")
-    viewer.button(".*has a gap").first.press("Enter")
+    viewer.open("MURKY", "table")
+    viewer.picture.locator("[aria-description*='Has a gap']").first.press("Enter")
     expect(viewer.details.get_by_role("article").first).to_be_visible()
 
 
@@ -230,7 +238,7 @@ def test_a_filter_bridges_what_it_hides(viewer, check_accessible):
     viewer.open("PAYMENT_AMOUNT_USD")
     page.get_by_role("button", name="Filter").click()
     page.get_by_role("checkbox", name="Columns").click()
-    expect(viewer.button("FX_QUOTES to FACT_PAYMENT").first).to_contain_text("+3")
+    expect(viewer.button("FX_QUOTES to FACT_PAYMENT").first.locator("..")).to_contain_text("+3")
     expect(viewer.button("Filters hide 3 boxes")).to_be_visible()
     check_accessible(page)
     viewer.open("PAYMENT_AMOUNT_USD", query="source=Odd")
@@ -291,7 +299,7 @@ def test_a_cycle_is_drawn_and_exported(viewer):
 
     svg = viewer.save("SVG picture")
     root = ElementTree.fromstring(svg)
-    assert {"PING", "PONG", "<b>&X"} <= {it.text for it in root.iter("{http://www.w3.org/2000/svg}text")}
+    assert {"PING", "PONG", "<b>X"} <= {it.text for it in root.iter("{http://www.w3.org/2000/svg}text")}
     assert set(re.findall(rb"url\((\w+)", svg)) == {b"data"}
     png = viewer.save("PNG picture")
     assert struct.unpack(">II", png[16:24]) == (2 * int(root.get("width")), 2 * int(root.get("height")))

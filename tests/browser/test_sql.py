@@ -70,7 +70,7 @@ def test_a_script_becomes_a_procedure_and_its_lineage(new_page, check_accessible
         page.get_by_role("link", name="Sources of NET").click()
         picture = page.get_by_role("region", name="Lineage picture")
         expect(picture.get_by_role("button", name="GROSS", exact=True)).to_be_in_viewport()
-        expect(page.get_by_text("Every stage")).to_have_count(0)
+        expect(picture.get_by_role("button", name="into stages")).to_have_count(0)
         # A level line has no height, so Playwright would not click it.
         wire = picture.get_by_label("LOAD_SALES to SALES", exact=True).bounding_box()
         page.mouse.click(wire["x"] + wire["width"] / 2, wire["y"] + wire["height"] / 2)

@@ -49,6 +49,7 @@ def test_an_upload_becomes_a_picture_and_a_text(new_page, check_accessible, tmp_
         page.get_by_role("link", name="Where did this come from?").click()
         picture = page.get_by_role("region", name="Lineage picture")
         expect(picture.get_by_role("button", name="PAYMENT_AMOUNT_USD", exact=True).last).to_be_in_viewport()
+        page.get_by_text("Detail", exact=True).click()
         for name in ("AMOUNT_CENTS", "Load_Fact_Payment", "Settled_Payments", "Find_Rate", "Fact_Payment"):
             expect(picture.get_by_text(name, exact=True).first).to_be_attached()
         details = page.get_by_role("complementary", name="Details")
@@ -63,16 +64,17 @@ def test_an_upload_becomes_a_picture_and_a_text(new_page, check_accessible, tmp_
         expect(details.get_by_role("list", name="Source lines")).to_contain_text("priced.USD_RATE")
         check_accessible(page)
 
-        page.get_by_text("Text", exact=True).click()
+        page.get_by_text("List", exact=True).click()
+        page.get_by_text("Step by step").click()
         steps = page.get_by_role("region", name="Lineage as text").get_by_role("listitem")
         first_step = steps.filter(has_text="AMOUNT_CENTSCOREBANK › CORE › PAYMENTS")
         expect(first_step).to_contain_text(
             re.compile(r"Load_Fact_PaymentSettled_Payments.*AMOUNT_CENTS / 100.*Exact.*payments\.dsx:\d+")
         )
         check_accessible(page)
-        page.get_by_role("button", name="Download").click()
+        page.get_by_role("button", name="Export").click()
         with page.expect_download() as download:
-            page.get_by_role("menuitem", name="CSV file").click()
+            page.get_by_role("menuitem", name="CSV").click()
         rows = csv.reader(download.value.path().read_text("utf-8-sig").splitlines())
         assert any("AMOUNT_CENTS" in cell for row in rows for cell in row)
 

@@ -26,12 +26,9 @@ export function Inspector({
   selected,
   ...shared
 }: Shared & { graphs: Graph[]; selected: string | null }) {
-  useHotkeys([
-    [
-      "Escape",
-      () => selected && !document.querySelector("[role=dialog], [role=menu]") && shared.select(null),
-    ],
-  ]);
+  const close = ({ target }: KeyboardEvent) =>
+    selected && !(target as Element).closest("[role=dialog], [role=menu]") && shared.select(null);
+  useHotkeys([["Escape", close]]);
   if (!selected) return null;
   const end = graphs.flatMap(endsOf).find(({ spot }) => spot.id === selected);
   const wire = graphs.flatMap(({ wires }) => wires).find(({ id }) => id === selected);

@@ -111,7 +111,15 @@ function Filters({ question }: { question: Question }) {
   ] as const;
   const count = filters.type.length + filters.source.length;
   return (
-    <Popover opened={opened} onChange={setOpened} position="bottom-start" shadow="md" trapFocus returnFocus>
+    <Popover
+      opened={opened}
+      onChange={setOpened}
+      position="bottom-start"
+      shadow="md"
+      trapFocus
+      returnFocus
+      clickOutsideEvents={["pointerdown"]}
+    >
       <Popover.Target>
         <Button
           variant={count ? "filled" : "default"}

@@ -134,15 +134,11 @@ function CellShape({
   const middle = anchor - top;
   const x = !head ? 10 : stub ? 28 : 41;
   const y = middle - ((title.length + subtitle.length) * SIZE.line) / 2 + 12;
-  const beside = `${box.title} ${box.subtitle}`.trim();
-  const label =
-    spot.role === "more"
-      ? `Show ${beside} beyond ${box.subject.name}`
-      : head
-        ? beside
-        : spot.role === "column"
-          ? [spot.title, ...spot.notes.map(({ text }) => text)].join(" ").trim()
-          : `${spot.title} of ${box.title}`;
+  const context = [
+    !head && `Of ${box.title}.`,
+    spot.role === "more" && `Beyond ${box.subject.name}.`,
+    spot.gap && "Has a gap.",
+  ];
   const gapAt = head ? { x: width - (box.opens ? 58 : 38), y: 7 } : { x: width - 23, y: middle - 8 };
   return (
     // biome-ignore lint/a11y/useSemanticElements: SVG has no button
@@ -150,7 +146,7 @@ function CellShape({
       className={`spot ${spot.role} ${head ? "head" : ""}`}
       transform={`translate(0 ${top})`}
       role="button"
-      aria-label={label + (spot.gap ? ", has a gap" : "")}
+      aria-description={context.filter(Boolean).join(" ") || undefined}
       aria-pressed={stub ? undefined : selected === spot.id}
       tabIndex={active === spot.id ? 0 : -1}
       data-action="spot"
@@ -237,26 +233,25 @@ export const WireShape = memo(function WireShape({
   const [tone] = marksOf(wire).flatMap((mark) => (mark.tone === "plain" ? [] : `tone-${mark.tone}`));
   const on = isLit(wire, lit);
   return (
-    // biome-ignore lint/a11y/useSemanticElements: SVG has no button
     <g
       className={`wire ${tone ?? ""}`}
-      role="button"
-      aria-label={`${wire.from.box.title} to ${wire.to.box.title}`}
-      tabIndex={-1}
       data-action="wire"
       data-id={wire.id}
       data-kind={wire.kind}
       data-lit={on}
       data-dim={lit !== null && !on}
     >
-      <path className="reach" d={path} />
-      <path
-        className="line"
-        d={path}
-        strokeDasharray={dashes}
-        strokeWidth={width + (selected === wire.id ? 1.8 : on ? 0.6 : 0)}
-      />
-      {wire.kind !== "more" && <path className="arrow" d={`M${end.x} ${end.y}l-7 -4v8z`} />}
+      {/* biome-ignore lint/a11y/useSemanticElements: SVG has no button */}
+      <g role="button" aria-label={`${wire.from.box.title} to ${wire.to.box.title}`} tabIndex={-1}>
+        <path className="reach" d={path} />
+        <path
+          className="line"
+          d={path}
+          strokeDasharray={dashes}
+          strokeWidth={width + (selected === wire.id ? 1.8 : on ? 0.6 : 0)}
+        />
+        {wire.kind !== "more" && <path className="arrow" d={`M${end.x} ${end.y}l-7 -4v8z`} />}
+      </g>
       <Marks wire={wire} points={points} />
     </g>
   );

@@ -23,7 +23,7 @@ type Props = {
 
 export function Download({ url, query, save, children }: Props) {
   return (
-    <Menu position="bottom-end" width={170} shadow="md">
+    <Menu position="bottom-end" width={170} shadow="md" clickOutsideEvents={["pointerdown"]}>
       <Menu.Target>
         <Button variant="default" size="xs" leftSection={<IconDownload size={14} />}>
           Export

@@ -109,7 +109,7 @@ def test_levels_switch_in_place_and_stay_legible(viewer, check_accessible):
         check_accessible(page)
 
     viewer.choose("Group by", "By system")
-    viewer.button("TREASURY").click()
+    viewer.box("TREASURY").click()
     expect(page.get_by_text("Paths to TREASURY")).to_be_visible()
     expect(viewer.box("FX_QUOTES")).to_have_count(1)
     expect(viewer.box("BUDGET_LINES")).to_have_count(0)

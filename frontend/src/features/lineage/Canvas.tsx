@@ -1,4 +1,6 @@
+import { Loader } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
+import { useIsFetching } from "@tanstack/react-query";
 import { Background, ReactFlow, ReactFlowProvider, type Viewport, ViewportPortal } from "@xyflow/react";
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useMemo, useRef, useState } from "react";
 import { createPortal, flushSync } from "react-dom";
@@ -63,6 +65,7 @@ function Viewer({
   const { selected } = framing;
   const [params, change] = useUrlState();
   const camera = useCamera(layout, { selected, lit, at: params.get("at"), whole });
+  const busy = useIsFetching({ queryKey: ["lineage", question.asset.id, "picture"] }) > 0;
   const svg = useRef<SVGSVGElement>(null);
   const [menu, setMenu] = useState<{ end: End; at: Point } | null>(null);
   const [lastActive, setActive] = useState("");
@@ -199,6 +202,7 @@ function Viewer({
         <Zoom camera={camera} />
         <Legend graph={layout.graph} />
         {children}
+        {busy && <Loader size={14} role="status" aria-label="Drawing" />}
         {camera.placed && <OutOfSight layout={layout} camera={camera} />}
       </div>
       <NodeMenu

@@ -60,7 +60,7 @@ function Details({ question, picture, names, select, end, wire }: Shared & { end
           {asset?.virtual && <VirtualTag />}
           <CloseButton aria-label="Close details" onClick={() => select(null)} />
         </div>
-        {asset && <About asset={asset} picture={picture} question={question} />}
+        {asset && <About asset={asset} covers={here} picture={picture} question={question} />}
         {wire?.kind === "more" && <p className="muted">{KIND.more.hint}</p>}
         {wire?.hidden && (
           <Notice tone="plain">
@@ -90,10 +90,20 @@ function Details({ question, picture, names, select, end, wire }: Shared & { end
 
 type AssetProps = Pick<Shared, "picture" | "question">;
 
-function About({ asset, picture, question }: AssetProps & { asset: Asset }) {
+function About({
+  asset,
+  covers,
+  picture,
+  question,
+}: AssetProps & { asset: Asset; covers: (id: number) => boolean }) {
   const meaning = picture.meanings.find((it) => it.asset === asset.id);
   const description = meaning?.description || asset.description;
-  const facts = { Terms: meaning?.terms, Steward: meaning?.stewards, Labels: meaning?.labels };
+  const terms = picture.meanings.filter((it) => covers(it.asset)).flatMap((it) => it.terms);
+  const facts = {
+    Terms: [...new Map(terms.map((term) => [term.id, term])).values()],
+    Steward: meaning?.stewards,
+    Labels: meaning?.labels,
+  };
   return (
     <>
       <p className="muted small prose">{[placeOf(asset), asset.data_type].filter(Boolean).join(" · ")}</p>

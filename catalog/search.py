@@ -12,7 +12,7 @@ from django.db.models.functions import Length
 from catalog import bulk
 from catalog.asset_types import ASSET_TYPES, Part, types_playing
 from catalog.assets import AssetView, load_in_order
-from catalog.models import Entry, SearchWord
+from catalog.models import Entry, Note, SearchWord
 from catalog.versioning import Moment
 from catalog.words import LONGEST_NAME, search_name, words
 
@@ -30,11 +30,12 @@ def index_names(names: Iterable[tuple[str, Sequence[str]]]) -> None:
     bulk.insert(SearchWord, ("name", "word"), sorted(pairs.difference(indexed.values_list("name", "word"))))
 
 
-def search(text: str, moment: Moment, limit: int = 50, asset_type: str = "") -> list[AssetView]:
+def search(text: str, moment: Moment, limit: int = 50, types: Sequence[str] = ()) -> list[AssetView]:
     entries = Entry.objects.at(moment)
-    if asset_type:
-        entries = entries.filter(type=asset_type)
-    found: dict[int, AssetView] = {}
+    if types:
+        entries = entries.filter(type__in=types)
+    concepts = _concepts(words(text), moment)
+    found = {concept.id: concept for concept in concepts if not types or concept.type in types}
     for hits in _hits(text, entries, moment, limit):
         found |= {hit.id: hit for hit in hits if hit.id not in found}
         if len(found) >= limit:
@@ -51,8 +52,10 @@ def named(name: str, moment: Moment) -> list[AssetView]:
     last_parts = {search_name(as_type, name[start:]) for start in starts for as_type in ("file", "table")}
     entries = Entry.objects.at(moment).filter(search_name__among=last_parts)
     tail = re.compile(rf"(?:^|[./]){re.escape(_slashed(name))}$")
-    for group in (entries.exclude(type__in=[*BACKSTAGE, "stage"]), entries):
-        candidates = load_in_order(group.values_list("asset_id", flat=True), moment)
+    ids = entries.values_list("asset_id", flat=True)
+    concepts = (id for id, its in _concept_names(moment) if search_name("term", its) in last_parts)
+    for group in (ids.exclude(type__in=[*BACKSTAGE, "stage"]), concepts, ids):
+        candidates = load_in_order(group, moment)
         if matches := [asset for asset in candidates if tail.search(_slashed(asset.dotted))]:
             whole_parts = [asset for asset in matches if _ends_with_parts(asset, name)]
             matches = whole_parts or matches
@@ -61,6 +64,16 @@ def named(name: str, moment: Moment) -> list[AssetView]:
                 as_spelled or matches, key=lambda asset: (ASSET_TYPES[asset.type].search_rank, asset.path)
             )
     return []
+
+
+def _concept_names(moment: Moment) -> Iterator[tuple[int, str]]:
+    yield from Note.objects.at(moment).filter(field="name").values_list("subject", "text")
+
+
+def _concepts(wanted: list[str], moment: Moment) -> list[AssetView]:
+    names = sorted(_concept_names(moment), key=lambda pair: len(pair[1])) if wanted else []
+    ids = (id for id, name in names if all(word in search_name("term", name) for word in wanted))
+    return load_in_order(ids, moment)
 
 
 def _slashed(text: str) -> str:

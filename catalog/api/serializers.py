@@ -113,7 +113,7 @@ class AssetQuerySerializer(Shape):
 class SearchQuerySerializer(Shape):
     q = s.CharField(allow_blank=True, max_length=500)
     limit = s.IntegerField(default=50, min_value=1, max_value=1000)
-    type = s.CharField(default="", allow_blank=True)
+    type = s.ListField(child=s.CharField(), default=list, help_text="Only these types.")
 
 
 class DocumentQuerySerializer(Shape):

@@ -35,13 +35,13 @@ def estate(catalog, toy_reader):
     ],
 )
 def test_the_wanted_hits_come_first(estate, text, first):
-    hits = [".".join(hit.path[-2:]) for hit in search(text, estate.revision)]
+    hits = [".".join(hit.path[-2:]) for hit in search(text, estate.moment())]
     assert sorted(hits[: len(first)]) == sorted(first)
 
 
 @pytest.mark.parametrize("text", ["", "  ", "%", "_", "' OR 1=1 --", "zebra"])
 def test_text_that_names_nothing_finds_nothing(estate, text):
-    assert search(text, estate.revision) == []
+    assert search(text, estate.moment()) == []
 
 
 @pytest.mark.parametrize(
@@ -55,8 +55,14 @@ def test_text_that_names_nothing_finds_nothing(estate, text):
     ],
 )
 def test_a_name_is_a_tail_of_a_path(estate, name, paths):
-    assert [asset.dotted for asset in named(name, estate.revision)] == paths
+    assert [asset.dotted for asset in named(name, estate.moment())] == paths
 
 
 def test_stored_columns_hide_link_columns_of_the_same_name(estate):
-    assert [asset.type for asset in named("payment_amount_usd", estate.revision)] == ["column"] * 3
+    assert [asset.type for asset in named("payment_amount_usd", estate.moment())] == ["column"] * 3
+
+
+def test_concepts_are_found_by_name_and_type(estate):
+    term = estate.concept("term", "Payment Amount", parent=estate.concept("category", "Payments"))
+    assert search("payment am", estate.moment(), types=["term", "label"])[0].id == term
+    assert [asset.id for asset in named("payments.payment amount", estate.moment())] == [term]

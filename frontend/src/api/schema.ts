@@ -3407,7 +3407,7 @@ export interface operations {
                  *     * `downstream` - downstream
                  */
                 direction: "upstream" | "downstream";
-                /** @description Up to 1000 tables and files, ungrouped. */
+                /** @description Up to 1500 tables and files, ungrouped. */
                 everything?: boolean;
                 /** @description `BOX` or `BOX.GROUP`, from `beyond`. Each adds the next few; repeat it for more. */
                 expand?: string[];
@@ -4552,7 +4552,8 @@ export interface operations {
             query: {
                 limit?: number;
                 q: string;
-                type?: string;
+                /** @description Only these types. */
+                type?: string[];
             };
             header?: never;
             path?: never;

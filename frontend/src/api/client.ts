@@ -5,7 +5,7 @@ import type { paths } from "./schema";
 export class ApiError extends Error {
   constructor(
     readonly status: number,
-    body: unknown,
+    readonly body: unknown,
   ) {
     super(sentences(body).join(" ") || `The server answered with status ${status}.`);
   }

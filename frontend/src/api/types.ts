@@ -43,3 +43,16 @@ export type DropAnswer = Schemas["DropAnswer"];
 export type Dropping = Schemas["Dropping"];
 export type Impact = Schemas["Impact"];
 export type Supply = Schemas["Supply"];
+
+export type Change = Schemas["Change"];
+export type ConceptType = Schemas["ConceptTypeEnum"];
+export type Conflict = Schemas["Conflict"];
+export type Draft = Schemas["Draft"];
+export type DraftDetail = Schemas["DraftDetail"];
+export type Edit = Schemas["Edit"];
+export type Field = Schemas["Field"];
+export type ListedConcept = Schemas["ListedConcept"];
+export type NewEdit = Schemas["NewEditRequest"];
+export type Notes = Schemas["Notes"];
+export type Submitted = Schemas["Submitted"];
+export type Value = Schemas["Value"];

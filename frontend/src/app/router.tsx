@@ -8,6 +8,8 @@ import { WelcomePage } from "@/features/account/WelcomePage";
 import { AssetPage } from "@/features/assets/AssetPage";
 import { BrowseLayout, BrowsePage } from "@/features/browse/BrowsePage";
 import { DocumentPage } from "@/features/documents/DocumentPage";
+import { GlossaryLayout } from "@/features/glossary/Layout";
+import { GLOSSARY_ROUTES } from "@/features/glossary/routes";
 import { ImportPage } from "@/features/imports/ImportPage";
 import { HomePage } from "@/features/search/HomePage";
 import { UsersPage } from "@/features/users/UsersPage";
@@ -57,6 +59,7 @@ export const router = createBrowserRouter([
               { path: "assets/:id", Component: AssetPage },
             ],
           },
+          { path: "glossary", Component: GlossaryLayout, children: GLOSSARY_ROUTES },
           { path: "assets/:id/lineage", Component: LineagePage },
           { path: "documents/:id", Component: DocumentPage },
           { path: "drop", Component: DropPage },

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { number } from "./format";
 import { useTitle } from "./hooks";
 
-export type Tone = "plain" | "accent" | "process" | "good" | "warn" | "bad";
+export type Tone = "plain" | "accent" | "process" | "concept" | "good" | "warn" | "bad";
 type Parent = { children: ReactNode };
 
 export function PageHead({

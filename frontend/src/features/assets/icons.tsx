@@ -9,8 +9,10 @@ import {
   IconArrowsSort,
   IconArrowsSplit,
   IconBolt,
+  IconBook2,
   IconBox,
   IconBriefcase,
+  IconCategory,
   IconCirclesRelation,
   IconCloudUpload,
   IconCode,
@@ -31,6 +33,8 @@ import {
   IconFilter,
   IconFolder,
   IconFolders,
+  IconForms,
+  IconGavel,
   IconGitFork,
   IconGitMerge,
   IconHistory,
@@ -53,14 +57,19 @@ import {
   IconSchema,
   IconServer,
   IconServer2,
+  IconShieldCheck,
   IconSitemap,
   IconSparkles,
   IconStack2,
   IconSum,
   IconTable,
   IconTableImport,
+  IconTag,
   IconTemplate,
   IconTerminal2,
+  IconTimelineEvent,
+  IconUserCircle,
+  IconUsersGroup,
   IconVariable,
 } from "@tabler/icons-react";
 import { Tile, type Tone } from "@/ui/parts";
@@ -96,6 +105,14 @@ const TYPES: Record<string, [Icon, Tone]> = {
   parameter_set: [IconAdjustmentsHorizontal, "plain"],
   table_definition: [IconTemplate, "plain"],
   definition_column: [IconColumns3, "plain"],
+  term: [IconBook2, "concept"],
+  category: [IconCategory, "concept"],
+  policy: [IconShieldCheck, "concept"],
+  rule: [IconGavel, "concept"],
+  business_process: [IconTimelineEvent, "concept"],
+  label: [IconTag, "concept"],
+  steward: [IconUserCircle, "concept"],
+  attribute: [IconForms, "plain"],
 };
 
 const KINDS: Record<string, Icon> = {
@@ -133,6 +150,7 @@ const KINDS: Record<string, Icon> = {
   trigger: IconBolt,
   "materialized view": IconEyeTable,
   "external table": IconTableImport,
+  group: IconUsersGroup,
 };
 
 const ACTIVITIES: Record<string, Icon> = {

@@ -143,6 +143,7 @@ function Untraced({ table, picture, question }: AssetProps & { table: Asset }) {
   const query = useAssets({ parent: table.id });
   const traced = new Set([
     ...picture.starts,
+    ...picture.gaps.flatMap(({ assets }) => assets),
     ...picture.edges.flatMap(({ source, target }) => [source, target]),
   ]);
   return (

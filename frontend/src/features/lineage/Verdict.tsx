@@ -47,8 +47,8 @@ function Findings({ report, question }: { report: Lineage; question: Question })
           <span key={asset.id} className="row" title={placeOf(asset)}>
             {index === 0 && (
               <span className="muted">
-                {total > 1 && `${number(total)} `}
-                {ENDS[report.direction].toLowerCase()}:
+                {ENDS[report.direction]}
+                {total > 1 && ` (${number(total)})`}
               </span>
             )}
             <AssetLink asset={asset} label={names.label(asset)} />

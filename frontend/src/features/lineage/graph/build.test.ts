@@ -163,6 +163,12 @@ describe("the graph", () => {
     ]);
   });
 
+  it("marks a gap on a column that no edge names", () => {
+    const gaps = [{ assets: [levy.id] }] as Picture["gaps"];
+    const rows = boxOf(graphOf(report([edge(orders, sales)], { gaps })), "SALES")?.rows;
+    expect(rows?.map((row) => [row.title, row.gap])).toEqual([["LEVY", true]]);
+  });
+
   it("orders columns as they are declared", () => {
     const table = asset("table", "RATES");
     const columns = [3, 1, 2].map((position) =>

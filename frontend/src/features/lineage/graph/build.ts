@@ -143,6 +143,10 @@ export function buildGraph(picture: Picture, names: Lookup, business = false): G
   for (const asset of picture.starts.map(names.asset))
     if (names.part(names.holder(asset)) === "store") place(asset, null);
 
+  // So is a column that a gap puts in doubt, though no edge names it.
+  for (const asset of [...gaps].map(names.asset))
+    if (boxes.has(`a${names.holder(asset).id}`)) place(asset, null);
+
   /** A job is drawn before each table that it writes; an open one gets a box of its own in each frame. */
   const drawn = groupBy(boxes.values(), (box) => (box.frame?.job ?? box.asset).id);
   function headsOf(process: Asset): Box[] {

@@ -58,13 +58,17 @@ export function copyInto(whole: Placed, part: Placed, by: Point) {
     );
 }
 
-/** The middle of the first slant, where a wire has parted from those that start with it; else of its longest stretch. */
+/** The middle of a wire's first slant to the right, where it has parted from others; else of its longest level. */
 export function midway(points: Point[]): Point {
-  const stretches = points.slice(1).map((_, index) => boundsOf(points.slice(index, index + 2)));
-  const slant = stretches.find(({ width, height }) => width > 30 && height > 0);
-  const { x, y, width, height } =
-    slant ?? stretches.reduce((one, other) => (other.width > one.width ? other : one));
-  return { x: x + width / 2 - 4, y: y + height / 2 };
+  const stretches = points.slice(1).map((to, index) => {
+    const from = points[index] as Point;
+    return { ...from, run: to.x - from.x, rise: to.y - from.y };
+  });
+  const level = ({ run, rise }: { run: number; rise: number }) => (rise ? 0 : Math.abs(run));
+  const { x, y, run, rise } =
+    stretches.find(({ run, rise }) => run > 30 && rise) ??
+    stretches.reduce((one, other) => (level(other) > level(one) ? other : one));
+  return { x: x + run / 2 - 4, y: y + rise / 2 };
 }
 
 /** An SVG path that flows from point to point, and turns back between two that are one above the other. */

@@ -108,7 +108,7 @@ function tie(one: Item | undefined, other: Item | undefined, oneY: number, other
 
 /** Sweeps to and fro, and puts each item as near as it can be to level with its neighbours. */
 function order(columns: Column[]) {
-  const middle = (it: Item): number => (it.under ? middle(it.under) + 0.001 : it.wanted + it.height / 2);
+  const middle = (it: Item) => it.wanted + it.height / 2;
   function sweep(side: 0 | 1, sorting: boolean) {
     for (const { items } of side ? columns.toReversed() : columns) {
       for (const it of items) {
@@ -119,7 +119,12 @@ function order(columns: Column[]) {
         else it.wanted = levels.sort((one, other) => one - other)[(levels.length - 1) >> 1] ?? 0;
       }
       for (const it of items) if (it.under) it.wanted = it.under.wanted + it.under.height + SPACE.boxes;
-      if (sorting) items.sort((one, other) => middle(one) - middle(other));
+      if (sorting) {
+        const below = groupBy(items, (it) => it.under);
+        const free = (below.get(undefined) ?? []).sort((one, other) => middle(one) - middle(other));
+        items.length = 0;
+        for (const it of free) items.push(it, ...(below.get(it) ?? []));
+      }
       stack(items);
     }
   }

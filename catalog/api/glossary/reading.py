@@ -14,13 +14,13 @@ from rest_framework.response import Response
 
 from catalog.api.base import CatalogView, PagedView
 from catalog.api.glossary import serializers as shapes
-from catalog.assets import load_in_order
+from catalog.assets import load_assets, load_in_order
 from catalog.glossary.changes import values_of
 from catalog.glossary.describing import Names
 from catalog.glossary.editing import review_is_on
 from catalog.glossary.fields import fields_at
 from catalog.glossary.review import describe_drafts
-from catalog.meanings import meanings
+from catalog.meanings import meanings, pointing_at
 from catalog.models import FIRST_CONCEPT, Concept, Draft, DraftStatus, Note
 from catalog.versioning import Moment
 
@@ -82,11 +82,14 @@ class ConceptsView(PagedView):
             {(id, field): n for id, field, n in ties.values_list("target", "field").annotate(Count("id"))}
         )
         stewards = {id: it.stewards for id, it in meanings(concepts, self.moment).items()}
+        rules = pointing_at(ids, "policies", self.moment)
+        known = load_assets((rule for its in rules.values() for rule in its), self.moment)
         return [
             {
                 **concept.as_json(),
                 "children": counts[concept.id, "parent"],
-                "assigned": sum(counts[concept.id, field] for field in ("terms", "labels", "stewards")),
+                "assigned": sum(counts[concept.id, field] for field in ("terms", "labels", "stewards", "rules")),
+                "rules": [known[id].crumb() for id in rules.get(concept.id, ()) if id in known],
                 "stewards": [steward.crumb() for steward in stewards.get(concept.id, ())],
             }
             for concept in concepts
@@ -107,6 +110,14 @@ class NotesView(CatalogView):
             name: [names.value(it) for it in its if not names.is_deleted(it)] for name, its in values.items()
         }
         meaning = None if shown.get("stewards") else meanings([asset], self.moment).get(asset.id)
+        stewards = meaning.stewards if meaning else []
+        givers = set(
+            notes.filter(
+                subject__among=[it.id for it in asset.ancestors],
+                field="stewards",
+                target__among=[it.id for it in stewards],
+            ).values_list("subject", flat=True)
+        )
         ties = dict(
             undeleted(notes.filter(target=asset.id), self.moment).values_list("field").annotate(Count("id"))
         )
@@ -117,7 +128,8 @@ class NotesView(CatalogView):
         return Response(
             {
                 "values": {name: its for name, its in shown.items() if its},
-                "inherited_stewards": [steward.crumb() for steward in meaning.stewards] if meaning else [],
+                "inherited_stewards": [steward.crumb() for steward in stewards],
+                "inherited_from": next((it.crumb() for it in reversed(asset.ancestors) if it.id in givers), None),
                 "ties": [
                     {"field": name, "label": field.inverse, "count": ties[name]}
                     for name, field in fields.items()

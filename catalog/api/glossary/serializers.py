@@ -88,6 +88,7 @@ class DraftDetailSerializer(DraftSerializer):
 class NotesSerializer(Shape):
     values = s.DictField(child=ValueSerializer(many=True), help_text="By field; empty ones are left out.")
     inherited_stewards = CrumbSerializer(many=True, help_text="When it has none of its own.")
+    inherited_from = CrumbSerializer(allow_null=True)
     ties = TiesSerializer(many=True, help_text="How many assets name it, by field.")
     comments = CommentSerializer(many=True)
     drafts = DraftSerializer(many=True, help_text="The open ones that change it, with only its own changes.")
@@ -95,8 +96,9 @@ class NotesSerializer(Shape):
 
 class ListedConceptSerializer(AssetSerializer):
     children = s.IntegerField()
-    assigned = s.IntegerField(help_text="The assets that have it as a term, label or steward.")
+    assigned = s.IntegerField(help_text="The assets that have it as a term, label, steward or rule.")
     stewards = CrumbSerializer(many=True)
+    rules = CrumbSerializer(many=True, help_text="A policy's.")
 
 
 class EditSerializer(Shape):
@@ -183,8 +185,10 @@ class TiedQuerySerializer(Shape):
 
 class DraftQuerySerializer(Shape):
     status = s.ChoiceField(DRAFT_STATUSES, required=False)
+    author = s.CharField(required=False, max_length=255)
     steward = IdField(required=False, help_text="Only those that change what this steward looks after.")
 
 
 class EditQuerySerializer(Shape):
     subject = IdField(required=False, help_text="Only the edits of this asset, with only its own changes.")
+    deleting = s.BooleanField(default=False, help_text="Only those that deleted a concept that is still gone.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, OuterRef
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import PermissionDenied
@@ -54,9 +54,14 @@ class EditsView(PagedView, EditingView):
     def get(self, request: Request) -> Response:
         """Published edits, newest first."""
         wanted = self.query(shapes.EditQuerySerializer)
+        deleting = wanted.pop("deleting")
         notes = Note.objects.filter(**wanted).exclude(field="comments")
         touching = Exists(notes.filter(edit=OuterRef("id"))) | Exists(notes.filter(ended_by=OuterRef("id")))
         edits = Edit.objects.filter(touching, time__lte=self.moment.time).order_by("-id")
+        if deleting:
+            names = notes.filter(field="name", valid_from__lte=self.moment.time)
+            last = names.values("subject").annotate(last=Max("id")).values("last")
+            edits = edits.filter(id__in=names.filter(id__in=last).values("ended_by"))
         return self.page(edits, lambda page: self._described(page, wanted))
 
     def _described(self, edits: list[Edit], wanted: dict[str, int]) -> list[dict[str, Any]]:

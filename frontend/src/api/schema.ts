@@ -1885,9 +1885,11 @@ export interface components {
             /** @description Of a term: candidate, accepted, standard, deprecated. */
             status: string;
             children: number;
-            /** @description The assets that have it as a term, label or steward. */
+            /** @description The assets that have it as a term, label, steward or rule. */
             assigned: number;
             stewards: components["schemas"]["Crumb"][];
+            /** @description A policy's. */
+            rules: components["schemas"]["Crumb"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         ManualLink: {
@@ -1992,6 +1994,7 @@ export interface components {
             };
             /** @description When it has none of its own. */
             inherited_stewards: components["schemas"]["Crumb"][];
+            inherited_from: components["schemas"]["Crumb"] | null;
             /** @description How many assets name it, by field. */
             ties: components["schemas"]["Ties"][];
             comments: components["schemas"]["Comment"][];
@@ -3860,6 +3863,7 @@ export interface operations {
     drafts_list: {
         parameters: {
             query?: {
+                author?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
@@ -4039,6 +4043,8 @@ export interface operations {
     edits_list: {
         parameters: {
             query?: {
+                /** @description Only those that deleted a concept that is still gone. */
+                deleting?: boolean;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */

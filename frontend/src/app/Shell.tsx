@@ -2,7 +2,7 @@ import "./shell.css";
 import { ActionIcon, Menu, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
 import { IconLogout, IconMoon, IconSun, IconUser } from "@tabler/icons-react";
 import { Suspense } from "react";
-import { Link, Navigate, NavLink, Outlet, useLocation } from "react-router";
+import { Link, Navigate, Outlet, useLocation } from "react-router";
 import { useTypeOf } from "@/api/queries";
 import type { User } from "@/api/types";
 import { useSession, useSignOut } from "@/features/account/session";
@@ -10,16 +10,7 @@ import { RelinkStatus } from "@/features/fixes/RelinkStatus";
 import { SearchBox } from "@/features/search/SearchBox";
 import { Brand } from "@/ui/Brand";
 import { Loaded, Loading } from "@/ui/states";
-
-const SECTIONS = [
-  { to: "/browse", label: "Browse", admin: false },
-  { to: "/gaps", label: "Gaps", admin: false },
-  { to: "/links", label: "Links", admin: false },
-  { to: "/drop", label: "Can we drop?", admin: false },
-  { to: "/imports", label: "Imports", admin: true },
-  { to: "/rules", label: "Rules", admin: true },
-  { to: "/users", label: "Users", admin: true },
-];
+import { Sections } from "./Sections";
 
 /** Lets only the signed-in through to the pages below it. */
 export function Shell() {
@@ -49,13 +40,7 @@ function Frame({ user }: { user: User }) {
         <Link to="/" className="brand">
           <Brand />
         </Link>
-        <nav aria-label="Sections">
-          {SECTIONS.filter(({ admin }) => !admin || user.role === "admin").map(({ to, label }) => (
-            <NavLink key={to} to={to}>
-              {label}
-            </NavLink>
-          ))}
-        </nav>
+        <Sections />
         {pathname !== "/" && <SearchBox />}
         <div className="row">
           <SchemeSwitch />
@@ -63,7 +48,7 @@ function Frame({ user }: { user: User }) {
         </div>
       </header>
       {/* The key starts each section at its top, and keeps the tree as it is between assets. */}
-      <main key={pathname.replace(/^\/(browse|assets\/\d+)$/, "tree")}>
+      <main key={pathname.replace(/^\/(browse|glossary.*|assets\/\d+)$/, "tree")}>
         <Suspense fallback={<Loading />}>
           <Outlet />
         </Suspense>

@@ -8,7 +8,6 @@ import { WelcomePage } from "@/features/account/WelcomePage";
 import { AssetPage } from "@/features/assets/AssetPage";
 import { BrowseLayout, BrowsePage } from "@/features/browse/BrowsePage";
 import { DocumentPage } from "@/features/documents/DocumentPage";
-import { GlossaryLayout } from "@/features/glossary/Layout";
 import { GLOSSARY_ROUTES } from "@/features/glossary/routes";
 import { ImportPage } from "@/features/imports/ImportPage";
 import { HomePage } from "@/features/search/HomePage";
@@ -57,9 +56,9 @@ export const router = createBrowserRouter([
             children: [
               { path: "browse", Component: BrowsePage },
               { path: "assets/:id", Component: AssetPage },
+              { path: "glossary", children: GLOSSARY_ROUTES },
             ],
           },
-          { path: "glossary", Component: GlossaryLayout, children: GLOSSARY_ROUTES },
           { path: "assets/:id/lineage", Component: LineagePage },
           { path: "documents/:id", Component: DocumentPage },
           { path: "drop", Component: DropPage },

@@ -28,12 +28,22 @@ export function PageHead({
   );
 }
 
-export function Section({ title, count, children }: Parent & { title: string; count?: number }) {
+export function Section({
+  title,
+  count,
+  action,
+  children,
+}: Parent & { title: string; count?: number; action?: ReactNode }) {
   return (
     <section className="stack" aria-label={title}>
       <div className="row">
         <h2>{title}</h2>
         {count !== undefined && <Tag>{number(count)}</Tag>}
+        {action && (
+          <div className="row wrap grow" style={{ justifyContent: "end" }}>
+            {action}
+          </div>
+        )}
       </div>
       {children}
     </section>

@@ -1,11 +1,10 @@
-import { Button } from "@mantine/core";
-import { IconArrowLeft, IconArrowRight } from "@tabler/icons-react";
 import { lazy, Suspense } from "react";
-import { Link } from "react-router";
 import { useTypeOf } from "@/api/queries";
 import type { AssetDetail, Part } from "@/api/types";
 import { EvidenceLink, SourceLines } from "@/features/documents/SourceLines";
 import { EXCLUDABLE, ExclusionBanner, ExclusionOffer } from "@/features/fixes/Exclusion";
+import { AssetNotes } from "@/features/glossary/AssetNotes";
+import { ConceptPage } from "@/features/glossary/ConceptPage";
 import { ChangedSinceCompiled, Instances, Passes } from "@/features/jobs/JobFacts";
 import { Parameters } from "@/features/jobs/Parameters";
 import { Runs } from "@/features/jobs/Runs";
@@ -20,7 +19,7 @@ import { Children } from "./AssetTable";
 import { factsOf, structured } from "./attributes";
 import { Definition, Signature } from "./Definition";
 import { AssetTile } from "./icons";
-import { Breadcrumbs, lineageUrl, QUESTIONS, VIRTUAL, VirtualTag } from "./links";
+import { Breadcrumbs, LineageButtons, VIRTUAL, VirtualTag } from "./links";
 import { NAMED_BY_KIND, sortOf } from "./names";
 import { Usage } from "./Usage";
 
@@ -30,7 +29,15 @@ const WITHOUT_LINEAGE: Part[] = ["group", "design"];
 const WITH_USAGE: Part[] = ["store", "member", "process", "step"];
 
 export function AssetPage() {
-  return <AddressedAsset page={Detail} />;
+  return <AddressedAsset page={OfItsSort} />;
+}
+
+function OfItsSort({ asset }: { asset: AssetDetail }) {
+  return useTypeOf()(asset.type).part === "concept" ? (
+    <ConceptPage asset={asset} />
+  ) : (
+    <Detail asset={asset} />
+  );
 }
 
 function Detail({ asset }: { asset: AssetDetail }) {
@@ -106,26 +113,9 @@ function Heading({ asset }: { asset: AssetDetail }) {
             {asset.virtual && <VirtualTag />}
           </div>
         </div>
-        {!WITHOUT_LINEAGE.includes(part) && (
-          <div className="row wrap">
-            <Button
-              component={Link}
-              to={lineageUrl(asset.id, "upstream")}
-              leftSection={<IconArrowLeft size={16} />}
-            >
-              {QUESTIONS.upstream}
-            </Button>
-            <Button
-              component={Link}
-              to={lineageUrl(asset.id, "downstream")}
-              rightSection={<IconArrowRight size={16} />}
-            >
-              {QUESTIONS.downstream}
-            </Button>
-          </div>
-        )}
+        {!WITHOUT_LINEAGE.includes(part) && <LineageButtons id={asset.id} />}
       </div>
-      {asset.description && <p className="prose">{asset.description}</p>}
+      <AssetNotes asset={asset} />
     </div>
   );
 }

@@ -1,4 +1,5 @@
-import { IconChevronRight, IconCircleDashed } from "@tabler/icons-react";
+import { Button } from "@mantine/core";
+import { IconArrowLeft, IconArrowRight, IconChevronRight, IconCircleDashed } from "@tabler/icons-react";
 import { Fragment } from "react";
 import { Link } from "react-router";
 import type { Asset, Crumb, Direction } from "@/api/types";
@@ -26,10 +27,29 @@ export function AssetLink({ asset, label }: { asset: Crumb & Sort; label?: strin
   );
 }
 
-export function Breadcrumbs({ asset }: { asset: Asset }) {
+export function LineageButtons({ id }: { id: number }) {
+  return (
+    <div className="row wrap">
+      <Button component={Link} to={lineageUrl(id, "upstream")} leftSection={<IconArrowLeft size={16} />}>
+        {QUESTIONS.upstream}
+      </Button>
+      <Button component={Link} to={lineageUrl(id, "downstream")} rightSection={<IconArrowRight size={16} />}>
+        {QUESTIONS.downstream}
+      </Button>
+    </div>
+  );
+}
+
+export function Breadcrumbs({
+  asset,
+  top = { to: "/browse", title: "Catalog" },
+}: {
+  asset: Asset;
+  top?: { to: string; title: string };
+}) {
   return (
     <nav className="crumbs" aria-label="Breadcrumbs">
-      <Link to="/browse">Catalog</Link>
+      <Link to={top.to}>{top.title}</Link>
       {asset.ancestors.map((crumb) => (
         <Fragment key={crumb.id}>
           <IconChevronRight size={12} aria-hidden />

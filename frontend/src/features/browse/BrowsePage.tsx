@@ -1,24 +1,37 @@
 import "./browse.css";
 
+import { Suspense } from "react";
 import { Outlet, useLocation, useSearchParams } from "react-router";
 import { useAsset, useAssets, useTypeOf } from "@/api/queries";
 import { AssetTable } from "@/features/assets/AssetTable";
+import { GlossaryNav, isInGlossary } from "@/features/glossary/Layout";
 import { CatalogCounts } from "@/features/search/CatalogCounts";
 import { useIdParam } from "@/ui/hooks";
 import { PageHead } from "@/ui/parts";
+import { Loading } from "@/ui/states";
 import { Branch } from "./Tree";
 
 export function BrowseLayout() {
-  const { data: asset } = useAsset(useIdParam());
+  const { pathname } = useLocation();
+  const id = useIdParam();
+  const { data: asset } = useAsset(pathname.startsWith("/assets/") ? id : 0);
   const trail = asset ? [...asset.ancestors, asset].map(({ id }) => id) : [];
   return (
     <div className="browse">
-      <nav className="tree" aria-label="Catalog tree">
-        <Branch trail={trail} />
-      </nav>
+      {isInGlossary(pathname) ? (
+        <GlossaryNav>
+          <Branch trail={trail} glossary />
+        </GlossaryNav>
+      ) : (
+        <nav className="tree" aria-label="Catalog tree">
+          <Branch trail={trail} glossary={false} />
+        </nav>
+      )}
       {/* The key starts each page at its top. */}
-      <div className="grow" key={useLocation().pathname}>
-        <Outlet />
+      <div className="grow" key={pathname}>
+        <Suspense fallback={<Loading />}>
+          <Outlet />
+        </Suspense>
       </div>
     </div>
   );

@@ -1,8 +1,9 @@
 import { IconChevronRight } from "@tabler/icons-react";
 import { useEffect, useState } from "react";
 import { Link } from "react-router";
-import { useAssets, useTypeOf } from "@/api/queries";
-import type { ListedAsset } from "@/api/types";
+import { api, unwrap } from "@/api/client";
+import { usePaged, useTypeOf } from "@/api/queries";
+import type { Asset } from "@/api/types";
 import { AssetIcon } from "@/features/assets/icons";
 import { assetUrl } from "@/features/assets/links";
 import { shortName } from "@/features/assets/names";
@@ -10,9 +11,23 @@ import { Loaded, ShowMore } from "@/ui/states";
 
 const reveal = (row: HTMLElement | null) => row?.scrollIntoView({ block: "nearest" });
 
-/** One level of the tree. `trail` holds the ids from this level down to the open asset. */
-export function Branch({ parent, trail }: { parent?: number; trail: number[] }) {
-  const query = useAssets(parent ? { parent } : { root: true });
+type Node = Asset & { children: number };
+/** `trail` holds the ids from this level down to the open asset. */
+type Place = { trail: number[]; glossary: boolean };
+
+function useLevel(parent: number | undefined, glossary: boolean) {
+  const level = parent ? { parent } : { root: true };
+  return usePaged<Node>(["tree", glossary, parent], (window) => {
+    const query = { ...level, ...window };
+    return glossary
+      ? unwrap(api.GET("/api/v1/concepts/", { params: { query: { ...query, type: ["category", "term"] } } }))
+      : unwrap(api.GET("/api/v1/assets/", { params: { query } }));
+  });
+}
+
+/** One level of the catalog's tree, or of the glossary's. */
+export function Branch({ parent, trail, glossary }: Place & { parent?: number }) {
+  const query = useLevel(parent, glossary);
   const [wanted] = trail;
   const { data, hasNextPage, isFetching, isError, fetchNextPage } = query;
   useEffect(() => {
@@ -24,7 +39,7 @@ export function Branch({ parent, trail }: { parent?: number; trail: number[] }) 
       {({ rows }) => (
         <ul>
           {rows.map((asset) => (
-            <Twig key={asset.id} asset={asset} trail={asset.id === wanted ? trail : []} />
+            <Twig key={asset.id} asset={asset} trail={asset.id === wanted ? trail : []} glossary={glossary} />
           ))}
           {rows.length === 0 && <li className="padded muted">Nothing here yet.</li>}
           {hasNextPage && (
@@ -38,9 +53,9 @@ export function Branch({ parent, trail }: { parent?: number; trail: number[] }) 
   );
 }
 
-function Twig({ asset, trail }: { asset: ListedAsset; trail: number[] }) {
+function Twig({ asset, trail, glossary }: Place & { asset: Node }) {
   const { label } = useTypeOf()(asset.type);
-  const root = asset.ancestors.length === 0;
+  const root = !glossary && asset.ancestors.length === 0;
   const [open, setOpen] = useState(root);
   const destination = trail.at(-1);
   const current = destination === asset.id;
@@ -74,7 +89,7 @@ function Twig({ asset, trail }: { asset: ListedAsset; trail: number[] }) {
           {root && <span className="muted small">{label}</span>}
         </Link>
       </div>
-      {open && asset.children > 0 && <Branch parent={asset.id} trail={trail.slice(1)} />}
+      {open && asset.children > 0 && <Branch parent={asset.id} trail={trail.slice(1)} glossary={glossary} />}
     </li>
   );
 }

@@ -1,29 +1,30 @@
 import "./glossary.css";
 import { IconArrowsExchange, IconBulb, IconChecklist, IconHistory } from "@tabler/icons-react";
-import { NavLink, Outlet } from "react-router";
+import type { ReactNode } from "react";
+import { NavLink } from "react-router";
 import { useIsAdmin, useIsSteward } from "@/features/account/session";
 import { look } from "@/features/assets/icons";
 import { number } from "@/ui/format";
 import { useGlossary } from "./queries";
 
-export function GlossaryLayout() {
-  return (
-    <div className="browse">
-      <GlossaryNav />
-      <div className="grow">
-        <Outlet />
-      </div>
-    </div>
-  );
-}
+// The server gives concepts the ids above this, so the sidebar is known before the asset is.
+const FIRST_CONCEPT = 1e9;
 
-export function GlossaryNav() {
+export const isInGlossary = (pathname: string) =>
+  pathname.startsWith("/glossary") || Number(pathname.match(/^\/assets\/(\d+)/)?.[1]) > FIRST_CONCEPT;
+
+export function GlossaryNav({ children }: { children: ReactNode }) {
   const { counts = {}, open_drafts } = useGlossary().data ?? {};
   const [isSteward, isAdmin] = [useIsSteward(), useIsAdmin()];
   const of = (type: string) => ({ icon: look({ type }).icon, count: counts[type] });
   const pages = [
     { to: "", label: "Terms", ...of("term") },
-    { to: "/policies", label: "Policies and rules", ...of("policy") },
+    {
+      to: "/policies",
+      label: "Policies and rules",
+      ...of("policy"),
+      count: (counts.policy ?? 0) + (counts.rule ?? 0),
+    },
     { to: "/stewards", label: "Stewards", ...of("steward") },
     { to: "/processes", label: "Processes", ...of("business_process") },
     { to: "/labels", label: "Labels", ...of("label") },
@@ -46,6 +47,7 @@ export function GlossaryNav() {
           )}
         </NavLink>
       ))}
+      {!!(counts.term || counts.category) && <div className="categories">{children}</div>}
     </nav>
   );
 }

@@ -35,6 +35,7 @@ export function useSubmit<T extends Result>(
     mutationFn: (submission: Submission) => send(submission, conflicts),
     onError(error) {
       const found = conflictsOf(error);
+      if (found.length > 0) refresh();
       const isNew = (old: Change) =>
         !found.some((it) => it.field === old.field && it.subject.asset?.id === old.subject.asset?.id);
       setConflicts([...conflicts.filter(isNew), ...found]);

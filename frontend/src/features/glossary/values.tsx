@@ -1,6 +1,6 @@
 import { Link } from "react-router";
 import { useTypeOf } from "@/api/queries";
-import type { Field, Value } from "@/api/types";
+import type { Asset, Field, Value } from "@/api/types";
 import type { Sort } from "@/features/assets/icons";
 import { AssetIcon } from "@/features/assets/icons";
 import { assetUrl } from "@/features/assets/links";
@@ -29,6 +29,11 @@ export function StatusTag({ status }: { status: string }) {
 /** As the API takes it. */
 export const raw = (value: Value) => value.asset?.id ?? value.text;
 export const textValue = (text: string): Value => ({ text, asset: null, absent: false });
+export const assetValue = (asset: Asset): Value => ({ text: asset.name, asset, absent: false });
+
+/** A column's name says little without its table's. */
+export const nameOf = ({ asset, text }: Value) =>
+  asset?.type === "column" ? asset.path.slice(-2).join(".") : text;
 
 /** Turns a stored choice into the word that people see. */
 export function useWording(field?: Field): (text: string) => string {
@@ -48,10 +53,11 @@ export function Chip({ asset }: { asset: Sort & { id: number; name: string } }) 
   );
 }
 
-export function OneValue({ value: { asset, text, absent }, field }: { value: Value; field?: Field }) {
+export function OneValue({ value, field }: { value: Value; field?: Field }) {
+  const { asset, text, absent } = value;
   const word = useWording(field);
   if (!asset) return <span className={field?.many ? "chip" : "prose"}>{word(text)}</span>;
-  const name = asset.type === "column" ? asset.path.slice(-2).join(".") : asset.name;
+  const name = nameOf(value);
   if (!absent)
     return (
       <span title={placeOf(asset)}>

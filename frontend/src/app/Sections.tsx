@@ -1,0 +1,69 @@
+import { Menu } from "@mantine/core";
+import {
+  IconAdjustmentsHorizontal,
+  IconChevronDown,
+  IconLink,
+  IconTrashX,
+  IconUpload,
+  IconUsers,
+} from "@tabler/icons-react";
+import { Link, useLocation } from "react-router";
+import { useIsAdmin, useIsSteward } from "@/features/account/session";
+import { isInGlossary } from "@/features/glossary/Layout";
+import { useGlossary } from "@/features/glossary/queries";
+import { number } from "@/ui/format";
+import { Tag } from "@/ui/parts";
+
+const TOOLS = [
+  { to: "/drop", label: "Can we drop?", icon: IconTrashX },
+  { to: "/links", label: "Links", icon: IconLink },
+];
+const ADMIN = [
+  { to: "/imports", label: "Imports", icon: IconUpload },
+  { to: "/rules", label: "Rules", icon: IconAdjustmentsHorizontal },
+  { to: "/users", label: "Users", icon: IconUsers },
+];
+
+export function Sections() {
+  const { pathname } = useLocation();
+  const waiting = useGlossary().data?.open_drafts ?? 0;
+  const [isSteward, isAdmin] = [useIsSteward(), useIsAdmin()];
+  const link = (to: string, active = pathname.startsWith(to)) =>
+    ({ to, className: active ? "active" : "", "aria-current": active && "page" }) as const;
+  return (
+    <nav aria-label="Sections">
+      <Link {...link("/browse")}>Browse</Link>
+      <Link {...link("/glossary", isInGlossary(pathname))}>Glossary</Link>
+      <Link {...link("/gaps")}>Gaps</Link>
+      <Group title="Tools" pages={TOOLS} />
+      {isAdmin && <Group title="Admin" pages={ADMIN} />}
+      {isSteward && waiting > 0 && (
+        <Link {...link("/glossary/review", false)}>
+          Drafts <Tag tone="warn">{number(waiting)}</Tag>
+        </Link>
+      )}
+    </nav>
+  );
+}
+
+function Group({ title, pages }: { title: string; pages: typeof TOOLS }) {
+  const { pathname } = useLocation();
+  const active = pages.some(({ to }) => pathname.startsWith(to));
+  return (
+    <Menu position="bottom-start" width={190} shadow="md">
+      <Menu.Target>
+        <button type="button" className={active ? "bare active" : "bare"}>
+          {title}
+          <IconChevronDown size={13} aria-hidden />
+        </button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {pages.map(({ to, label, icon: Glyph }) => (
+          <Menu.Item key={to} component={Link} to={to} leftSection={<Glyph size={15} aria-hidden />}>
+            {label}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

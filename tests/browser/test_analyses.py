@@ -62,7 +62,8 @@ def test_a_report_that_passes_a_gap_says_so(page, address):
 
 def test_a_pasted_list_gets_an_answer_for_each_name(page, check_accessible):
     page.goto("/")
-    page.get_by_role("link", name="Can we drop?").click()
+    page.get_by_role("button", name="Tools", exact=True).click()
+    page.get_by_role("menuitem", name="Can we drop?").click()
     page.get_by_label("Names").fill('Table name\n"dbo"."fx_quotes";\nSANCTIONS_CASES, DIM_BRANCH\tFX_QUOTES')
     page.get_by_role("button", name="Check").click()
     rows = page.locator("tbody tr")

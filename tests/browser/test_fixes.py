@@ -66,7 +66,8 @@ def test_a_value_and_a_mapping_each_join_two_jobs(page, address, check_accessibl
     page.goto(branches["DW_REPORTS"])
     expect(page).to_have_url(branches["FINDW"])
 
-    page.get_by_role("link", name="Rules").click()
+    page.get_by_role("button", name="Admin", exact=True).click()
+    page.get_by_role("menuitem", name="Rules").click()
     fix = page.get_by_role("region", name="All fixes").get_by_role("row", name="DW_REPORTS leads to FINDW")
     expect(fix).to_contain_text("admin")
     check_accessible(page)

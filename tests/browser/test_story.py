@@ -80,7 +80,8 @@ def test_an_upload_becomes_a_picture_and_a_text(new_page, check_accessible, tmp_
 
         whole = next(file for file in files if file.name == "payments.dsx").read_bytes()
         lineage = page.url
-        page.get_by_role("link", name="Imports").click()
+        page.get_by_role("button", name="Admin", exact=True).click()
+        page.get_by_role("menuitem", name="Imports").click()
         dropped = page.evaluate_handle(AS_DROPPED, ["cut.dsx", list(whole[: len(whole) // 2])])
         page.get_by_text("Drop files or folders here").dispatch_event("drop", {"dataTransfer": dropped})
         refused = page.get_by_role("region", name="Refused")

@@ -88,7 +88,9 @@ class ConceptsView(PagedView):
             {
                 **concept.as_json(),
                 "children": counts[concept.id, "parent"],
-                "assigned": sum(counts[concept.id, field] for field in ("terms", "labels", "stewards", "rules")),
+                "assigned": sum(
+                    counts[concept.id, field] for field in ("terms", "labels", "stewards", "rules")
+                ),
                 "rules": [known[id].crumb() for id in rules.get(concept.id, ()) if id in known],
                 "stewards": [steward.crumb() for steward in stewards.get(concept.id, ())],
             }
@@ -129,7 +131,9 @@ class NotesView(CatalogView):
             {
                 "values": {name: its for name, its in shown.items() if its},
                 "inherited_stewards": [steward.crumb() for steward in stewards],
-                "inherited_from": next((it.crumb() for it in reversed(asset.ancestors) if it.id in givers), None),
+                "inherited_from": next(
+                    (it.crumb() for it in reversed(asset.ancestors) if it.id in givers), None
+                ),
                 "ties": [
                     {"field": name, "label": field.inverse, "count": ties[name]}
                     for name, field in fields.items()

@@ -191,4 +191,6 @@ class DraftQuerySerializer(Shape):
 
 class EditQuerySerializer(Shape):
     subject = IdField(required=False, help_text="Only the edits of this asset, with only its own changes.")
-    deleting = s.BooleanField(default=False, help_text="Only those that deleted a concept that is still gone.")
+    deleting = s.BooleanField(
+        default=False, help_text="Only those that deleted a concept that is still gone."
+    )

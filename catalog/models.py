@@ -123,11 +123,12 @@ class Entry(Versioned):
 
 
 class Redirect(Versioned):
-    """A mapping made the asset with `old_key` the same as this one."""
+    """A mapping or a rename made the asset with `old_key` the same as this one."""
 
     document = models.ForeignKey(Document, **unchecked(indexed=True))
     old_key = models.CharField(max_length=24)
     asset = models.ForeignKey(Asset, **unchecked())
+    is_rename = models.BooleanField()
 
     class Meta:
         indexes = [models.Index(fields=["old_key"], name="redirect_key")]
@@ -215,3 +216,5 @@ class DraftChange(models.Model):
     field = models.TextField()
     before = models.JSONField()
     after = models.JSONField()
+    # Its subject, `before` and `after` as drafted, once a merge has changed them.
+    as_written = models.JSONField(null=True)

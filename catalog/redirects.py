@@ -1,37 +1,84 @@
-"""Follows an asset that was merged into another, for old addresses and for what people wrote."""
+"""Follows an asset that was merged into another, or renamed, to what it has become."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterable
+from itertools import chain
 
-from django.apps import apps
-from django.db.models import Q
+from catalog.asset_types import Part
+from catalog.assets import ids_by_key
+from catalog.models import FIRST_CONCEPT, Asset, Entry, Redirect
+from catalog.refs import key_under
+from catalog.versioning import Moment
 
-from catalog.models import Asset, Edit, Entry, Note, Redirect
-from catalog.versioning import Dated, Moment
+# Redirects may lead in a circle.
+MOST_STEPS = 20
 
-BOOKKEEPING = {"id", *(field.attname for field in Dated._meta.fields)}
+
+def absent(assets: Iterable[int | None], when: Moment | int) -> set[int]:
+    """Those of the imported assets that are not in the catalog."""
+    ids = {id for id in assets if id and 0 < id < FIRST_CONCEPT}
+    return ids.difference(
+        Entry.objects.at(when).filter(asset_id__among=ids).values_list("asset_id", flat=True)
+    )
 
 
 def successors(gone: Collection[int], when: Moment | int) -> dict[int, int]:
     """What each asset that is not in the catalog has become, if anything."""
-    parents = dict(Asset.objects.filter(id__among=gone).values_list("id", "parent_id"))
-    moved = _moved({*parents, *filter(None, parents.values())}, when)
-    # A column goes where its table went.
-    tables = {id: moved[parent] for id, parent in parents.items() if parent in moved and id not in moved}
-    last_names = Entry.objects.filter(asset_id__among=tables).order_by("added")
-    columns = Entry.objects.at(when).filter(holder_id__among=set(tables.values()))
-    by_name = {(it.holder_id, it.name.casefold()): it.asset_id for it in columns}
-    for id, name in dict(last_names.values_list("asset_id", "name")).items():
-        if column := by_name.get((tables[id], name.casefold())):
-            moved[id] = column
-    return {id: moved[id] for id in gone if id in moved}
+    found: dict[int, int] = {}
+    under_way = {id: id for id in gone}
+    for _ in range(MOST_STEPS):
+        if not under_way:
+            break
+        steps = _steps(set(under_way.values()), when)
+        unfinished = absent(steps.values(), when)
+        reached = {id: steps[at] for id, at in under_way.items() if at in steps}
+        under_way = {id: at for id, at in reached.items() if at in unfinished}
+        found |= {id: at for id, at in reached.items() if at not in unfinished}
+    return found | _groups_moved(set(gone) - found.keys(), when)
+
+
+def same_columns(tables: dict[int, int], columns: Iterable[int], when: Moment | int) -> dict[int, int]:
+    """For columns of the tables that are keys, their namesakes in the tables that are values."""
+    table_keys = dict(Asset.objects.filter(id__among=set(tables.values())).values_list("id", "key"))
+    entries = Entry.objects.filter(asset_id__among=columns, asset__parent_id__among=tables).order_by("added")
+    keys = {
+        id: key_under(table_keys[tables[table]], type, name.casefold())
+        for id, table, type, name in entries.values_list("asset_id", "asset__parent_id", "type", "name")
+    }
+    # A column that was renamed at once never had a row of its own.
+    renamed = Redirect.objects.at(when).filter(old_key__among=keys.values())
+    ids = dict(renamed.values_list("old_key", "asset_id")) | ids_by_key(keys.values())
+    return {id: ids[key] for id, key in keys.items() if key in ids}
+
+
+def _steps(gone: set[int], when: Moment | int) -> dict[int, int]:
+    members = Asset.objects.filter(id__among=gone, part=Part.MEMBER)
+    tables = _moved(absent(members.values_list("parent_id", flat=True), when), when)
+    # A column goes where its table went, unless it was renamed itself.
+    return same_columns(tables, gone, when) | _moved(gone, when)
+
+
+def _groups_moved(gone: set[int], when: Moment | int) -> dict[int, int]:
+    """A database or schema goes where its tables went, if all went to one."""
+    held = dict(
+        Asset.objects.filter(parent_id__among=gone, parent__part=Part.GROUP).values_list("id", "parent_id")
+        if gone and Asset.objects.filter(id__among=gone, part=Part.GROUP).exists()
+        else ()
+    )
+    if not held:
+        return {}
+    moved = successors(absent(held, when), when)
+    holders = dict(Asset.objects.filter(id__among=moved.values()).values_list("id", "parent_id"))
+    places = defaultdict(set)
+    for old, new in moved.items():
+        places[held[old]].add(holders[new])
+    return {group: place for group, (place, *others) in places.items() if place and not others}
 
 
 def _moved(assets: set[int], when: Moment | int) -> dict[int, int]:
-    """An asset answers to its own key, and to those that a mapping once led to it."""
+    """An asset answers to its own key, and to those that a mapping or rename once led to it."""
     keys = defaultdict(list)
     own = Asset.objects.filter(id__among=assets).values_list("id", "key")
     once = (
@@ -45,44 +92,13 @@ def _moved(assets: set[int], when: Moment | int) -> dict[int, int]:
     leads = dict(redirects.values_list("old_key", "asset_id")) | dict(
         entries.values_list("asset__key", "asset_id")
     )
-    found = {id: next((leads[key] for key in its if key in leads), id) for id, its in keys.items()}
+    # A name that it once had may have had another before.
+    former = ids_by_key(every_key)
+    found = {
+        id: next(
+            chain((leads[it] for it in its if it in leads), (former[it] for it in its[1:] if it in former)),
+            id,
+        )
+        for id, its in keys.items()
+    }
     return {id: other for id, other in found.items() if other != id}
-
-
-def carry_notes(revision: int) -> None:
-    """Copies what people wrote about the assets that this revision merged away. The originals stay."""
-    written = [model for model in apps.get_models() if issubclass(model, Dated)]
-    noted: set[int] = set()
-    for model in written:
-        for name in model.asset_fields:
-            noted.update(filter(None, model.objects.standing().values_list(name, flat=True).distinct()))
-    ended = set(
-        Entry.objects.filter(asset_id__among=noted, removed=revision).values_list("asset_id", flat=True)
-    )
-    alive = Entry.objects.at(revision).filter(asset_id__among=ended).values_list("asset_id", flat=True)
-    if moved := successors(ended.difference(alive), revision):
-        edit = Edit.objects.create(author="", reason=f"Revision {revision} merged its asset into another.")
-        for model in written:
-            edit.add([model(**values) for values in _copies(model, moved)])
-
-
-def _copies(model: type[Dated], moved: dict[int, int]) -> list[dict[str, Any]]:
-    def rows_naming(assets: Collection[int]) -> list[dict[str, Any]]:
-        naming = Q(*((f"{name}__among", assets) for name in model.asset_fields), _connector=Q.OR)
-        return list(model.objects.standing().filter(naming).order_by("id").values(*names))
-
-    names = [field.attname for field in model._meta.fields if field.attname not in BOOKKEEPING]
-    present = rows_naming(set(moved.values()))
-    seen = {tuple(row.values()) for row in present}
-    described = {row["subject"] for row in present if row.get("field") == "description"}
-    copies = []
-    for row in rows_naming(set(moved)):
-        copy = row | {name: moved.get(row[name], row[name]) for name in model.asset_fields}
-        # An asset has one description, so a second becomes a comment.
-        if model is Note and copy["field"] == "description" and tuple(copy.values()) not in seen:
-            copy["field"] = "comments" if copy["subject"] in described else "description"
-            described.add(copy["subject"])
-        if (values := tuple(copy.values())) not in seen:
-            seen.add(values)
-            copies.append(copy)
-    return copies

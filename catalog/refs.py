@@ -7,6 +7,11 @@ from hashlib import blake2b
 from catalog.asset_types import ASSET_TYPES
 
 
+def key_under(parent_key: str, type: str, identity: str) -> str:
+    spelled = f"{parent_key}\0{ASSET_TYPES[type].namespace or type}\0{identity}"
+    return blake2b(spelled.encode(errors="replace"), digest_size=12).hexdigest()
+
+
 class Ref:
     """Two refs are the same asset when their parents, namespaces and identities agree.
 
@@ -28,9 +33,7 @@ class Ref:
         self.name = name
         self.parent = parent
         self.inferred: bool = inferred or (parent is not None and parent.inferred)
-        namespace = ASSET_TYPES[type].namespace or type
-        spelled = f"{parent.key if parent else ''}\0{namespace}\0{identity or name.casefold()}"
-        self.key: str = blake2b(spelled.encode(errors="replace"), digest_size=12).hexdigest()
+        self.key = key_under(parent.key if parent else "", type, identity or name.casefold())
 
     def child(self, type: str, name: str, identity: str | None = None) -> Ref:
         return Ref(type, name, self, identity)

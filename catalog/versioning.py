@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from datetime import UTC, datetime
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
 from django.db import models
 
 from catalog.bulk import Among
+
+if TYPE_CHECKING:
+    from catalog.models import Edit
 
 NEVER = 2**31 - 1
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
@@ -56,6 +59,9 @@ class Dated(models.Model):
     ended_by = models.ForeignKey("catalog.Edit", models.PROTECT, null=True, related_name="+")
     valid_from = models.DateTimeField()
     valid_to = models.DateTimeField(default=END_OF_TIME)
+    # After a merge or rename: the edit that first wrote it, and the ids of the rows that it stands for.
+    first_edit = models.ForeignKey("catalog.Edit", models.PROTECT, null=True, related_name="+")
+    origins = models.JSONField(null=True)
 
     # Its fields that hold an asset's id.
     asset_fields: ClassVar[tuple[str, ...]] = ()
@@ -63,6 +69,10 @@ class Dated(models.Model):
 
     class Meta:
         abstract = True
+
+    @property
+    def written(self) -> Edit:
+        return self.first_edit or self.edit
 
 
 def unchecked(indexed: bool = False) -> dict[str, Any]:

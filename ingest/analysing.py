@@ -126,11 +126,15 @@ def _unread(document: Document, failure: str) -> Analysis:
 
 def _result(id: int, analysis: Analysis, context: RecordingContext) -> Result:
     claims = analysis.claims.values()
+    named = [
+        *(claim.ref for claim in claims),
+        *(it for new in analysis.renames.values() for it in _descent(new)),
+    ]
     spreader = GapSpreader(analysis.flows)
     gaps, marks = _gap_rows(analysis, spreader)
     return Result(
         document=id,
-        assets=[(claim.ref.key, _key(claim.ref.parent), claim.ref.type) for claim in claims],
+        assets=[(ref.key, _key(ref.parent), ref.type) for ref in named],
         claims=[
             (
                 claim.ref.key,
@@ -147,11 +151,20 @@ def _result(id: int, analysis: Analysis, context: RecordingContext) -> Result:
         gaps=gaps,
         marks=marks,
         facts=[(digest(fact.topic), fact.value, fact.derived) for fact in sorted(analysis.facts)],
-        redirects=[(old.key, new.key) for old, new in analysis.redirects.items() if old != new],
+        redirects=[
+            (old.key, new.key, is_rename)
+            for is_rename, pairs in ((False, analysis.redirects), (True, analysis.renames))
+            for old, new in pairs.items()
+            if old != new
+        ],
         look_ups=context.look_ups(),
         subject=_key(analysis.subject),
         late_secrets=analysis.late_secrets,
     )
+
+
+def _descent(ref: Ref | None) -> list[Ref]:
+    return [*_descent(ref.parent), ref] if ref else []
 
 
 def _key(ref: Ref | None) -> str | None:

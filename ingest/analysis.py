@@ -86,6 +86,8 @@ class Analysis:
         self.facts: set[Fact] = set()
         # What a table or file would be called without an admin's mappings, and what it is called.
         self.redirects: dict[Ref, Ref] = {}
+        # The same for what SQL renames. A later rename may take the new name away, so it is not claimed.
+        self.renames: dict[Ref, Ref] = {}
         self.late_secrets: list[LateSecret] = []
         # The asset that an import's report links to for this document.
         self.subject: Ref | None = None

@@ -12,8 +12,8 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from catalog import bulk
+from catalog.carrying import carry_notes
 from catalog.models import Content, DocumentVersion, Revision, Source
-from catalog.redirects import carry_notes
 from catalog.versioning import NEVER
 from ingest import revisions
 from ingest.building import Build

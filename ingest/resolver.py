@@ -63,12 +63,16 @@ class Resolver:
     def schema_of(self, place: Location) -> Ref:
         return Ref("database", place.database or MISSING_SERVER).child("schema", place.schema or MISSING_USER)
 
-    def table_at(self, place: Location, line: int, type: str = "table") -> Ref:
+    def ref_at(self, place: Location, type: str = "table") -> Ref:
+        """Names a table without bringing it into the catalog."""
         variant, matters = self.locator.declared_variant(place)
         identity = place.name.casefold() + (f"\0{variant}" if matters and variant else "")
         # Two processes that both say "#name#" may well mean two things.
         identity += f"\0{self.process.key}" * self._only_parameters(place.name)
-        ref = Ref(type, place.name, self.schema_of(place), identity, place.inferred)
+        return Ref(type, place.name, self.schema_of(place), identity, place.inferred)
+
+    def table_at(self, place: Location, line: int, type: str = "table") -> Ref:
+        ref = self.ref_at(place, type)
         if ref not in self._places:
             self._places[ref] = place
             self._report_incomplete(place, self.analysis.mention(ref, line), line)

@@ -31,7 +31,7 @@ OWNED: dict[str, tuple[type[Versioned], Sequence[str]]] = {
     "gaps": (Gap, ("number", "cause", "subject", "message", "fix", "via_id", "step_id", "blocks", "line")),
     "marks": (GapMark, ("number", "asset_id", "direction", "indirect")),
     "facts": (Fact, ("topic", "value", "derived")),
-    "redirects": (Redirect, ("old_key", "asset_id")),
+    "redirects": (Redirect, ("old_key", "asset_id", "is_rename")),
     "look_ups": (LookUp, ("topic", "answer")),
 }
 FIRST_STATISTICS_AFTER = 20_000

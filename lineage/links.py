@@ -82,7 +82,7 @@ def describe_links(links: Sequence[ManualLink], moment: Moment) -> list[dict[str
             **{name: getattr(link, name) for name in ("id", "author", "reason")},
             **{end: (id := getattr(link, end)) and assets[id].as_json() for end in ManualLink.asset_fields},
             "kind": Kind(link.kind).word,
-            "time": link.valid_from,
+            "time": link.written.time,
             "in_effect": link.id in effective,
         }
         for link in links

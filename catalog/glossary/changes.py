@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
@@ -29,6 +29,17 @@ class Change(NamedTuple):
 
     def reversed(self) -> Change:
         return self._replace(before=self.after, after=self.before)
+
+    @property
+    def assets(self) -> list[int]:
+        return [it for it in (self.subject, *self.before, *self.after) if isinstance(it, int)]
+
+    def moved(self, places: Mapping[int, int]) -> Change:
+        before, after = (
+            tuple(places.get(it, it) if isinstance(it, int) else it for it in its)
+            for its in (self.before, self.after)
+        )
+        return Change(places.get(self.subject, self.subject), self.field, before, after)
 
 
 class Problem(NamedTuple):

@@ -23,6 +23,8 @@ from catalog.glossary.changes import (
 from catalog.glossary.checking import checked
 from catalog.glossary.fields import CUSTOM
 from catalog.models import FIRST_CONCEPT, Concept, Draft, DraftChange, DraftStatus, Edit, Note
+from catalog.moments import now
+from catalog.redirects import absent, successors
 from catalog.versioning import Moment
 
 STEWARDS_FOR_REVIEW = 2
@@ -64,7 +66,7 @@ def submit(
     if editor.publishes and not editor.is_admin:
         raise Forbidden("Only an admin can publish without review.")
     with one_editor():
-        changes = checked(changes, new)
+        changes = checked(_followed(changes), new)
         if not editor.is_admin and _define_attributes(changes, new):
             raise Forbidden("Only an admin can define custom attributes.")
         if not changes:
@@ -131,6 +133,13 @@ def comment(subjects: Sequence[int], text: str, author: str) -> None:
         Edit.objects.create(author=author).add(
             [Note(subject=id, field="comments", text=text) for id in subjects]
         )
+
+
+def _followed(changes: Sequence[Change]) -> list[Change]:
+    """An undo, or a page that was left open, may name an asset that has since become another."""
+    named = (it for change in changes for it in change.assets)
+    moved = successors(absent(named, moment := now()), moment)
+    return [change.moved(moved) for change in changes]
 
 
 def _define_attributes(changes: Sequence[Change], new: Mapping[int, str]) -> bool:

@@ -85,6 +85,7 @@ BUILT_IN = (
     Field("choices", "Choices", Sort.TEXT, ("attribute",), many=True),
     Field("applies_to", "Applies to", Sort.CHOICE, ("attribute",), many=True, choices=DESCRIBED),
     Field("many", "Takes several values", Sort.BOOLEAN, ("attribute",)),
+    Field("dismissed", "Dismissed suggestions", Sort.ASSET, IMPORTED, many=True, targets=TERM, hidden=True),
     Field("comments", "Comments", Sort.LONG_TEXT, (*CONCEPTS, *IMPORTED), many=True, hidden=True),
 )
 

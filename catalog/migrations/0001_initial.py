@@ -228,6 +228,7 @@ class Migration(migrations.Migration):
                 ("field", models.TextField()),
                 ("before", models.JSONField()),
                 ("after", models.JSONField()),
+                ("as_written", models.JSONField(null=True)),
                 (
                     "draft",
                     models.ForeignKey(
@@ -293,6 +294,7 @@ class Migration(migrations.Migration):
                     "valid_to",
                     models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
                 ),
+                ("origins", models.JSONField(null=True)),
                 ("subject", models.BigIntegerField()),
                 ("field", models.TextField()),
                 ("text", models.TextField(blank=True)),
@@ -312,6 +314,15 @@ class Migration(migrations.Migration):
                         to="catalog.edit",
                     ),
                 ),
+                (
+                    "first_edit",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.edit",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -321,6 +332,7 @@ class Migration(migrations.Migration):
                 ("added", models.IntegerField()),
                 ("removed", models.IntegerField(db_default=2147483647)),
                 ("old_key", models.CharField(max_length=24)),
+                ("is_rename", models.BooleanField()),
                 (
                     "asset",
                     models.ForeignKey(

@@ -53,7 +53,7 @@ class LinksView(PagedView):
     @extend_schema(parameters=[LinkQuerySerializer], responses=ManualLinkSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Newest first."""
-        found = ManualLink.objects.at(self.moment).order_by("-id")
+        found = ManualLink.objects.at(self.moment).select_related("edit", "first_edit").order_by("-id")
         query = self.query(LinkQuerySerializer)
         if asset := query.get("asset"):
             ids = all_below([self.asset(asset).id], self.moment)

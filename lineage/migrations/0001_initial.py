@@ -174,6 +174,7 @@ class Migration(migrations.Migration):
                     "valid_to",
                     models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
                 ),
+                ("origins", models.JSONField(null=True)),
                 ("source", models.BigIntegerField()),
                 ("target", models.BigIntegerField()),
                 ("kind", models.SmallIntegerField()),
@@ -188,6 +189,15 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "ended_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.edit",
+                    ),
+                ),
+                (
+                    "first_edit",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,

@@ -140,6 +140,17 @@ class Alteration:
 
 
 @dataclass(frozen=True, slots=True)
+class Rename:
+    """The script itself, not a routine, gives a stored table or one of its columns another name."""
+
+    table: TableName
+    new_table: TableName
+    line: int
+    column: Name | None = None
+    new_column: Name | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Synonym:
     """A public synonym has no schema."""
 
@@ -210,6 +221,7 @@ class ScriptLineage:
     gaps: list[Gap] = field(default_factory=list)
     tables: list[TableDefinition] = field(default_factory=list)
     alterations: list[Alteration] = field(default_factory=list)
+    renames: list[Rename] = field(default_factory=list)
     synonyms: list[Synonym] = field(default_factory=list)
     links: list[DatabaseLink] = field(default_factory=list)
     routines: list[RoutineDefinition] = field(default_factory=list)

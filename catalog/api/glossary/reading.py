@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
-from django.db.models.functions import Lower
+from django.db.models.functions import Coalesce, Lower
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -126,7 +126,10 @@ class NotesView(CatalogView):
         drafts = (
             Draft.objects.filter(status=DraftStatus.OPEN, changes__subject=asset.id).distinct().order_by("id")
         )
-        comments = own.filter(field="comments").order_by("id")
+        comments = own.filter(field="comments").annotate(
+            author=Coalesce("first_edit__author", "edit__author"),
+            time=Coalesce("first_edit__time", "valid_from"),
+        )
         return Response(
             {
                 "values": {name: its for name, its in shown.items() if its},
@@ -139,9 +142,7 @@ class NotesView(CatalogView):
                     for name, field in fields.items()
                     if field.inverse and name in ties
                 ],
-                "comments": list(
-                    comments.values("id", "text", author=F("edit__author"), time=F("valid_from"))
-                ),
+                "comments": list(comments.order_by("time", "id").values("id", "text", "author", "time")),
                 "drafts": describe_drafts(list(drafts), self.moment, subject=asset.id),
             }
         )

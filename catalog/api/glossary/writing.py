@@ -165,7 +165,7 @@ class CommentView(EditingView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
         note, editor = get_object_or_404(Note.objects.standing(), id=id, field="comments"), self.editor()
-        if note.edit.author != editor.name and not editor.is_admin:
+        if note.written.author != editor.name and not editor.is_admin:
             raise Forbidden("A comment is removed by its author or an admin.")
         with one_editor():
             Edit.objects.create(author=editor.name).end(Note.objects.filter(id=id))

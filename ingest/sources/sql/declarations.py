@@ -10,11 +10,13 @@ from ingest.definitions import Definition, Json, Location, settle_definition
 from ingest.locating import PUBLIC, link_topic
 from ingest.resolver import Connection, Resolver
 from ingest.sql_edges import SqlEdges, routine_topic
+from lineage.sql.names import TableName
 from lineage.sql.script_results import (
     SPECIFICATION,
     Alteration,
     ColumnDefinition,
     DatabaseLink,
+    Rename,
     RoutineDefinition,
     ScriptLineage,
     Synonym,
@@ -35,6 +37,7 @@ class Declarations:
             place = self._resolver.locate(alteration.table, self._connection)
             numbers[place.key] += 1
             self._alteration(alteration, place, numbers[place.key])
+        self._renames(lineage.renames)
         for synonym in lineage.synonyms:
             self._synonym(synonym)
         for link in lineage.links:
@@ -99,6 +102,28 @@ class Declarations:
                 self._analysis.mention(
                     self._resolver.column(table, column["name"]), alteration.line, **attributes
                 )
+
+    def _renames(self, renames: list[Rename]) -> None:
+        # For each renamed table, by its latest name: all that it has had, oldest first.
+        names: dict[Ref, list[Ref]] = {}
+        steps = []
+        for rename in renames:
+            old, new = self._unclaimed(rename.table), self._unclaimed(rename.new_table)
+            names[new] = its = names.pop(old, [old])
+            its += [new] * (new != old)
+            steps.append((rename, its, old, new))
+        for rename, its, old, new in steps:
+            pairs = [(old, new)]
+            if rename.column and rename.new_column:
+                column = its[-1].child("column", rename.new_column.text)
+                pairs = [(table.child("column", rename.column.text), column) for table in its]
+            for before, after in pairs:
+                # A name that is given again, as in a swap, keeps its meaning.
+                self._analysis.renames.pop(after, None)
+                self._analysis.renames[before] = after
+
+    def _unclaimed(self, table: TableName) -> Ref:
+        return self._resolver.ref_at(self._resolver.locate(table, self._connection, follow_synonyms=False))
 
     def _synonym(self, synonym: Synonym) -> None:
         locator = self._resolver.locator

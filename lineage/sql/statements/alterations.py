@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lineage.sql.names import Name, TableName
-from lineage.sql.script_results import Alteration, ColumnDefinition, Place, TableDefinition
+from lineage.sql.script_results import Alteration, ColumnDefinition, Place, Rename, TableDefinition
 from lineage.sql.statements.columns import altered
 from lineage.sql.statements.step import Step
 from lineage.sql.statements.tables import Stored
@@ -17,6 +17,8 @@ def apply(step: Step, change: Alteration) -> None:
     if temporary := tables.temporary.get(table):
         tables.temporary.define(table, _altered_temporary(temporary, change), step.line)
         return
+    if change.old_name and change.column and key_of(change.old_name) != key_of(change.column.name):
+        _record(step, Rename(table, table, step.line, change.old_name, change.column.name))
     if not (stored := tables.get(table)):
         tables.alter_elsewhere(change)
         return
@@ -38,7 +40,9 @@ def rename(step: Step, old: TableName, new: TableName) -> None:
     if temporary := tables.temporary.get(old):
         tables.temporary.drop(old)
         tables.temporary.fill(replace(old, name=new.name), temporary, step.line)
-    elif tables.renames.setdefault(event, tables.get(old) is not None):
+        return
+    _record(step, Rename(old, new, step.line))
+    if tables.renames.setdefault(event, tables.get(old) is not None):
         tables.rename(old, new)
         if is_first_run:
             tables.restate(old, lambda place: Place(new, place.column))
@@ -49,6 +53,11 @@ def rename(step: Step, old: TableName, new: TableName) -> None:
                 Stored(TableDefinition(new, "table", columns, step.line, step.last_line, borrowed=True))
             )
         copy_rows(step, old, new)
+
+
+def _record(step: Step, change: Rename) -> None:
+    if step.owner is None:
+        step.tables.recorder.add(change)
 
 
 def swap(step: Step, first: TableName, second: TableName) -> None:

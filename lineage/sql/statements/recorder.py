@@ -16,6 +16,7 @@ from lineage.sql.script_results import (
     Owner,
     Place,
     Read,
+    Rename,
     ScriptLineage,
     Statement,
     Synonym,
@@ -25,7 +26,7 @@ SOME_COLUMN = Name("*")
 """In a `Source`: one of the table's columns, but which is not known."""
 
 Moved = Callable[[Place], Place]
-Record = Edge | Gap | Read | Call | Statement | Alteration | Synonym | DatabaseLink
+Record = Edge | Gap | Read | Call | Statement | Alteration | Rename | Synonym | DatabaseLink
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,7 @@ class Recorder:
             Call: lineage.calls,
             Statement: lineage.statements,
             Alteration: lineage.alterations,
+            Rename: lineage.renames,
             Synonym: lineage.synonyms,
             DatabaseLink: lineage.links,
         }

@@ -230,7 +230,7 @@ def test_switches_add_lines_that_differ_in_more_than_colour(viewer):
 
     viewer.open("MURKY", "table")
     viewer.picture.locator("[aria-description*='Has a gap']").first.press("Enter")
-    expect(viewer.details.get_by_role("article").first).to_be_visible()
+    expect(viewer.details).to_contain_text("The columns of ODD.UNDEFINED are not known")
 
 
 def test_a_filter_bridges_what_it_hides(viewer, check_accessible):

@@ -1,6 +1,6 @@
 import "./lineage.css";
 import { SegmentedControl } from "@mantine/core";
-import { lazy, Suspense, useState } from "react";
+import { Suspense, useState } from "react";
 import { Link } from "react-router";
 import type { Asset } from "@/api/types";
 import { AddressedAsset } from "@/features/assets/AddressedAsset";
@@ -9,11 +9,10 @@ import { assetUrl, Breadcrumbs, QUESTIONS } from "@/features/assets/links";
 import { REPORTS } from "@/features/reports/views";
 import { useTitle } from "@/ui/hooks";
 import { Loading } from "@/ui/states";
+import { Picture } from "./Picture";
 import { useQuestion } from "./question";
 import { options, Toolbar } from "./Toolbar";
 import { Verdict } from "./Verdict";
-
-const Picture = lazy(() => import("./Picture"));
 
 /** What is chosen on one side of an asset means nothing on the other. */
 const TURNED = { to: null, through: null, expand: null, everything: null, open: null, closed: null };

@@ -23,7 +23,7 @@ import type { Question } from "./question";
 /** `toolbar` is the place in the page's toolbar for the picture's own tools. */
 export type Props = { question: Question; toolbar: HTMLElement | null };
 
-export default function Picture(props: Props) {
+export function Picture(props: Props) {
   return props.question.level === "overview" ? <Overview {...props} /> : <Flow {...props} />;
 }
 

@@ -1,4 +1,4 @@
-import { use, useEffect, useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { type Frame, type Graph, isStart, type Wire } from "./graph/model";
 import { remember } from "./groups";
 import { boundsOf, type Placed, type Point, padded, type Rect } from "./layout/geometry";
@@ -35,10 +35,13 @@ export function textWidth(text: string, font: string) {
 
 /** Lays the scene out in a worker, and gives the last layout until the next is ready. */
 export function useLayout(scene: Scene) {
-  use(fontLoaded);
+  // Not by Suspense, which holds a page back for 300 ms.
+  const [measurable, setMeasurable] = useState(false);
+  useEffect(() => void fontLoaded.then(() => setMeasurable(true)), []);
   const [result, setResult] = useState<{ data?: Layout; error?: Error }>({});
   const last = useRef<{ arrangement: string; outer: Placed }>(null);
   useEffect(() => {
+    if (!measurable) return;
     const worker = new Worker(new URL("./layout/worker.ts", import.meta.url), { type: "module" });
     const { graph, arrangement } = scene;
     const sized = graph.boxes.map((box) => measure(box, textWidth));
@@ -61,7 +64,7 @@ export function useLayout(scene: Scene) {
       });
     };
     return () => worker.terminate();
-  }, [scene]);
+  }, [scene, measurable]);
   return { data: result.data, error: result.error ?? null, refetch: () => location.reload() };
 }
 

@@ -59,7 +59,7 @@ def estate(nodes: int, seed: int) -> str:
     """A table, and layers of views below it. Each takes its three columns from up to three earlier ones."""
     random = Random(seed)
     statements = [f"CREATE TABLE DW.ROOT ({', '.join(f'{column} NUMBER' for column in COLUMNS)});"]
-    layers = [["DW.ROOT"]] + [[] for _ in range(LAYERS)]
+    layers: list[list[str]] = [["DW.ROOT"]] + [[] for _ in range(LAYERS)]
     for number in range(1, nodes):
         depth = 1 + (number - 1) * LAYERS // (nodes - 1)
         near = [name for layer in layers[max(0, depth - 2) : depth] for name in layer]
@@ -73,7 +73,7 @@ def estate(nodes: int, seed: int) -> str:
 
 def best_of(runs: int, page: Page, url: str) -> dict[str, float]:
     """The quickest run, but for `task`, which is the least of any."""
-    results = []
+    results: list[dict[str, float]] = []
     for _ in range(runs):
         page.goto(url)
         results.append(page.evaluate(READ))

@@ -78,6 +78,24 @@ class DocumentVersion(Versioned):
     modified = models.TextField()
 
 
+class Refusal(models.Model):
+    """A file or document that an import refused. It ends when a later import brings it."""
+
+    import_id = models.IntegerField()
+    source = models.TextField()
+    document = models.ForeignKey(Document, null=True, **unchecked())
+    file = models.TextField()
+    name = models.TextField()
+    message = models.TextField()
+    # Times, since an import that refuses everything makes no revision.
+    began = models.DateTimeField()
+    ended = models.DateTimeField(null=True)
+
+    @classmethod
+    def standing(cls, moment: Moment) -> models.QuerySet[Refusal]:
+        return cls.objects.filter(began__lte=moment.time).exclude(ended__lte=moment.time).order_by("-id")
+
+
 class Asset(models.Model):
     """A lasting id for a `Ref`. It is never rewritten; what is known of it stands in claims."""
 

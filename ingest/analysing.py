@@ -20,6 +20,8 @@ from ingest.documents import Document, Refused
 from ingest.gap_marks import GapSpreader
 from ingest.models import Fact
 from ingest.sources import READERS
+from ingest.workings import as_stored
+from lineage.sql.results import Workings, together
 from lineage.vocabulary import Cause, Kind, Level
 
 log = logging.getLogger(__name__)
@@ -172,6 +174,11 @@ def _key(ref: Ref | None) -> str | None:
 
 
 def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
+    # Flows that differ only in their earlier formulas are one edge.
+    workings: dict[Flow, list[Workings]] = {}
+    for flow in flows:
+        workings.setdefault(flow._replace(workings=()) if flow.workings else flow, []).append(flow.workings)
+    flows = list(workings)
     levels = {flow: Level.STAGE | (flow.kind in (Kind.READS, Kind.CONTROL)) * Level.DATA for flow in flows}
     for flow in data_level(flows):
         levels[flow] = levels.get(flow, 0) | Level.DATA
@@ -196,6 +203,7 @@ def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
             target.type in HOLD_ROWS and (target.is_internal or (via, instance, target) not in writers),
             flow.role,
             storable(flow.expression),
+            as_stored(together(workings.get(flow, ())), flow.expression, flow.line),
             flow.line,
         )
 

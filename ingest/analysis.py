@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from catalog.claims import Standing
 from catalog.refs import Ref
+from lineage.sql.results import Workings
 from lineage.vocabulary import Basis, Cause, Certainty, Kind
 
 
@@ -44,6 +45,8 @@ class Flow(NamedTuple):
     expression: str = ""
     # How an indirect edge decides (filter, join …), or what an origin is (constant, parameter, generated).
     role: str = ""
+    # Every formula of SQL between the two ends.
+    workings: Workings = ()
 
 
 class Gap(NamedTuple):
@@ -111,9 +114,10 @@ class Analysis:
         line: int,
         expression: str = "",
         certainty: Certainty = Certainty.EXACT,
+        workings: Workings = (),
     ) -> None:
         """The value goes into the target. Between tables, files or links: their columns are unknown."""
-        self.add(Flow(source, target, Kind.DIRECT, scope, line, certainty, expression))
+        self.add(Flow(source, target, Kind.DIRECT, scope, line, certainty, expression, workings=workings))
 
     def indirect(
         self,
@@ -132,11 +136,12 @@ class Analysis:
         """The rows of a table, file or link feed another. Say so for every such pair."""
         self.add(Flow(source, target, Kind.ROWS, scope, line))
 
-    def origin(self, target: Ref, scope: Scope, line: int, role: str, expression: str) -> None:
+    def origin(
+        self, target: Ref, scope: Scope, line: int, role: str, expression: str, workings: Workings = ()
+    ) -> None:
         """The value is made here, from no column: `role` is constant, parameter or generated."""
-        self.add(
-            Flow(scope.step or scope.via, target, Kind.ORIGIN, scope, line, Certainty.EXACT, expression, role)
-        )
+        maker = scope.step or scope.via
+        self.add(Flow(maker, target, Kind.ORIGIN, scope, line, Certainty.EXACT, expression, role, workings))
 
     def add(self, flow: Flow) -> None:
         if flow.source.inferred or flow.target.inferred:

@@ -23,6 +23,11 @@ LARGEST_INNER_ZIP = 2 * 2**30
 MOST_INNER_EXPANSION = 200
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
+_EMPTY = "The file is empty."
+_FOREIGN = "This is not a kind of file that Headwater reads."
+_NOTHING = "The file holds nothing that Headwater reads."
+# How the refusals start that leave no lineage out.
+NOTHING_LOST = (_EMPTY, _FOREIGN, _NOTHING)
 _NESTED = "This is a zip inside a zip. Unpack the outer one first."
 
 
@@ -79,13 +84,13 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
     head = stream.read(HEAD_BYTES)
     stream.seek(0)
     if not head.strip():
-        raise Refused("The file is empty.", line=1)
+        raise Refused(_EMPTY, line=1)
     reader = next((reader for reader in READERS.values() if reader.recognises(head, file.name)), None)
     if reader:
         yield from _something(Found(file.name, reader, piece) for piece in reader.split(stream, file.name))
     elif not head.startswith(b"PK"):
         known = "; ".join(reader.label for reader in READERS.values() if reader.label)
-        raise Refused(f"This is not a kind of file that Headwater reads. It reads {known}.", line=1)
+        raise Refused(f"{_FOREIGN} It reads {known}.", line=1)
     elif depth == 0:
         yield from _read_zip(file, stream, depth)
     elif depth == 1 and file.size <= LARGEST_INNER_ZIP:
@@ -100,7 +105,7 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
 def _something(found: Iterator[Found]) -> Iterator[Found]:
     first = next(found, None)
     if first is None:
-        raise Refused("The file holds nothing that Headwater reads.", line=1)
+        raise Refused(_NOTHING, line=1)
     yield first
     yield from found
 

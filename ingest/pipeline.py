@@ -20,6 +20,7 @@ from ingest.building import Build
 from ingest.files import InputFile
 from ingest.models import Import, Item, Outcome, Status
 from ingest.progress import Progress, Watcher
+from ingest.refusals import note_refusals
 from ingest.sources import READERS
 from ingest.splitting import Splitter
 from ingest.uploads import discard_uploads
@@ -99,6 +100,8 @@ def _apply(request: Import, progress: Progress) -> None:
             carry_notes(revision.id)
             revisions.publish(revision)
             request.revision = revision.id
+        if not request.dry_run:
+            note_refusals(request, (revision and revision.published) or timezone.now())
         if request.options and not request.dry_run:
             _remember_options(request)
         request.status, request.phase, request.progress = Status.DONE, "", 1

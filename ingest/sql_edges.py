@@ -11,6 +11,7 @@ from ingest.data_level import holder_of
 from ingest.definitions import Location, settle_definition
 from ingest.environment import given_value
 from ingest.resolver import Connection, Resolver
+from ingest.workings import placed
 from lineage.sql.names import Name, TableName
 from lineage.sql.results import BoundValue
 from lineage.sql.script_results import FileName, Owner, Place, RoutineName, ScriptLineage, Trouble
@@ -119,26 +120,29 @@ class SqlEdges:
         inputs: Sequence[Ref] = (),
     ) -> None:
         """`unplaced` gives both ends for a gap that names nothing. `inputs` feed the bound values."""
-        carried = set()
+        carried, changed = set(), set()
         for edge in lineage.edges:
             line = self._line_of(edge.line)
             scope, target = self.scope(edge.owner, line), self.place(edge.target, line)
             source = self.place(edge.source, line) if isinstance(edge.source, Place) else None
             source = self._bound(edge.source) if isinstance(edge.source, BoundValue) else source
             kind, certainty = Kind[edge.kind.name], Certainty[edge.certainty.upper()]
+            workings = placed(edge.workings, self._line_of)
             if source:
                 carried.add((source, scope))
-                # A statement that changes a table reads it too, which says nothing new.
-                carried.add((holder_of(target), scope))
+                changed.add((holder_of(target), scope))
                 self._analysis.add(
-                    Flow(source, target, kind, scope, line, certainty, edge.expression, edge.role)
+                    Flow(source, target, kind, scope, line, certainty, edge.expression, edge.role, workings)
                 )
             elif kind != Kind.INDIRECT:
-                self._analysis.origin(target, scope, line, edge.role or "parameter", edge.expression)
+                self._analysis.origin(
+                    target, scope, line, edge.role or "parameter", edge.expression, workings
+                )
         for read in lineage.reads:
             line = self._line_of(read.line)
             source, scope = use = self.place(read.place, line), self.scope(read.owner, line)
-            if use not in carried:
+            # A statement that changes a table reads it too, which says nothing new.
+            if use not in carried and not (read.is_target and (source, scope) in changed):
                 carried.add(use)
                 self._analysis.add(Flow(source, scope.via, Kind.READS, scope, line))
         for call in lineage.calls:

@@ -22,7 +22,8 @@ from ingest.remasking import remask
 from lineage.models import Edge, Gap, GapMark
 
 EDGE_COLUMNS = (
-    "source_id target_id levels kind certainty via_id step_id instance basis all_columns role expression line"
+    "source_id target_id levels kind certainty via_id step_id instance basis all_columns role expression "
+    "workings line"
 )
 # For each list in a `Result`: its table, and its columns after `document_id`.
 OWNED: dict[str, tuple[type[Versioned], Sequence[str]]] = {

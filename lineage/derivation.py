@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
 from catalog.versioning import Moment
+from lineage.derivation_formulas import Unfolded
 from lineage.edges import assets_named, edges_by_id
 from lineage.gaps import describe_gaps, gaps_marked_on, gaps_passed
-from lineage.graph import Arc, Graph
+from lineage.graph import Graph
 from lineage.question import Question
 from lineage.verdicts import counted, judge
 from lineage.vocabulary import Basis, Certainty, Direction, Level
@@ -22,10 +23,7 @@ from lineage.walk import Aspect, Hop, Node, Walk
 Json = dict[str, Any]
 MAKER = ("via", "step", "instance", "role", "expression", "evidence", "manual")
 KEYED = ("group", "sort")
-SQL_NOTE = (
-    "A step from SQL ({steps}) shows the last expression on its inputs. "
-    "A subquery, temporary table or variable may have changed them first: see the statement."
-)
+UNNAMED = "(inner value)"
 ONLY_COLUMNS = "Only a column or a field is calculated."
 
 
@@ -60,21 +58,26 @@ class Derivation:
         ids = {arc.id for arc in self.walk.arcs()} | self.walk.origins.keys() | self.stored.hidden
         self.edges = {edge["id"]: edge for edge in edges_by_id(ids, self.moment)}
         self.assets = load_assets({question.start.id, *assets_named(self.edges.values())}, self.moment)
-        self._origins: dict[int | None, list[Arc]] = defaultdict(list)
-        for arc in self.walk.origins.values():
-            self._origins[arc.near].append(arc)
+        self.unfolded = Unfolded(self.walk, self.edges)
         self.inputs: dict[Step, list[Hop]] = {}
         self._steps_at: dict[Node, list[Step]] = defaultdict(list)
         self._copies: dict[Node, list[Hop]] = defaultdict(list)
-        for node in self.walk.hops:
+        for node in self.unfolded.hops:
             self._sort_hops(node)
         self._supplies: dict[Node, list[Supply]] = {}
         self.result = self.supplies(self.walk.seeds[0])
         self.numbers = {step: number for number, step in enumerate(self._in_order(), 1)}
 
+    def _is_internal(self, asset: int) -> bool:
+        return asset in self.unfolded.names or self.walk.graph.is_internal(asset)
+
+    def _column(self, node: Node) -> int:
+        """A formula of SQL is no asset, so the column that it is for stands in."""
+        return self.unfolded.columns.get(node.asset, node.asset)
+
     def _sort_hops(self, node: Node) -> None:
         """Into plain copies and the inputs of steps. Which column of a whole table is meant is not known."""
-        if node.aspect == Aspect.WHOLE and not self.walk.graph.is_internal(node.asset):
+        if node.aspect == Aspect.WHOLE and not self._is_internal(node.asset):
             return
         steps: dict[str, Step] = {}
 
@@ -82,14 +85,13 @@ class Derivation:
             step = steps.setdefault(repr([edge[name] for name in MAKER]), Step(node, edge["id"]))
             return self.inputs.setdefault(step, [])
 
-        for hop in self.walk.hops[node]:
+        for hop in self.unfolded.hops[node]:
             if hop.arc and _kind_of(self.edges[hop.arc.id]):
                 inputs_of(self.edges[hop.arc.id]).append(hop)
             else:
                 self._copies[node].append(hop)
-        for arc in (*self._origins[node.asset], *self._origins[self.walk.graph.places[node.asset].holder]):
-            if node.instance in (None, arc.instance):
-                inputs_of(self.edges[arc.id])
+        for id in self.unfolded.origins[node]:
+            inputs_of(self.edges[id])
         self._steps_at[node] = list(steps.values())
 
     def supplies(self, start: Node) -> list[Supply]:
@@ -99,7 +101,7 @@ class Derivation:
             seen, todo = {start}, deque([(start, Supply(start))])
             while todo:
                 node, way = todo.popleft()
-                is_stored = not self.walk.graph.is_internal(node.asset)
+                is_stored = not self._is_internal(node.asset)
                 passed = way._replace(through=(node.asset,) * is_stored + way.through)
                 found += [passed._replace(maker=step) for step in self._steps_at[node]]
                 if not self._steps_at[node] and not self._copies[node]:
@@ -113,7 +115,7 @@ class Derivation:
             # Constants last, so that the story opens with real data.
             found.sort(key=lambda it: isinstance(it.maker, Step) and not self.inputs[it.maker])
             # Columns that are only copied from each other have no earlier source than themselves.
-            stored = [it for it in seen if not self.walk.graph.is_internal(it.asset)]
+            stored = [it for it in seen if not self._is_internal(it.asset)]
             self._supplies[start] = found or [Supply(it) for it in sorted(stored or [start], key=_asset_of)]
         return self._supplies[start]
 
@@ -121,8 +123,13 @@ class Derivation:
         """In the order in which the expression names them."""
         expression = self.edges[step.edge]["expression"]
         hops = {hop.to: hop for hop in self.inputs[step]}.values()
-        assets = [self.assets[hop.to.asset] for hop in hops]
-        found = [(_spelling(it, expression), it.path, hop) for it, hop in zip(assets, hops, strict=True)]
+        found = []
+        for hop in hops:
+            asset = self.assets[self._column(hop.to)]
+            name, holder = asset.name, asset.parent.name if asset.parent else ""
+            if hop.to.asset in self.unfolded.names:
+                name, holder = self.unfolded.names[hop.to.asset], ""
+            found.append((_spelling(name, holder, expression), asset.path, hop))
         return [(name, hop) for (_, name), _, hop in sorted(found, key=lambda it: it[:2])]
 
     def _in_order(self) -> Iterator[Step]:
@@ -148,7 +155,7 @@ class Derivation:
         through = [it for it in supply.through if user or it != self.question.start.id]
         return {
             "step": number,
-            "asset": node.asset,
+            "asset": self._column(node),
             "state": self._state(node, number, user),
             "through": [it for it in dict.fromkeys(through) if it != node.asset],
             "copied_by": list(dict.fromkeys(supply.copiers)),
@@ -158,16 +165,17 @@ class Derivation:
     def _state(self, node: Node, number: int | None, user: Step | None) -> str:
         if number:
             return "loop" if user and number >= self.numbers[user] else "step"
-        if self.walk.graph.is_internal(node.asset):
+        if self._is_internal(node.asset):
             return "unknown"
         return "whole" if node.aspect == Aspect.WHOLE else "source"
 
     def _step(self, step: Step) -> Json:
-        edge = self.edges[step.edge]
+        edge, names = self.edges[step.edge], self.unfolded.names
         certainties = (hop.arc.certainty for hop in self.inputs[step] if hop.arc)
         return {
             "number": self.numbers[step],
-            "makes": step.node.asset,
+            "makes": self._column(step.node),
+            "name": (names[step.node.asset] or UNNAMED) if step.node.asset in names else "",
             "how": _kind_of(edge),
             **{name: edge[name] for name in MAKER},
             "certainty": Certainty(max(certainties, default=Certainty[edge["certainty"].upper()])).word,
@@ -220,16 +228,6 @@ class Derivation:
             summary += " Showing both design and runs would add more."
         return summary + f" The way passes {counted(gaps, 'gap')}, so there may be more." * bool(gaps)
 
-    def _note(self) -> str:
-        """Only SQL computes straight from stored columns; a job's stages compute from links."""
-        numbers = [
-            str(number)
-            for step, number in self.numbers.items()
-            if _kind_of(self.edges[step.edge]) == "expression"
-            and not all(self.walk.graph.is_internal(hop.to.asset) for hop in self.inputs[step])
-        ]
-        return SQL_NOTE.format(steps=", ".join(numbers)) if numbers else ""
-
     def as_json(self) -> Json:
         steps, gaps = [self._step(step) for step in self.numbers], self._gaps()
         result = [self._supply(supply, None) for supply in self.result]
@@ -241,7 +239,6 @@ class Derivation:
             "start": self.question.start.id,
             "direction": self.question.direction.value,
             "summary": self._summary(len(steps), len(sources), len(gaps)),
-            "note": self._note(),
             "sources": sources,
             "steps": steps,
             "result": result,
@@ -259,6 +256,7 @@ def _kind_of(edge: Json) -> str:
     """Empty for a plain copy."""
     kinds = {
         "manual": edge["manual"],
+        "cut": edge["kind"] == "cut",
         "origin": edge["kind"] == "origin",
         "assumed": edge["certainty"] == "assumed",
         "expression": edge["expression"],
@@ -266,16 +264,15 @@ def _kind_of(edge: Json) -> str:
     return next((kind for kind, holds in kinds.items() if holds), "")
 
 
-def _spelling(asset: AssetView, expression: str) -> tuple[int, str]:
-    """Where and how the expression names the asset. An input that a subquery renamed has no name there."""
+def _spelling(name: str, holder: str, expression: str) -> tuple[int, str]:
+    """Where and how the expression names a column. An input that a subquery renamed has no name there."""
     quote = r"""["`\[\]]?"""
-    pattern = rf"(?<![\w$#.])((?:{quote}[\w$#]+{quote}\.)*){quote}{re.escape(asset.name)}{quote}(?![\w$#.(])"
+    pattern = rf"(?<![\w$#.])((?:{quote}[\w$#]+{quote}\.)*){quote}{re.escape(name)}{quote}(?![\w$#.(])"
     code = re.sub(r"'[^']*'", lambda text: " " * len(text[0]), expression)
     matches = list(re.finditer(pattern, code, re.IGNORECASE))
-    holder = asset.parent.name.casefold() if asset.parent else ""
-    own = [it for it in matches if holder in re.split(r"[^\w$#]+", it[1].casefold())] or matches
-    if not own:
+    own = [it for it in matches if holder.casefold() in re.split(r"[^\w$#]+", it[1].casefold())] or matches
+    if not own or not name:
         return len(expression), ""
     # Aliases do not tell which of `a.ID` and `b.ID` is meant.
     is_plain = len({it[0].casefold() for it in own}) == 1
-    return own[0].start(), own[0][0] if is_plain else asset.name
+    return own[0].start(), own[0][0] if is_plain else name

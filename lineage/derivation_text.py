@@ -15,6 +15,7 @@ HEADER = (
 )
 WITHOUT_EXPRESSION = {
     "assumed": "not understood, so any input may feed it",
+    "cut": "more formulas than are kept: see the SQL",
     "manual": "linked by hand",
     "origin": "made from no column",
 }
@@ -61,13 +62,11 @@ def derivation_text(report: Json) -> Iterator[str]:
         notes = [it for it in (step["role"], step["certainty"]) if it not in ("", "exact")]
         formula = indent(_formula(step), " " * 7).lstrip()
         yield ""
-        yield f"{step['number']:>3}. {names.short(step['makes'])} = {formula}"
+        yield f"{step['number']:>3}. {step['name'] or names.short(step['makes'])} = {formula}"
         yield f"     {_place(step, names)}" + f"  [{', '.join(notes)}]" * bool(notes)
         yield from (f"     - {line}" for line in _inputs(step, names))
     if any(it["step"] or it["asset"] != report["start"] for it in report["result"]):
         yield from ("", f"Result: {names.short(report['start'])} is {_supplies(report['result'], names)}")
-    if report["note"]:
-        yield f"Note: {report['note']}"
     if report["filters"]:
         yield from ("", "Filters and joins that apply")
     for via, conditions in groupby(report["filters"], lambda it: it["via"]):
@@ -88,11 +87,9 @@ def derivation_sheets(report: Json) -> Iterator[Sheet]:
     def rows() -> Iterator[Row]:
         for step in report["steps"]:
             inputs = "\n".join(_inputs(step, names))
-            what = step["role"] or step["how"], names.full(step["makes"]), _formula(step)
+            what = step["role"] or step["how"], step["name"] or names.full(step["makes"]), _formula(step)
             yield step["number"], *what, inputs, step["certainty"], *place(step)
         yield "", "result", names.full(report["start"]), "", _supplies(report["result"], names), *[""] * 6
-        if report["note"]:
-            yield "", "note", "", "", report["note"], *[""] * 6
         for it in report["filters"]:
             columns = "\n".join(map(names.full, it["columns"]))
             yield "", it["role"] or "filter", "", it["expression"], columns, "", *place(it)

@@ -9,6 +9,7 @@ from typing import Any
 
 from catalog.asset_types import ASSET_TYPES
 from catalog.assets import AssetView, load_assets
+from catalog.models import Refusal
 from catalog.search import search
 from catalog.versioning import Moment
 from lineage.dropping_doubts import NOT_USES, doubts_about, store_of
@@ -31,6 +32,7 @@ WAYS = {
 }
 WAY_OF = {Kind.DIRECT: "value", Kind.INDIRECT: "filter"}
 MOST_NAMED, MOST_NEAR, MOST_SEARCHES, MOST_CANDIDATES = 3, 3, 25, 30
+MOST_REFUSALS = 20
 
 
 @dataclass
@@ -199,10 +201,16 @@ class Dropping:
             f"Of {counted(len(rows), 'name')}: {counts['used']} used, {counts['unused']} with no known use, "
             f"{counts['unsure']} that the catalog cannot tell."
         )
+        refusals = Refusal.standing(self.moment)
+        caveat = ""
+        if refused := refusals.count():
+            caveat = f"Imports refused {counted(refused, 'item')} that may use any of these names."
         return {
             "revision": self.moment.revision,
             "as_of": self.moment.time.isoformat(),
-            "summary": summary,
+            "summary": f"{summary} {caveat}".strip(),
+            "caveat": caveat,
+            "refusals": list(refusals.values("import_id", "file", "name", "message")[:MOST_REFUSALS]),
             "heading": self.pasted.heading,
             "names": rows,
             "assets": [it.as_json() for _, it in sorted(self.assets.items())],

@@ -28,6 +28,8 @@ def _details(row: Json, names: Names) -> list[list[str]]:
 def dropping_text(report: Json) -> Iterator[str]:
     names = Names(report)
     yield f"{report['summary']} At revision {report['revision']}."
+    for it in report["refusals"]:
+        yield f"  Refused by import {it['import_id']}: {it['file']} {it['name']}".rstrip()
     if report["heading"]:
         yield f"Taken as a heading: {report['heading']}"
     for row in report["names"]:
@@ -44,7 +46,8 @@ def dropping_sheets(report: Json) -> list[Sheet]:
             it["name"],
             names.full(it["asset"]),
             ANSWERS[it["answer"]],
-            it["reason"],
+            # A CSV file has no summary.
+            f"{it['reason']} {report['caveat'] * (it['answer'] == 'unused')}".strip(),
             *map("\n".join, _details(it, names)),
         )
         for it in report["names"]

@@ -355,6 +355,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Refusal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("import_id", models.IntegerField()),
+                ("source", models.TextField()),
+                ("file", models.TextField()),
+                ("name", models.TextField()),
+                ("message", models.TextField()),
+                ("began", models.DateTimeField()),
+                ("ended", models.DateTimeField(null=True)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="SearchWord",
             fields=[
                 (

@@ -67,7 +67,8 @@ class MadeSerializer(Shape):
 class DerivationStepSerializer(MadeSerializer):
     number = s.IntegerField()
     makes = s.IntegerField()
-    how = s.ChoiceField(["expression", "origin", "assumed", "manual"])
+    name = s.CharField(allow_blank=True, help_text="Of a value that SQL works out on the way to `makes`.")
+    how = s.ChoiceField(["expression", "origin", "assumed", "manual", "cut"])
     certainty = s.ChoiceField(CERTAINTIES)
     inputs = StepInputSerializer(many=True)
 
@@ -78,7 +79,6 @@ class ConditionSerializer(MadeSerializer):
 
 class DerivationSerializer(AnswerSerializer):
     summary = s.CharField()
-    note = s.CharField(allow_blank=True, help_text="What the steps may leave out.")
     sources = ids("The stored data that the steps start from.")
     steps = DerivationStepSerializer(many=True)
     result = SupplySerializer(many=True)
@@ -163,10 +163,19 @@ class DropAnswerSerializer(Shape):
     candidates = ids("What an ambiguous or unknown name may mean.")
 
 
+class RefusalSerializer(Shape):
+    import_id = s.IntegerField()
+    file = s.CharField()
+    name = s.CharField(allow_blank=True, help_text="The document, if only part of the file was refused.")
+    message = s.CharField()
+
+
 class DroppingSerializer(Shape):
     revision = s.IntegerField()
     as_of = s.CharField()
     summary = s.CharField()
+    caveat = s.CharField(allow_blank=True, help_text="Says that refused files may use any of the names.")
+    refusals = RefusalSerializer(many=True, help_text="The latest of those.")
     heading = s.CharField(allow_blank=True, help_text="The first line, if it was taken as a heading.")
     names = DropAnswerSerializer(many=True)
     assets = AssetSerializer(many=True)

@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                 ("all_columns", models.BooleanField()),
                 ("role", models.TextField()),
                 ("expression", models.TextField()),
+                ("workings", models.TextField()),
                 ("line", models.IntegerField()),
                 (
                     "document",

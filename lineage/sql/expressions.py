@@ -106,7 +106,8 @@ def _parameter(tracer: "Tracer", node: exp.Parameter, scope: Scope) -> Parts:
             if 0 < position <= len(columns)
             else _computed_name(tracer, node, scope)
         )
-    return [tracer.environment.variable([name_of(node)]) or CONSTANT]
+    name = name_of(node)
+    return [(tracer.environment.variable([name]) or CONSTANT).named(name.text)]
 
 
 def _window(tracer: "Tracer", node: exp.Window, scope: Scope) -> Parts:

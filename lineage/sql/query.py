@@ -1,7 +1,7 @@
 """The entry point for tracing one SELECT."""
 
 import re
-from functools import partial
+from functools import cache, partial
 
 from lineage.sql.names import Name
 from lineage.sql.parsing import parse_query
@@ -21,6 +21,7 @@ from lineage.sql.scope import Environment, Scope
 from lineage.sql.spans import Span
 from lineage.sql.tracer import TooComplexError, Tracer
 from lineage.sql.values import Column, Origins, Relation, Star, key_of, merge
+from lineage.sql.workings import Formulas
 
 
 def trace_query(
@@ -94,7 +95,8 @@ def _bound(origins: Origins) -> tuple[BoundValue, ...]:
 
 def _output(column: Column | Star) -> Output:
     span = column.place.span() if column.place else Span("*", 1)
-    origins = (column.shared if isinstance(column, Star) else column.value).origins
+    value = column.shared if isinstance(column, Star) else column.value
+    origins, formulas = value.origins, cache(lambda: Formulas(value))
     name, branches = (None, ()) if isinstance(column, Star) else (column.name, column.branches)
     return Output(
         name,
@@ -105,6 +107,7 @@ def _output(column: Column | Star) -> Output:
         is_star=isinstance(column, Star),
         incomplete=None in origins,
         branches=tuple(_output(branch) for branch in branches),
+        workings=lambda origin: formulas().of(origin),
     )
 
 

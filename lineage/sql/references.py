@@ -32,7 +32,9 @@ def resolve(tracer: "Tracer", parts: Sequence[exp.Expr], scope: Scope) -> Column
     names = [name_of(part) for part in parts]
     offset = parts[0].meta_get("start")
     if bound := tracer.text.bound.get(offset):
-        return Column(None, tracer.environment.variable(names) or Value({bound: None}))
+        return Column(
+            None, (tracer.environment.variable(names) or Value({bound: None})).named(names[-1].text)
+        )
     if len(names) > 1:
         found = _qualified(tracer, names, parts[0], scope)
     elif offset in tracer.text.parameters:

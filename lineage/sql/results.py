@@ -1,8 +1,9 @@
 """What tracing a query gives back. Lines count from 1 in the SQL that was given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from lineage.sql.names import Name, TableName
 
@@ -52,6 +53,34 @@ class BoundValue:
     line: int
 
 
+class Formula(NamedTuple):
+    """An expression on a value's way, named as its user names it. With no `text`, those past a limit."""
+
+    name: str
+    text: str
+    line: int
+    at: int
+
+
+class Link(NamedTuple):
+    """One formula goes into another. None is the source where it is `used`, and the result as `user`."""
+
+    used: Formula | None
+    user: Formula | None
+
+
+Workings = tuple[Link, ...]
+
+
+def together(workings: Iterable[Workings]) -> Workings:
+    """Of one edge that was found several times, as on each pass of a loop."""
+    return tuple(dict.fromkeys(link for links in workings for link in links))
+
+
+def reworded(workings: Workings, change: Callable[[str], str]) -> Workings:
+    return tuple(Link(*(it and it._replace(text=change(it.text)) for it in link)) for link in workings)
+
+
 @dataclass(frozen=True, slots=True)
 class Output:
     """One result column. `name` is None for an expression with no alias.
@@ -71,6 +100,10 @@ class Output:
     is_star: bool = False
     incomplete: bool = False
     branches: tuple["Output", ...] = ()
+    workings: Callable[[Source | BoundValue | None], Workings] = field(
+        default=lambda origin: (), compare=False, repr=False
+    )
+    """The formulas between a source and this output."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lineage.sql.procedural.batches import batches
 from lineage.sql.procedural.machine import STEPS_PER_TOKEN, Machine
 from lineage.sql.procedural.texts import HOLE
+from lineage.sql.results import Workings, reworded, together
 from lineage.sql.script_results import Catalog, Edge, EdgeKind, ScriptLineage
 
 
@@ -34,12 +35,16 @@ def trace_script(
     machine.calls.follow_all()
     machine.session.finish()
     lineage = machine.session.lineage
-    lineage.edges = list(dict.fromkeys(map(_with_holes_shown, lineage.edges)))
+    found: dict[Edge, list[Workings]] = {}
+    for edge in lineage.edges:
+        shown = replace(edge, expression=_with_holes_shown(edge.expression), workings=())
+        found.setdefault(shown, []).append(reworded(edge.workings, _with_holes_shown))
+    lineage.edges = [replace(edge, workings=together(its)) for edge, its in found.items()]
     return _without_false_origins(lineage)
 
 
-def _with_holes_shown(edge: Edge) -> Edge:
-    return replace(edge, expression=HOLE.sub("…", edge.expression)) if HOLE.search(edge.expression) else edge
+def _with_holes_shown(text: str) -> str:
+    return HOLE.sub("…", text)
 
 
 def _without_false_origins(lineage: ScriptLineage) -> ScriptLineage:

@@ -11,7 +11,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from lineage.sql.names import Name, TableName
-from lineage.sql.results import BoundValue
+from lineage.sql.results import BoundValue, Workings
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +68,8 @@ class Edge:
     """exact; inferred, for one of several candidates; or assumed, for a statement that was not understood."""
     written_at: int = field(default=0, compare=False)
     """The line of the write, where `line` may be that of an earlier assignment to a variable."""
+    workings: Workings = ()
+    """Every formula between the source and the target; `expression` is only the last."""
 
 
 class Trouble(StrEnum):
@@ -201,6 +203,8 @@ class Read:
     place: Place
     owner: Owner
     line: int
+    is_target: bool = False
+    """It is the table that the same statement writes."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,6 +34,8 @@ _INSIDE_ITEM_AFTER = {
 class Span:
     text: str
     line: int
+    at: int = field(default=0, compare=False)
+    """Tells apart equal texts on one line."""
 
 
 @dataclass(slots=True)
@@ -108,7 +110,7 @@ class Spans:
             start, end = text.tokens[item[0]].start, text.tokens[item[1]].end
             while end in text.suffixes:
                 end = text.suffixes[end]
-            self._spans[item] = Span(text.sql[start : end + 1], text.line_at(start))
+            self._spans[item] = Span(text.sql[start : end + 1], text.line_at(start), item[0])
         return self._spans[item]
 
     def _without_alias(self, item: tuple[int, int], node: exp.Expr) -> tuple[int, int]:

@@ -52,19 +52,43 @@ class Value:
     formulas: Mapping[Source | BoundValue | None, Span] | None = None
     """The last expression that changed each origin, kept where no column can show it: in a variable."""
 
-    def computed_by(self, formula: Span) -> "Value":
-        return Value(self.origins, self.use, dict.fromkeys(self.origins, formula)) if self.origins else self
+    parts: Sequence["Value"] = ()
+    """What went into it, if a formula made it or any of them. Shared, like uses."""
+    formula: Place | Span | None = None
+    name: str = ""
+
+    @property
+    def is_worked(self) -> bool:
+        return bool(self.parts or self.formula)
+
+    def made_by(self, formula: Place) -> "Value":
+        if self.formula is formula:
+            return self
+        return Value(self.origins, self.use, self.formulas, (self,), formula)
+
+    def computed_by(self, formula: Span, same: Place | None = None) -> "Value":
+        """`same` is where the formula stands, if it may have made this value already."""
+        parts = self.parts if same and self.formula is same else (self,)
+        return Value(self.origins, self.use, dict.fromkeys(self.origins, formula), parts, formula)
+
+    def named(self, name: str) -> "Value":
+        if name == self.name or not self.is_worked:
+            return self
+        return Value(self.origins, self.use, self.formulas, self.parts, self.formula, name)
+
+    def only_uses(self) -> "Value":
+        return Value(use=self.use) if self.use else CONSTANT
 
     def deciding(self, role: Role, place: Place) -> "Value":
         """The effect of using this value to pick rows."""
         if not self.origins:
-            return self
+            return self.only_uses()
         return Value(use=Use([self.use] if self.use else [], (self.origins, role, place)))
 
     def doubted(self) -> "Value":
         doubts = {o: replace(o, certain=False) if isinstance(o, Source) else o for o in self.origins}
         formulas = self.formulas and {doubts[origin]: span for origin, span in self.formulas.items()}
-        return Value(dict.fromkeys(doubts.values()), self.use, formulas)
+        return replace(self, origins=dict.fromkeys(doubts.values()), formulas=formulas)
 
     def decisions(self) -> Iterator[tuple[Origins, Role, Place]]:
         seen: set[Use] = set()
@@ -93,7 +117,13 @@ def merge(values: Iterable[Value]) -> Value:
         if value.formulas:
             formulas.update(value.formulas)
     uses = [value.use for value in distinct if value.use]
-    return Value(origins, Use(uses) if len(uses) > 1 else next(iter(uses), None), formulas or None)
+    merged = Value(origins, Use(uses) if len(uses) > 1 else next(iter(uses), None), formulas or None)
+    parts = [value for value in distinct if value.origins or value.is_worked]
+    if len(parts) == 1:
+        merged.parts, merged.formula, merged.name = parts[0].parts, parts[0].formula, parts[0].name
+    elif any(value.is_worked for value in parts):
+        merged.parts = parts
+    return merged
 
 
 def one_of(candidates: Sequence[Value]) -> Value:
@@ -112,6 +142,12 @@ class Column:
     texts: tuple[str, ...] | None = None
     """The strings that it may hold, where a query builds SQL for a procedure to run."""
 
+    def __post_init__(self) -> None:
+        if self.computed and self.place and not self.branches:
+            self.value = self.value.made_by(self.place)
+        if self.name:
+            self.value = self.value.named(self.name.text)
+
     def renamed(self, name: Name | None) -> "Column":
         return Column(name, self.value, self.place, self.computed, self.branches, self.texts)
 
@@ -120,9 +156,11 @@ class Column:
         if self.branches:
             branches = tuple(branch.detached() for branch in self.branches)
             value = merge([self.value, *(branch.value for branch in branches)])
+            value = replace(value, parts=self.value.parts, formula=self.value.formula)
             return Column(self.name, value, self.place, branches=branches)
         if self.computed and self.place and self.value.origins:
-            return Column(self.name, self.value.computed_by(self.place.span()), self.place, texts=self.texts)
+            value = self.value.computed_by(self.place.span(), self.place)
+            return Column(self.name, value, self.place, texts=self.texts)
         return self
 
     def selected_at(self, place: Place) -> "Column":

@@ -18,7 +18,7 @@ def told(catalog, name):
     """The text report, without its heading and its places."""
     lines = list(derivation_text(derivation(catalog.asset(name), now())))[1:]
     lines = (line.strip().replace("db.dw.", "").partition(", in ")[0] for line in lines)
-    return [line for line in lines if line and not line.startswith(("in ", "Note:"))]
+    return [line for line in lines if line and not line.startswith("in ")]
 
 
 def test_copies_are_folded_away_and_inputs_keep_their_names(catalog):
@@ -107,7 +107,6 @@ def test_the_sample_agrees_with_the_lineage_report(catalog, tmp_path):
     finals = catalog.lineage("QUARTERLY_PROFIT_VARIANCE", final=True)["reached"]
     assert set(report["sources"]) == {row["asset"] for row in finals}
     assert report["steps"][-1]["expression"] == "svProfit - svBudget"
-    assert report["note"].startswith("A step from SQL (1, 2, 8, 19)")
     for step in report["steps"]:
         for used in step["inputs"]:
             assert used["name"] and used["name"] in step["expression"]

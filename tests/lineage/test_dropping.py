@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 
 from catalog.moments import now
 from headwater.sample import write_estate
-from headwater.sample.dsx_writer import Job
+from headwater.sample.dsx_writer import ORACLE, Connection, Job, Parameter, ParameterSet, dsx_chunks
 from ingest import tasks
 from ingest.queue import work_off_queue
 from lineage import links
@@ -222,3 +222,55 @@ def test_the_commands(catalog, tmp_path):
     for call in (("can-drop",), ("can-drop", "--file", tmp_path), ("explain", "dw.b")):
         with pytest.raises(CommandError):
             call_command(*call)
+
+
+@pytest.mark.parametrize(
+    ("then", "expected"),
+    [
+        ("", "unused"),
+        ("update s.new set id = (select max(id) from s.orders);", "unused"),
+        ("select count(*) from s.new;", "used use.sql:reads"),
+        ("select * from s.new;", "used use.sql:reads"),
+    ],
+)
+def test_a_script_that_reads_what_it_filled(catalog, then, expected):
+    sql(catalog, f"insert into s.new (id) select id from s.orders; {then}")
+    assert answers("s.new") == {"s.new": expected}
+
+
+def test_a_refusal_is_a_caveat_until_it_is_imported(catalog):
+    def refused(moment=None):
+        report = can_drop("s.orders", moment or now())
+        assert bool(report["caveat"]) == bool(report["refusals"]) == ("refused" in report["summary"])
+        return [it["file"] for it in report["refusals"]]
+
+    whole = b"".join(dsx_chunks([mover(source="/a", target="/b")]))
+    files = {"use.sql": "select id from s.orders;", "old/jobs.dsx": whole[:-200], "cut.zip": b"PK\3\4"}
+    catalog.ingest(files, dry_run=True)
+    catalog.ingest({"notes.txt": "Dear all", "empty.sql": ""})
+    assert refused() == []
+    for _ in range(2):
+        catalog.ingest(files)
+    before = now()
+    assert sorted(refused()) == ["cut.zip", "old/jobs.dsx", "use.sql"]
+    sql(catalog, files["use.sql"])
+    catalog.ingest({"jobs.dsx": whole})
+    assert (refused(), len(refused(before))) == (["cut.zip"], 3)
+
+
+@pytest.mark.parametrize(
+    "reads",
+    [{"table": "s.#Names.Table#"}, {"sql": "select ID from s.#Names.Table#"}, {"table": "#Names.Both#"}],
+)
+def test_an_excluded_job_that_names_a_table_by_a_parameter_set(catalog, client_as, monkeypatch, reads):
+    names = ParameterSet("Names", [Parameter("Table", "orders"), Parameter("Both", "s.orders")])
+    job = Job("Old", parameters=[names])
+    read = job.database("Read", Connection(ORACLE, "default"), **reads)
+    job.link(read, job.file("Write", "/out.csv"), "rows", ["ID"])
+    sql(catalog, "insert into s.orders values (1, 2);")
+    load(catalog, names, job)
+    monkeypatch.setattr(tasks, "wake_worker", lambda: None)
+    fix = {"kind": "exclusion", "asset": catalog.asset("Old").id}
+    assert client_as("admin").post("/api/v1/fixes/", fix, format="json").status_code == 202
+    work_off_queue()
+    assert answers("s.orders, s.lines") == {"s.orders": "unsure excluded", "s.lines": "unused"}

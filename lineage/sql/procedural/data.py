@@ -9,6 +9,7 @@ from lineage.sql.procedural.nodes import Cursor
 from lineage.sql.procedural.texts import Texts, either
 from lineage.sql.statements.temporary import Snapshot, Temporary, union
 from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, Value, key_of, merge
+from lineage.sql.workings import Formulas
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,25 @@ class Datum:
             else (frozenset(table.name for table in c.tables), signature(c.shared), frozenset(c.guesses))
             for c in columns
         )
+
+    @cached_property
+    def workings(self) -> Hashable:
+        """Equal for data that the same formulas made."""
+        values = [column.value for column in self.fields.leading] if self.fields else [self.value]
+        return tuple(Formulas(value).links for value in values if value.is_worked)
+
+    def as_passed(self) -> "Datum":
+        """Without the formulas of a constant, so that calls with other constants can share one visit."""
+        if self.value.origins or not self.value.is_worked:
+            return self
+        fields = self.fields and Relation(
+            [
+                Column(c.name, c.value.only_uses(), c.place, texts=c.texts) if isinstance(c, Column) else c
+                for c in self.fields.columns
+            ],
+            self.fields.rows,
+        )
+        return replace(self, value=self.value.only_uses(), fields=fields)
 
     def field(self, name: Name) -> Value:
         if self.fields is None:

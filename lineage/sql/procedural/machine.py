@@ -24,7 +24,7 @@ from lineage.sql.procedural.variables import Variables, key_for
 from lineage.sql.script_results import Catalog, Gap, Statement, Trouble
 from lineage.sql.spans import Span
 from lineage.sql.statements.session import Outcome
-from lineage.sql.values import CONSTANT, UNKNOWN, Relation, Value, merge
+from lineage.sql.values import CONSTANT, UNKNOWN, Place, Relation, Value, merge
 
 BASE_STEPS = 300_000
 STEPS_PER_TOKEN = 30
@@ -200,8 +200,10 @@ class Machine:
             return replace(datum, value=self._computed(datum.value, code))
         return Datum(self._value(code), texts_of(self, code))
 
-    def _computed(self, value: Value, code: Code) -> Value:
-        return value if code.text == "?" else value.computed_by(Span(code.text, self.line(code)))
+    def _computed(self, value: Value, code: Code, same: Place | None = None) -> Value:
+        if code.text in ("", "?"):
+            return value
+        return value.computed_by(Span(code.text, self.line(code), code.tokens[0].start), same)
 
     def _value(self, code: Code) -> Value:
         if self._is_arithmetic(code):
@@ -211,7 +213,7 @@ class Machine:
             return of_rows(self.sql(code, "SELECT ").relation or Relation([])).value  # total := sum(x) FROM t
         with self._reading(is_statement=False):
             column = self.session.expression(text, self.line(code), self.variables)
-        return self._computed(merge([column.value, uses]), code)
+        return self._computed(merge([column.value, uses]), code, column.place)
 
     def _is_arithmetic(self, code: Code) -> bool:
         """Whether it has only literals, plain variables and operators, and so needs no parsing."""
@@ -226,7 +228,7 @@ class Machine:
     def decision(self, code: Code) -> Value:
         """The indirect uses of a condition or a subscript."""
         if self._is_arithmetic(code) and not (value := self.variables.mentioned(code)).origins:
-            return value
+            return value.only_uses()
         text, uses = self._prepared(code)
         with self._reading(is_statement=False):
             return merge([self.session.condition(text, self.line(code), self.variables), uses])

@@ -82,7 +82,8 @@ class Variables(Environment):
     def mentioned(self, code: Code) -> Value:
         """The values of all variables in the code."""
         starts = (at for at in range(len(code)) if code.is_name(at) and code.key(at - 1) != ".")
-        return merge(datum.value for at in starts if (datum := self.read(code.dotted(at)[0])))
+        names = (code.dotted(at)[0] for at in starts)
+        return merge(datum.value.named(parts[-1].text) for parts in names if (datum := self.read(parts)))
 
     def declare(self, node: Variable | Cursor) -> None:
         machine, key = self._machine, self._machine.frame.prefix + key_for(node.name)

@@ -131,11 +131,12 @@ class Visits:
         machine, session = self.machine, self.machine.session
         trigger_rows = machine.frame.transition_tables
         outer = {k: d for k, d in machine.variables.current.items() if machine.variables.is_shared(k)}
+        given = {parameter: datum.as_passed() for parameter, datum in given.items()}
         inputs = [*((key_for(p.name), datum) for p, datum in given.items()), *outer.items()]
         key = (
             known,
             signature(machine.control),
-            *((k, d.sources, known.uses_texts and d.texts) for k, d in inputs),
+            *((k, d.sources, d.as_passed().workings, known.uses_texts and d.texts) for k, d in inputs),
         )
         is_pure = not known.is_nested and not trigger_rows
         if is_pure and (visit := self._remembered.get(key)) and session.unchanged_since(visit.tables):
@@ -153,6 +154,8 @@ class Visits:
         machine, variables, node = self.machine, self.machine.variables, known.node
         caller = machine.frame, variables.current, variables.watchers, machine.control, machine.is_reached
         outer = {k: d for k, d in variables.current.items() if known.is_nested or variables.is_shared(k)}
+        if is_visit and not known.is_nested:
+            outer = {key: datum.as_passed() for key, datum in outer.items()}
         frame = Frame(known, known.package, labels={key_of(node.parts[-1])}, is_visit=is_visit)
         frame.nested = dict(known.siblings)
         if node.returns.key(0) == "TRIGGER":

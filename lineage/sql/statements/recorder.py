@@ -121,7 +121,7 @@ def _restated(record: Edge | Gap | Read, read: Moved, written: Moved) -> Edge | 
     if isinstance(owner, TableName) and isinstance(view := written(Place(owner)).store, TableName):
         owner = view
     if isinstance(record, Read):
-        return Read(read(record.place), owner, record.line)
+        return replace(record, place=read(record.place), owner=owner)
     if isinstance(record, Gap):
         targets, sources = map(written, record.unknown_sources), map(read, record.unknown_targets)
         return replace(record, owner=owner, unknown_sources=tuple(targets), unknown_targets=tuple(sources))

@@ -221,7 +221,7 @@ class Step:
         """Record what the statement read, and the problems that it met."""
         tracer = self.tracer
         for table in tracer.tables:
-            self.recorder.note(Read(place_of(table), self.owner, self.line))
+            self.recorder.note(Read(place_of(table), self.owner, self.line, table in self.written))
         own = set(tracer.tables)
         for origin in merge(tracer.used).origins:
             if isinstance(origin, Source) and origin.table in own and origin.column != SOME_COLUMN:

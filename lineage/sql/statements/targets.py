@@ -15,6 +15,7 @@ from lineage.sql.statements.recorder import SOME_COLUMN, FileTable, place_of, pl
 from lineage.sql.statements.step import Step
 from lineage.sql.statements.temporary import Temporary, combined
 from lineage.sql.values import CONSTANT, UNKNOWN, Column, Relation, Star, Value, key_of, merge
+from lineage.sql.workings import Formulas
 
 Assignments = Sequence[tuple[Name, Column]]
 """What goes into each column. `SOME_COLUMN` takes what cannot be placed."""
@@ -200,10 +201,10 @@ def _write_column(step: Step, table: TableName, name: Name, column: Column) -> N
     step.tracer.spend(len(origins))
     span = column.place.span() if column.place else None
     line, text = (span.line, span.text) if span else (step.line, "")
+    passed = Formulas(column.value)
     if not origins and target.column:
-        step.recorder.note(
-            Edge(None, target, EdgeKind.ORIGIN, step.owner, line, text, _origin_role(step, column))
-        )
+        edge = Edge(None, target, EdgeKind.ORIGIN, step.owner, line, text, _origin_role(step, column))
+        step.recorder.note(replace(edge, workings=passed.of(None)))
     formulas = column.value.formulas or {}
     for origin in origins:
         shown = Span(text, line) if column.computed else formulas.get(origin, Span("", line))
@@ -212,12 +213,12 @@ def _write_column(step: Step, table: TableName, name: Name, column: Column) -> N
             step.incomplete[target] = None
         elif not isinstance(origin, Source):
             if target.column:
-                step.recorder.note(replace(edge, source=origin))
+                step.recorder.note(replace(edge, source=origin, workings=passed.of(origin)))
         elif SOME_COLUMN in (name, origin.column):
             _write_unplaced(step, table, target, origin)
         elif origin.certain or replace(origin, certain=True) not in origins:
             source, certainty = place_of_source(origin), "exact" if origin.certain else "inferred"
-            step.recorder.note(replace(edge, source=source, certainty=certainty))
+            step.recorder.note(replace(edge, source=source, certainty=certainty, workings=passed.of(origin)))
 
 
 def _write_unplaced(step: Step, table: TableName, target: Place, origin: Source) -> None:

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { Link, useLocation, useNavigate } from "react-router";
 import { api, unwrap } from "@/api/client";
 import type { DropAnswer, Dropping } from "@/api/types";
+import { useIsAdmin } from "@/features/account/session";
 import { AssetLink, lineageUrl } from "@/features/assets/links";
 import { nearPlaceOf } from "@/features/assets/names";
 import { EvidenceLink } from "@/features/documents/SourceLines";
@@ -27,6 +28,7 @@ const WAYS = {
 
 export function Answers({ report, names }: { report: Dropping; names: string }) {
   const assetOf = assetsOf(report);
+  const isAdmin = useIsAdmin();
   const { hash, search } = useLocation();
   const navigate = useNavigate();
   const params = new URLSearchParams(search);
@@ -50,6 +52,19 @@ export function Answers({ report, names }: { report: Dropping; names: string }) 
   const having = (answer?: string) => report.names.filter((it) => !answer || it.answer === answer);
   return (
     <section className="stack analysis" aria-label="Answers">
+      {report.caveat && (
+        <Notice tone="warn">
+          <strong>{report.caveat}</strong>
+          <Some of={[...report.refusals.entries()]} first={3}>
+            {([index, it]) => (
+              <div key={index}>
+                {it.name ? `${it.name} in ${it.file}` : it.file}: {it.message}{" "}
+                {isAdmin && <Link to={`/imports/${it.import_id}`}>See the import</Link>}
+              </div>
+            )}
+          </Some>
+        </Notice>
+      )}
       <div className="row wrap">
         <SegmentedControl
           size="xs"

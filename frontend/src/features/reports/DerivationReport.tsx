@@ -49,7 +49,6 @@ function Explanation({ report }: { report: Derivation }) {
           <Supplies supplies={result} assetOf={assetOf} />
         </section>
       )}
-      {report.note && <p className="muted small">{report.note}</p>}
       {steps.length > 0 && (
         <ol className="card divided" aria-label="Steps">
           {steps.map((step) => (

@@ -14,6 +14,7 @@ type Made = Derivation["steps"][number];
 const WITHOUT_EXPRESSION = {
   expression: "",
   assumed: "is made by a step that is not understood, so any input may feed it",
+  cut: "comes from more formulas than are kept: see the SQL",
   manual: "is linked by hand",
   origin: "is made from no column",
 };
@@ -26,7 +27,7 @@ const AFTER = {
 };
 
 export function Step({ step, assetOf }: { step: Made; assetOf: AssetOf }) {
-  const made = withHolder(assetOf(step.makes));
+  const made = step.name || withHolder(assetOf(step.makes));
   return (
     <li className="derivation-step" id={`step-${step.number}`} tabIndex={-1}>
       <span className="step-number">{step.number}</span>

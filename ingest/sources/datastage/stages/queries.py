@@ -14,7 +14,9 @@ from ingest.sources.datastage.stages import stores
 from ingest.sources.datastage.stages.opaque import let_anything_out
 from ingest.sources.datastage.stages.statements import as_run
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace, present
+from ingest.workings import placed
 from lineage.sql import BoundValue, Output, Source
+from lineage.sql.results import Workings
 from lineage.vocabulary import Cause, Certainty
 
 
@@ -89,9 +91,15 @@ class Select:
                     line = self._sql.line_at(use.line)
                     trace.analysis.indirect(source, link.ref, trace.scope, line, "join", use.expression)
         for column, output in self._bound:
-            for source in (source for value in output.bound for source in sources(value, column.ref)):
-                line = self._sql.line_at(output.line)
-                trace.analysis.direct(source, column.ref, trace.scope, line, output.expression)
+            for value in output.bound:
+                line, workings = self._sql.line_at(output.line), self._workings(output, value)
+                for source in sources(value, column.ref):
+                    trace.analysis.direct(
+                        source, column.ref, trace.scope, line, output.expression, workings=workings
+                    )
+
+    def _workings(self, output: Output, origin: Source | BoundValue | None) -> Workings:
+        return placed(output.workings(origin), self._sql.line_at)
 
     def _propagate(self) -> None:
         trace, link, query = self._trace, self._link, self._query
@@ -141,7 +149,13 @@ class Select:
             unsure += [] if source.certain else [ref]
             weakest = certainty if source.certain else Certainty.INFERRED
             trace.analysis.direct(
-                ref, column.ref, trace.scope, line, "" if is_copy else output.expression, weakest
+                ref,
+                column.ref,
+                trace.scope,
+                line,
+                "" if is_copy else output.expression,
+                weakest,
+                self._workings(output, source),
             )
         if unsure:
             message = f"its SELECT does not say which table holds {unsure[0].name}."
@@ -151,7 +165,12 @@ class Select:
             role = "parameter" if SQL_PLACEHOLDER.search(output.expression) else "constant"
             is_literal = output.expression[:1] in "'-.0123456789#" or output.expression.upper() == "NULL"
             trace.analysis.origin(
-                column.ref, trace.scope, line, role if is_literal else "generated", output.expression
+                column.ref,
+                trace.scope,
+                line,
+                role if is_literal else "generated",
+                output.expression,
+                self._workings(output, None),
             )
 
     def _column(self, source: Source, line: int) -> Ref:

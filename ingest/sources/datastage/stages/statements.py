@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from catalog.refs import Ref
 from ingest.connections import Connection
@@ -16,7 +17,7 @@ from ingest.sources.datastage.tracing import CORRECT, StageTrace
 from ingest.sql_edges import SqlCatalog, SqlEdges
 from ingest.sql_files import sql_file
 from lineage.sql.names import TableName
-from lineage.sql.results import BoundValue
+from lineage.sql.results import BoundValue, reworded
 from lineage.sql.script_results import Edge, EdgeKind, Place, ScriptLineage
 from lineage.vocabulary import Cause, Certainty
 
@@ -204,9 +205,10 @@ class _Row:
         return edge if edge.source.name else replace(edge, certainty="inferred")
 
     def spelled(self, edge: Edge) -> Edge:
-        return (
-            replace(edge, expression=_NUMBERED_MARK.sub("?", edge.expression)) if "?" in self.names else edge
-        )
+        if "?" not in self.names:
+            return edge
+        marked = partial(_NUMBERED_MARK.sub, "?")
+        return replace(edge, expression=marked(edge.expression), workings=reworded(edge.workings, marked))
 
     def deciding(self, condition: str) -> list[tuple[Column, Certainty]]:
         names = _bound_names(condition)

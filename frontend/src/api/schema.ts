@@ -1330,8 +1330,6 @@ export interface components {
             /** @description Those that the reply names, and the parents of columns. */
             assets: components["schemas"]["Asset"][];
             summary: string;
-            /** @description What the steps may leave out. */
-            note: string;
             /** @description The stored data that the steps start from. */
             sources: number[];
             steps: components["schemas"]["DerivationStep"][];
@@ -1351,6 +1349,8 @@ export interface components {
             manual: components["schemas"]["Authorship"] | null;
             number: number;
             makes: number;
+            /** @description Of a value that SQL works out on the way to `makes`. */
+            name: string;
             how: components["schemas"]["HowEnum"];
             certainty: components["schemas"]["CertaintyEnum"];
             inputs: components["schemas"]["StepInput"][];
@@ -1534,6 +1534,10 @@ export interface components {
             revision: number;
             as_of: string;
             summary: string;
+            /** @description Says that refused files may use any of the names. */
+            caveat: string;
+            /** @description The latest of those. */
+            refusals: components["schemas"]["Refusal"][];
             /** @description The first line, if it was taken as a heading. */
             heading: string;
             names: components["schemas"]["DropAnswer"][];
@@ -1714,9 +1718,10 @@ export interface components {
          *     * `origin` - origin
          *     * `assumed` - assumed
          *     * `manual` - manual
+         *     * `cut` - cut
          * @enum {string}
          */
-        HowEnum: "expression" | "origin" | "assumed" | "manual";
+        HowEnum: "expression" | "origin" | "assumed" | "manual" | "cut";
         /** @description A reply or a query string, with no model behind it. */
         Impact: {
             revision: number;
@@ -2339,6 +2344,14 @@ export interface components {
             reached_from: number;
             /** @description The reached asset before it on that path. */
             previous: number | null;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Refusal: {
+            import_id: number;
+            file: string;
+            /** @description The document, if only part of the file was refused. */
+            name: string;
+            message: string;
         };
         /** @description A reply or a query string, with no model behind it. */
         Remembered: {

@@ -59,7 +59,11 @@ export function Answers({ report, names }: { report: Dropping; names: string }) 
             {([index, it]) => (
               <div key={index}>
                 {it.name ? `${it.name} in ${it.file}` : it.file}: {it.message}{" "}
-                {isAdmin && <Link to={`/imports/${it.import_id}`}>See the import</Link>}
+                {isAdmin && (
+                  <Link to={`/imports/${it.import_id}`} style={{ textDecoration: "underline" }}>
+                    See the import
+                  </Link>
+                )}
               </div>
             )}
           </Some>

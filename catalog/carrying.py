@@ -69,7 +69,7 @@ class Carrier:
             self._edit("brought this from its former name").add(rows)
 
     def move(self, model: type[Dated]) -> None:
-        standing = model.objects.standing().order_by("id")
+        standing = model.objects.standing().order_by("pk")
         noted = (
             id
             for end in model.asset_fields
@@ -77,7 +77,7 @@ class Carrier:
         )
         moved = successors(absent(noted, self._moment), self._moment)
         rows = list(standing.filter(_naming(model, moved) | Q(origins__isnull=False)))
-        originals = model.objects.filter(id__among=[id for row in rows for id in row.origins or ()])
+        originals = model.objects.filter(pk__among=[id for row in rows for id in row.origins or ()])
         by_id = {row.pk: row for row in (*originals, *rows)}
         pairs = [(by_id[id], row) for row in rows for id in row.origins or [row.pk]]
         places = self._places(id for pair in pairs for row in pair for id in _ends(row).values())
@@ -85,7 +85,7 @@ class Carrier:
 
         owner = model.asset_fields[0]
         beside = standing.filter(**{f"{owner}__among": {it.values[owner] for it in carried}})
-        residents = list(beside.exclude(id__among=[row.pk for row in rows]))
+        residents = list(beside.exclude(pk__among=[row.pk for row in rows]))
         carried += [Carried(row, row, _values(row)) for row in residents]
         if model is Note:
             self._demote_rivals(carried)
@@ -155,7 +155,7 @@ class Carrier:
             kept.add(row.pk)
         # Two edits, so that undoing the arrival only takes it away.
         if ended := [row.pk for row in rows if row.pk not in kept]:
-            self._edit("moved this to another asset").end(model.objects.filter(id__among=ended))
+            self._edit("moved this to another asset").end(model.objects.filter(pk__among=ended))
         if added:
             self._edit("brought this from another asset").add(added)
 

@@ -33,7 +33,7 @@ class Ref:
         self.name = name
         self.parent = parent
         self.inferred: bool = inferred or (parent is not None and parent.inferred)
-        self.key = key_under(parent.key if parent else "", type, identity or name.casefold())
+        self.key: str = key_under(parent.key if parent else "", type, identity or name.casefold())
 
     def child(self, type: str, name: str, identity: str | None = None) -> Ref:
         return Ref(type, name, self, identity)

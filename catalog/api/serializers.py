@@ -58,6 +58,7 @@ class MeaningSerializer(Shape):
 
 class ListedAssetSerializer(AssetSerializer):
     children = s.IntegerField(help_text="How many assets stand directly under it.")
+    meaning = MeaningSerializer(allow_null=True)
 
 
 class EvidenceSerializer(Shape):

@@ -15,6 +15,7 @@ from catalog.asset_types import ASSET_TYPES
 from catalog.assets import load_in_order
 from catalog.claims import Standing
 from catalog.evidence import Evidence
+from catalog.meanings import meanings
 from catalog.models import Claim, DocumentVersion, Entry, Source
 from catalog.search import search
 from catalog.versioning import Moment
@@ -25,7 +26,9 @@ MOST_DOCUMENTS = 20
 def listed(ids: list[int], moment: Moment) -> list[dict[str, Any]]:
     below = Entry.objects.at(moment).filter(holder_id__among=ids)
     children = dict(below.values_list("holder_id").annotate(Count("id")))
-    return [asset.as_json() | {"children": children.get(asset.id, 0)} for asset in load_in_order(ids, moment)]
+    assets = load_in_order(ids, moment)
+    meant = {id: meaning.as_json() for id, meaning in meanings(assets, moment).items()}
+    return [it.as_json() | {"children": children.get(it.id, 0), "meaning": meant.get(it.id)} for it in assets]
 
 
 class OverviewView(CatalogView):
@@ -92,8 +95,7 @@ class AssetView(CatalogView):
         ]
         return Response(
             {
-                **asset.as_json(),
-                "children": Entry.objects.at(self.moment).filter(holder_id=asset.id).count(),
+                **listed([asset.id], self.moment)[0],
                 "attributes": asset.attributes,
                 "documents": documents,
                 "document_count": claims.count(),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from lineage.api import analyses, links, pictures, views
+from lineage.api import analyses, links, meaning, pictures, views
 from lineage.api.downloads import start_name, with_downloads
 from lineage.sheets import lineage_sheets
 
@@ -14,6 +14,7 @@ urlpatterns = [
     path("assets/<int:id>/lineage/picture/", pictures.PictureView.as_view()),
     path("assets/<int:id>/lineage/overview/", pictures.OverviewView.as_view()),
     *analyses.ROUTES,
+    *meaning.ROUTES,
     path("links/", links.LinksView.as_view()),
     path("links/<int:id>/", links.LinkView.as_view()),
     path("assets/<int:id>/usage/", views.UsageView.as_view()),

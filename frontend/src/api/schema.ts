@@ -72,6 +72,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assets/{id}/context/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Its terms, stewards, rules, parents, readers and writers. */
+        get: operations["assets_context_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assets/{id}/derivation/": {
         parameters: {
             query?: never;
@@ -149,6 +166,74 @@ export interface paths {
         };
         /** @description A stage's links, columns and variables. */
         get: operations["assets_design_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/following/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The stored data downstream of all that has a label. What lacks the label comes first. */
+        get: operations["assets_following_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/following/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_following_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/following/json/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_following_json_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/following/xlsx/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_following_xlsx_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -996,6 +1081,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/suggestions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description To accept one, post an edit that adds its term to `terms`; to dismiss it, to `dismissed`. */
+        get: operations["suggestions_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/users/": {
         parameters: {
             query?: never;
@@ -1118,6 +1220,7 @@ export interface components {
             status: string;
             /** @description How many assets stand directly under it. */
             children: number;
+            meaning: components["schemas"]["Meaning"] | null;
             attributes: {
                 [key: string]: unknown;
             };
@@ -1287,6 +1390,11 @@ export interface components {
             mapped: boolean;
             /** @description How many jobs and scripts use it. */
             processes: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Context: {
+            centre: components["schemas"]["Asset"];
+            relations: components["schemas"]["Relation"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         Counts: {
@@ -1676,6 +1784,34 @@ export interface components {
             description?: string;
         };
         /** @description A reply or a query string, with no model behind it. */
+        Followed: {
+            asset: components["schemas"]["Asset"];
+            state: components["schemas"]["FollowedStateEnum"];
+            distance: number;
+            certainty: components["schemas"]["CertaintyEnum"];
+            reached_from: components["schemas"]["Asset"];
+            via: components["schemas"]["Asset"] | null;
+        };
+        /**
+         * @description * `lacking` - lacking
+         *     * `drafted` - drafted
+         *     * `labelled` - labelled
+         *     * `inherited` - inherited
+         * @enum {string}
+         */
+        FollowedStateEnum: "lacking" | "drafted" | "labelled" | "inherited";
+        /** @description A reply or a query string, with no model behind it. */
+        Following: {
+            label: components["schemas"]["Crumb"];
+            /** @description How many assets have the label, or a term with it. */
+            bearers: number;
+            total: number;
+            /** @description All that lack the label, on any page. */
+            lacking: number[];
+            rows: components["schemas"]["Followed"][];
+            gaps: components["schemas"]["PassedGap"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Gap: {
             id: number;
             cause: components["schemas"]["CauseEnum"];
@@ -1870,6 +2006,7 @@ export interface components {
             status: string;
             /** @description How many assets stand directly under it. */
             children: number;
+            meaning: components["schemas"]["Meaning"] | null;
         };
         /** @description A reply or a query string, with no model behind it. */
         ListedConcept: {
@@ -2213,6 +2350,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["StoredFix"][];
         };
+        PaginatedSuggestionList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Suggestion"][];
+        };
         PaginatedUserList: {
             /** @example 123 */
             count: number;
@@ -2354,6 +2506,15 @@ export interface components {
             message: string;
         };
         /** @description A reply or a query string, with no model behind it. */
+        Relation: {
+            label: string;
+            /** @description These are above it, answer for it or feed it. */
+            before: boolean;
+            count: number;
+            /** @description The first few. */
+            assets: components["schemas"]["Asset"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Remembered: {
             name: string;
             dialect: string;
@@ -2461,15 +2622,6 @@ export interface components {
             constraint: string;
             columns: components["schemas"]["DerivedValue"][];
         };
-        /**
-         * @description * `step` - step
-         *     * `loop` - loop
-         *     * `source` - source
-         *     * `whole` - whole
-         *     * `unknown` - unknown
-         * @enum {string}
-         */
-        StateEnum: "step" | "loop" | "source" | "whole" | "unknown";
         /** @description A reply or a query string, with no model behind it. */
         StepInput: {
             /** @description As the expression names it, if it does. */
@@ -2518,6 +2670,19 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /** @description A reply or a query string, with no model behind it. */
+        Suggestion: {
+            asset: components["schemas"]["Asset"];
+            term: components["schemas"]["Asset"];
+            /** @description `lineage` or `name`; empty for one that was dismissed. */
+            basis: string;
+            /** @description The name of `like` completes it. */
+            reason: string;
+            /** @description The nearest copy that has the term. */
+            like: components["schemas"]["Asset"] | null;
+            /** @description How many copies away that is. */
+            steps: number;
+        };
         /** @description Where a value comes from. Several are alternatives. */
         Supply: {
             /**
@@ -2529,7 +2694,7 @@ export interface components {
              *     * `whole` - whole
              *     * `unknown` - unknown
              */
-            state: components["schemas"]["StateEnum"];
+            state: components["schemas"]["SupplyStateEnum"];
             /** @description The number of the step that makes it. */
             step: number | null;
             /** @description What that step makes, or the source. */
@@ -2548,6 +2713,15 @@ export interface components {
              */
             certainty: components["schemas"]["CertaintyEnum"];
         };
+        /**
+         * @description * `step` - step
+         *     * `loop` - loop
+         *     * `source` - source
+         *     * `whole` - whole
+         *     * `unknown` - unknown
+         * @enum {string}
+         */
+        SupplyStateEnum: "step" | "loop" | "source" | "whole" | "unknown";
         /** @description A reply or a query string, with no model behind it. */
         Ties: {
             field: string;
@@ -2793,6 +2967,32 @@ export interface operations {
             };
         };
     };
+    assets_context_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description Labels of relations to give more of. */
+                expand?: string[];
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Context"];
+                };
+            };
+        };
+    };
     assets_derivation_retrieve: {
         parameters: {
             query?: {
@@ -2930,6 +3130,114 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StageDesign"];
+                };
+            };
+        };
+    };
+    assets_following_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description Without it, every row. */
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Following"];
+                };
+            };
+        };
+    };
+    assets_following_csv_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description Without it, every row. */
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    assets_following_json_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description Without it, every row. */
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    assets_following_xlsx_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description Without it, every row. */
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
                 };
             };
         };
@@ -4692,6 +5000,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    suggestions_list: {
+        parameters: {
+            query?: {
+                /** @description A term; or an asset, with what stands directly under it. */
+                about?: number;
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+                /**
+                 * @description Without it, all open.
+                 *
+                 *     * `lineage` - lineage
+                 *     * `name` - name
+                 *     * `dismissed` - dismissed
+                 */
+                show?: "lineage" | "name" | "dismissed";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedSuggestionList"];
                 };
             };
         };

@@ -42,6 +42,10 @@ export type Derivation = Schemas["Derivation"];
 export type DropAnswer = Schemas["DropAnswer"];
 export type Dropping = Schemas["Dropping"];
 export type Impact = Schemas["Impact"];
+export type Followed = Schemas["Followed"];
+export type Following = Schemas["Following"];
+export type Relation = Schemas["Relation"];
+export type Suggestion = Schemas["Suggestion"];
 export type Supply = Schemas["Supply"];
 
 export type Change = Schemas["Change"];

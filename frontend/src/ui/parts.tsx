@@ -83,12 +83,13 @@ export function Notice({ tone, children }: Parent & { tone: Tone }) {
   );
 }
 
-export function Table({ head, children }: Parent & { head: string[] }) {
+export function Table({ head, lead, children }: Parent & { head: string[]; lead?: ReactNode }) {
   return (
     <div className="card table-scroll">
       <table className="table">
         <thead>
           <tr>
+            {lead && <th className="tick">{lead}</th>}
             {head.map((name) => (
               <th key={name}>{name}</th>
             ))}

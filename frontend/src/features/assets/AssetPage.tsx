@@ -1,6 +1,7 @@
 import { lazy, Suspense } from "react";
 import { useTypeOf } from "@/api/queries";
 import type { AssetDetail, Part } from "@/api/types";
+import { ContextGraph } from "@/features/context/ContextGraph";
 import { EvidenceLink, SourceLines } from "@/features/documents/SourceLines";
 import { EXCLUDABLE, ExclusionBanner, ExclusionOffer } from "@/features/fixes/Exclusion";
 import { AssetNotes } from "@/features/glossary/AssetNotes";
@@ -10,6 +11,7 @@ import { Parameters } from "@/features/jobs/Parameters";
 import { Runs } from "@/features/jobs/Runs";
 import { StageDesign } from "@/features/jobs/StageDesign";
 import { AssetLinks } from "@/features/links/LinkTable";
+import { SuggestionsFor } from "@/features/suggestions/Suggestions";
 import { counted, humanise } from "@/ui/format";
 import { useTitle } from "@/ui/hooks";
 import { Facts, Notice, Section, Table } from "@/ui/parts";
@@ -26,6 +28,7 @@ import { Usage } from "./Usage";
 const JobCanvas = lazy(() => import("@/features/jobs/JobCanvas"));
 
 const WITHOUT_LINEAGE: Part[] = ["group", "design"];
+const SUGGESTED: Part[] = ["store", "member", "group"];
 const WITH_USAGE: Part[] = ["store", "member", "process", "step"];
 
 export function AssetPage() {
@@ -87,6 +90,8 @@ function Detail({ asset }: { asset: AssetDetail }) {
       {asset.children > 0 && (asset.type !== "stage" || asset.kind === "container") && (
         <Children asset={asset} />
       )}
+      {SUGGESTED.includes(part) && <SuggestionsFor asset={asset} />}
+      <ContextGraph asset={asset} />
       <Definition asset={asset} />
       {parameters && <Parameters parameters={parameters} />}
       {asset.document_count > 0 && <Documents asset={asset} />}

@@ -2,7 +2,10 @@ import { IconArrowLeft, IconArrowRight, IconInbox } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { type Paged, useAssets, useTypeOf } from "@/api/queries";
-import type { AssetDetail, ListedAsset } from "@/api/types";
+import type { AssetDetail, Crumb, ListedAsset } from "@/api/types";
+import { BulkBar } from "@/features/bulk/BulkBar";
+import { useSelection } from "@/features/bulk/selection";
+import { Chip } from "@/features/glossary/values";
 import { counted, humanise } from "@/ui/format";
 import { Section, Table } from "@/ui/parts";
 import { Empty, PagedList } from "@/ui/states";
@@ -22,6 +25,7 @@ export function Children({ asset }: { asset: AssetDetail }) {
 
 export function AssetTable({ query, placed }: { query: Paged<ListedAsset>; placed?: boolean }) {
   const typeOf = useTypeOf();
+  const { chosen, clear, allBox, cell: tick } = useSelection(query.data?.rows ?? [], ({ id }) => id);
   const columns: [string, (asset: ListedAsset) => ReactNode][] = [
     [
       "Type",
@@ -31,7 +35,9 @@ export function AssetTable({ query, placed }: { query: Paged<ListedAsset>; place
         sortOf(asset, typeOf(asset.type).label),
     ],
     ["In", (asset) => placed && placeOf(asset)],
-    ["Description", (asset) => asset.description.split("\n")[0]],
+    ["Terms", ({ meaning }) => chips(meaning?.terms)],
+    ["Labels", ({ meaning }) => chips(meaning?.labels)],
+    ["Description", (asset) => (asset.meaning?.description || asset.description).split("\n")[0]],
     [
       "Holds",
       (asset) => asset.children > 0 && <span className="nowrap">{counted(asset.children, "item")}</span>,
@@ -46,28 +52,41 @@ export function AssetTable({ query, placed }: { query: Paged<ListedAsset>; place
       {(rows) => {
         const filled = columns.filter(([, cell]) => rows.some(cell));
         return (
-          <Table head={["Name", ...filled.map(([name]) => name)]}>
-            {rows.map((asset) => (
-              <tr key={asset.id}>
-                <td>
-                  <span className="row">
-                    <AssetLink asset={asset} />
-                    {asset.virtual && typeOf(asset.type).part === "store" && <VirtualTag />}
-                  </span>
-                </td>
-                {filled.map(([name, cell]) => (
-                  <td key={name} className="muted">
-                    {cell(asset)}
+          <>
+            <Table lead={allBox} head={["Name", ...filled.map(([name]) => name)]}>
+              {rows.map((asset) => (
+                <tr key={asset.id}>
+                  {tick(asset, asset.name)}
+                  <td>
+                    <span className="row">
+                      <AssetLink asset={asset} />
+                      {asset.virtual && typeOf(asset.type).part === "store" && <VirtualTag />}
+                    </span>
                   </td>
-                ))}
-              </tr>
-            ))}
-          </Table>
+                  {filled.map(([name, cell]) => (
+                    <td key={name} className="muted">
+                      {cell(asset)}
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </Table>
+            <BulkBar assets={chosen} onDone={clear} />
+          </>
         );
       }}
     </PagedList>
   );
 }
+
+const chips = (concepts: Crumb[] = []) =>
+  concepts.length > 0 && (
+    <div className="chips">
+      {concepts.map((concept) => (
+        <Chip key={concept.id} asset={concept} />
+      ))}
+    </div>
+  );
 
 function TraceLinks({ asset }: { asset: ListedAsset }) {
   return (

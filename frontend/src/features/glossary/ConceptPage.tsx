@@ -6,7 +6,10 @@ import { useTypeOf } from "@/api/queries";
 import type { Asset, AssetDetail, ConceptType, Notes } from "@/api/types";
 import { AssetTile } from "@/features/assets/icons";
 import { assetUrl, Breadcrumbs, LineageButtons } from "@/features/assets/links";
+import { ContextGraph } from "@/features/context/ContextGraph";
 import { DraftList } from "@/features/review/ReviewPage";
+import { Following } from "@/features/suggestions/Following";
+import { SuggestionsFor } from "@/features/suggestions/Suggestions";
 import { useTitle } from "@/ui/hooks";
 import { Notice, Section } from "@/ui/parts";
 import { Loaded } from "@/ui/states";
@@ -53,6 +56,9 @@ export function ConceptPage({ asset }: { asset: AssetDetail }) {
             <TiedSection key={field.name} concept={asset} field={field} empty={TABLES[field.name] ?? ""} />
           ))}
           {asset.type in HOLDS && <Contents asset={asset} />}
+          {asset.type === "term" && <SuggestionsFor asset={asset} />}
+          {asset.type === "label" && <Following label={asset} />}
+          {asset.type !== "attribute" && <ContextGraph asset={asset} />}
         </div>
       )}
     </Loaded>

@@ -2,6 +2,7 @@ import type { RouteObject } from "react-router";
 import { DraftPage } from "@/features/review/DraftPage";
 import { ChangesPage } from "@/features/review/History";
 import { ReviewPage } from "@/features/review/ReviewPage";
+import { SuggestionsPage } from "@/features/suggestions/Suggestions";
 import { NotFound } from "@/ui/states";
 import { LISTS } from "./concepts";
 import { ListPage, TermsPage } from "./lists";
@@ -14,7 +15,7 @@ export const GLOSSARY_ROUTES: RouteObject[] = [
   { path: "review/:id", Component: DraftPage },
   { path: "changes", Component: ChangesPage },
 
-  { path: "suggestions", Component: NotFound },
+  { path: "suggestions", Component: SuggestionsPage },
 
   { path: "exchange", Component: NotFound },
 ];

@@ -66,15 +66,10 @@ export const MANUAL = {
 } as const;
 
 export function BasisTag({ basis }: { basis: Basis }) {
-  if (basis === "design") return null;
-  const only = basis === "operational";
+  if (basis !== "operational") return null;
   return (
-    <Tag
-      icon={IconPlayerPlay}
-      tone={only ? OPERATIONAL.tone : "plain"}
-      hint={only ? OPERATIONAL.hint : undefined}
-    >
-      {only ? OPERATIONAL.label : "Also seen in runs"}
+    <Tag icon={IconPlayerPlay} tone={OPERATIONAL.tone} hint={OPERATIONAL.hint}>
+      {OPERATIONAL.label}
     </Tag>
   );
 }

@@ -8,6 +8,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from catalog.asset_types import ASSET_TYPES
+from catalog.passages import code_in, description_in, text_key
 from catalog.words import search_name
 
 
@@ -28,6 +29,7 @@ class ClaimRow(NamedTuple):
     holder_id: int | None
     attributes: str
     line: int
+    listing_key: int | None = None
 
 
 class EntryRow(NamedTuple):
@@ -40,6 +42,8 @@ class EntryRow(NamedTuple):
     attributes: str
     search_name: str
     search_rank: int
+    description_key: int | None
+    code_key: int | None
 
 
 def settle(claims: Sequence[ClaimRow]) -> EntryRow:
@@ -61,10 +65,12 @@ def settle(claims: Sequence[ClaimRow]) -> EntryRow:
         text,
         search_name(best.type, best.name),
         ASSET_TYPES[best.type].search_rank,
+        text_key(description_in(attributes)),
+        best.listing_key or text_key(code_in(attributes)),
     )
 
 
-def _precedence(claim: ClaimRow) -> tuple[int, bool, str, str, str]:
+def _precedence(claim: ClaimRow) -> tuple[int, bool, str, str, str, int]:
     # Someone who took care to write DimPassenger knew the name better than one who wrote DIMPASSENGER.
     careless = claim.name.isupper() or claim.name.islower()
-    return -claim.standing, careless, claim.name, claim.type, claim.attributes
+    return -claim.standing, careless, claim.name, claim.type, claim.attributes, claim.listing_key or 0

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import models
@@ -10,6 +11,10 @@ from catalog.versioning import END_OF_TIME, Dated, Moment, Versioned, unchecked
 
 # Concepts are assets too, with ids far above those that imports give out.
 FIRST_CONCEPT = 10**9
+
+
+def _sparse_index(name: str, *fields: str) -> models.Index:
+    return models.Index(fields=fields, name=name, condition=models.Q((f"{fields[0]}__isnull", False)))
 
 
 class Revision(models.Model):
@@ -120,6 +125,8 @@ class Claim(Versioned):
     holder = models.ForeignKey(Asset, null=True, **unchecked())
     attributes = models.TextField()
     line = models.IntegerField()
+    # The key of its code, where that stands in the document.
+    listing_key = models.BigIntegerField(null=True)
 
 
 class Entry(Versioned):
@@ -135,9 +142,15 @@ class Entry(Versioned):
     attributes = models.TextField()
     search_name = models.TextField()
     search_rank = models.SmallIntegerField()
+    description_key = models.BigIntegerField(null=True)
+    code_key = models.BigIntegerField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["search_name", "search_rank"], name="entry_search")]
+        indexes = [
+            models.Index(fields=["search_name", "search_rank"], name="entry_search"),
+            _sparse_index("entry_description", "description_key", "search_rank"),
+            _sparse_index("entry_code", "code_key", "search_rank"),
+        ]
 
 
 class Redirect(Versioned):
@@ -152,14 +165,11 @@ class Redirect(Versioned):
         indexes = [models.Index(fields=["old_key"], name="redirect_key")]
 
 
-class SearchWord(models.Model):
-    """A word of a distinct name. Thousands of assets share a name, so names are indexed, not assets."""
+class SearchWord(Versioned):
+    """A word, and some of the distinct names or texts that hold it. See catalog/search/index.py."""
 
     word = models.TextField(db_index=True)
-    name = models.TextField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["name", "word"], name="search_word")]
+    holders = models.TextField()
 
 
 class Edit(models.Model):
@@ -170,7 +180,7 @@ class Edit(models.Model):
     approver = models.TextField(blank=True)
     reason = models.TextField(blank=True)
 
-    def add(self, rows: list[Dated]) -> None:
+    def add(self, rows: Sequence[Dated]) -> None:
         for row in rows:
             row.edit, row.valid_from = self, self.time
             row.ended_by, row.valid_to = None, END_OF_TIME
@@ -198,6 +208,9 @@ class Note(Dated):
     field = models.TextField()
     text = models.TextField(blank=True)
     target = models.BigIntegerField(null=True)
+    # How search knows the text: a name or abbreviation by the first, a description by the second.
+    search_name = models.TextField(blank=True)
+    text_key = models.BigIntegerField(null=True)
 
     asset_fields = ("subject", "target")
 
@@ -205,6 +218,8 @@ class Note(Dated):
         indexes = [
             models.Index(fields=["subject", "field"], name="note_subject"),
             models.Index(fields=["target", "field"], name="note_target"),
+            models.Index(fields=["search_name"], name="note_search"),
+            _sparse_index("note_text", "text_key"),
         ]
 
 

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
+from catalog.claims import Standing
 from catalog.models import DocumentVersion
+from catalog.passages import LISTED, listing_in, text_key
 from catalog.refs import Ref
 from ingest.amendments import amend
 from ingest.analysis import Analysis, Flow, Gap, LateSecret
@@ -46,6 +48,8 @@ class Result:
     redirects: Rows
     subject: str | None
     late_secrets: list[LateSecret]
+    # The code of its scripts, views and procedures, by key.
+    listings: dict[int, str]
     failure: str = ""
 
 
@@ -105,7 +109,7 @@ def _analyse(id: int, version: DocumentVersion | None, context: RecordingContext
         if give_up:
             raise Refused(give_up)
         analysis = READERS[stored.reader].analyse(document, context)
-        return _result(id, amend(analysis, context, document.source), context)
+        return _result(id, amend(analysis, context, document.source), context, document.text)
     except Refused as refusal:
         failure = refusal.message
     except (ValueError, LookupError, TypeError, AttributeError, AssertionError, RuntimeError) as error:
@@ -126,12 +130,16 @@ def _unread(document: Document, failure: str) -> Analysis:
     return analysis
 
 
-def _result(id: int, analysis: Analysis, context: RecordingContext) -> Result:
+def _result(id: int, analysis: Analysis, context: RecordingContext, text: str = "") -> Result:
     claims = analysis.claims.values()
     named = [
         *(claim.ref for claim in claims),
         *(it for new in analysis.renames.values() for it in _descent(new)),
     ]
+    listed = [it for it in claims if it.ref.type in LISTED and it.standing == Standing.DEFINES]
+    lines = text.split("\n") if listed else []
+    listings = {it.ref: listing_in(lines, it.line, it.attributes) for it in listed}
+    keys = {ref: key for ref, listing in listings.items() if (key := text_key(listing))}
     spreader = GapSpreader(analysis.flows)
     gaps, marks = _gap_rows(analysis, spreader)
     return Result(
@@ -146,6 +154,7 @@ def _result(id: int, analysis: Analysis, context: RecordingContext) -> Result:
                 _key(claim.folder or claim.ref.parent),
                 to_json(claim.attributes),
                 claim.line,
+                keys.get(claim.ref),
             )
             for claim in claims
         ],
@@ -162,6 +171,7 @@ def _result(id: int, analysis: Analysis, context: RecordingContext) -> Result:
         look_ups=context.look_ups(),
         subject=_key(analysis.subject),
         late_secrets=analysis.late_secrets,
+        listings={key: listings[ref] for ref, key in keys.items()},
     )
 
 

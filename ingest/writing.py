@@ -13,9 +13,8 @@ from catalog.asset_types import ASSET_TYPES
 from catalog.assets import ids_by_key
 from catalog.claims import ClaimRow, EntryRow, settle
 from catalog.models import Asset, Claim, Document, Entry, Redirect
-from catalog.search import index_names
+from catalog.search.index import IndexWriter
 from catalog.versioning import Versioned
-from catalog.words import name_words
 from ingest.analysing import Result, Rows
 from ingest.models import Fact, LookUp
 from ingest.remasking import remask
@@ -70,7 +69,7 @@ class RevisionWriter:
         self._last_asset = Asset.objects.aggregate(last=Max("id"))["last"] or 0
         # Thousands of documents may claim one asset, so its claims are read once, at the end.
         self._unsettled: set[int] = set()
-        self._indexed: set[tuple[str, ...]] = set()
+        self._index = IndexWriter(revision)
         self._written, self._statistics_due = 0, FIRST_STATISTICS_AFTER
 
     def write(self, results: list[Result]) -> Change:
@@ -89,8 +88,10 @@ class RevisionWriter:
             changes[name] = replace(model, ("document_id", *columns), documents, rows, self.revision)
         subjects = [Document(id=it.document, subject_id=ids[it.subject]) for it in results if it.subject]
         Document.objects.bulk_update(subjects, ["subject"])
+        self._index.add_listings({key: text for it in results for key, text in it.listings.items()})
         for result in results:
             if result.late_secrets:
+                self._index.flush()
                 remask(result.document, result.late_secrets)
 
         claims = changes["claims"]
@@ -104,6 +105,7 @@ class RevisionWriter:
             claims = Claim.objects.at(self.revision).filter(asset_id__among=assets)
             self._settle(assets, claims.values_list(*ClaimRow._fields))
         self._unsettled.clear()
+        self._index.flush()
 
     def _asset_ids(self, results: list[Result]) -> dict[str, int]:
         wanted = {key: (parent, type) for result in results for key, parent, type in result.assets}
@@ -120,9 +122,7 @@ class RevisionWriter:
         for row in claims:
             by_asset[row[1]].append(ClaimRow._make(row))
         entries = [settle(its_claims) for its_claims in by_asset.values()]
-        names = {name_words(entry.type, entry.name): entry.search_name for entry in entries}
-        index_names((name, words) for words, name in names.items() if words not in self._indexed)
-        self._indexed.update(names)
+        self._index.add_entries(entries)
         change = replace(Entry, EntryRow._fields, replacing, list(entries), self.revision)
         self.asset_counts.update(row[1] for row in change.added)
         self.asset_counts.subtract(row[1] for row in change.removed)

@@ -48,7 +48,7 @@ def only_asset(name: str, moment: Moment) -> AssetView:
     matches = named(name, moment)
     if len(matches) == 1:
         return matches[0]
-    candidates = matches or search(name, moment, limit=5)
+    candidates = matches or search(name, moment, limit=5, names_only=True)
     lines = [f"  {it.dotted}  ({it.type}, id:{it.id})" for it in candidates[:MOST_CANDIDATES]]
     if len(candidates) > MOST_CANDIDATES:
         lines.append(f"  … and {len(candidates) - MOST_CANDIDATES} more")

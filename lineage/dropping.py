@@ -181,7 +181,7 @@ class Dropping:
             reason = f"{label} {name.matches[0].name} is not a table, view, file or column."
         else:
             reason = "The catalog has nothing of this name, so it knows nothing of its use."
-            near = search(name.name, self.moment, limit=10) if searches else []
+            near = search(name.name, self.moment, limit=10, names_only=True) if searches else []
             candidates = [it for it in near if it.part in STORED][:MOST_NEAR]
         self.assets |= {it.id: it for it in candidates}
         return {"answer": "unsure", "reason": reason, "candidates": [it.id for it in candidates]}

@@ -111,12 +111,6 @@ class AssetQuerySerializer(Shape):
     type = s.CharField(required=False)
 
 
-class SearchQuerySerializer(Shape):
-    q = s.CharField(allow_blank=True, max_length=500)
-    limit = s.IntegerField(default=50, min_value=1, max_value=1000)
-    type = s.ListField(child=s.CharField(), default=list, help_text="Only these types.")
-
-
 class DocumentQuerySerializer(Shape):
     line = s.IntegerField(required=False, help_text="A line of the file; without it, the whole document.")
     around = s.IntegerField(default=20, min_value=0, help_text="How many lines to give on each side.")

@@ -17,7 +17,6 @@ from catalog.claims import Standing
 from catalog.evidence import Evidence
 from catalog.meanings import meanings
 from catalog.models import Claim, DocumentVersion, Entry, Source
-from catalog.search import search
 from catalog.versioning import Moment
 
 MOST_DOCUMENTS = 20
@@ -50,16 +49,6 @@ class AssetTypesView(CatalogView):
     @extend_schema(responses=shapes.AssetTypeSerializer(many=True))
     def get(self, request: Request) -> Response:
         return Response(shapes.AssetTypeSerializer(map(asdict, ASSET_TYPES.values()), many=True).data)
-
-
-class SearchView(CatalogView):
-    @extend_schema(parameters=[shapes.SearchQuerySerializer], responses=shapes.AssetSerializer(many=True))
-    def get(self, request: Request) -> Response:
-        """Assets by name, best first."""
-        query = self.query(shapes.SearchQuerySerializer)
-        return Response(
-            [hit.as_json() for hit in search(query["q"], self.moment, query["limit"], query["type"])]
-        )
 
 
 class AssetsView(PagedView):

@@ -25,6 +25,7 @@ from catalog.glossary.fields import CUSTOM
 from catalog.models import FIRST_CONCEPT, Concept, Draft, DraftChange, DraftStatus, Edit, Note
 from catalog.moments import now
 from catalog.redirects import absent, successors
+from catalog.search.index import indexed
 from catalog.versioning import Moment
 
 STEWARDS_FOR_REVIEW = 2
@@ -166,14 +167,11 @@ def _publish(changes: Sequence[Change], edit: Edit) -> Edit:
     standing = Note.objects.standing().filter(subject__among={subject for subject, _, _ in gone})
     ended = [note.id for note in standing if (note.subject, note.field, note.target or note.text) in gone]
     edit.end(Note.objects.filter(id__among=ended))
-    edit.add(
-        [
-            Note(
-                subject=it.subject, field=it.field, **{"target" if isinstance(value, int) else "text": value}
-            )
-            for it in changes
-            for value in it.after
-            if value not in it.before
-        ]
-    )
+    notes = [
+        Note(subject=it.subject, field=it.field, **{"target" if isinstance(value, int) else "text": value})
+        for it in changes
+        for value in it.after
+        if value not in it.before
+    ]
+    edit.add(indexed(notes))
     return edit

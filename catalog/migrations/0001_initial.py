@@ -1,5 +1,4 @@
 import datetime
-
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -85,6 +84,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="SearchWord",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("word", models.TextField(db_index=True)),
+                ("holders", models.TextField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Source",
             fields=[
                 (
@@ -159,6 +171,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("attributes", models.TextField()),
                 ("line", models.IntegerField()),
+                ("listing_key", models.BigIntegerField(null=True)),
                 (
                     "asset",
                     models.ForeignKey(
@@ -259,6 +272,8 @@ class Migration(migrations.Migration):
                 ("attributes", models.TextField()),
                 ("search_name", models.TextField()),
                 ("search_rank", models.SmallIntegerField()),
+                ("description_key", models.BigIntegerField(null=True)),
+                ("code_key", models.BigIntegerField(null=True)),
                 (
                     "asset",
                     models.ForeignKey(
@@ -292,13 +307,17 @@ class Migration(migrations.Migration):
                 ("valid_from", models.DateTimeField()),
                 (
                     "valid_to",
-                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
+                    models.DateTimeField(
+                        default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.timezone.utc)
+                    ),
                 ),
                 ("origins", models.JSONField(null=True)),
                 ("subject", models.BigIntegerField()),
                 ("field", models.TextField()),
                 ("text", models.TextField(blank=True)),
                 ("target", models.BigIntegerField(null=True)),
+                ("search_name", models.TextField(blank=True)),
+                ("text_key", models.BigIntegerField(null=True)),
                 (
                     "edit",
                     models.ForeignKey(
@@ -383,22 +402,6 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="SearchWord",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("word", models.TextField(db_index=True)),
-                ("name", models.TextField()),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("name", "word"), name="search_word")],
-            },
-        ),
         migrations.AddConstraint(
             model_name="asset",
             constraint=models.UniqueConstraint(fields=("key",), name="asset_key"),
@@ -408,12 +411,38 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["search_name", "search_rank"], name="entry_search"),
         ),
         migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("description_key__isnull", False)),
+                fields=["description_key", "search_rank"],
+                name="entry_description",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("code_key__isnull", False)),
+                fields=["code_key", "search_rank"],
+                name="entry_code",
+            ),
+        ),
+        migrations.AddIndex(
             model_name="note",
             index=models.Index(fields=["subject", "field"], name="note_subject"),
         ),
         migrations.AddIndex(
             model_name="note",
             index=models.Index(fields=["target", "field"], name="note_target"),
+        ),
+        migrations.AddIndex(
+            model_name="note",
+            index=models.Index(fields=["search_name"], name="note_search"),
+        ),
+        migrations.AddIndex(
+            model_name="note",
+            index=models.Index(
+                condition=models.Q(("text_key__isnull", False)), fields=["text_key"], name="note_text"
+            ),
         ),
         migrations.AddIndex(
             model_name="redirect",

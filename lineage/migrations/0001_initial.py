@@ -1,5 +1,4 @@
 import datetime
-
 import django.db.models.deletion
 from django.db import migrations, models
 
@@ -173,7 +172,9 @@ class Migration(migrations.Migration):
                 ("valid_from", models.DateTimeField()),
                 (
                     "valid_to",
-                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
+                    models.DateTimeField(
+                        default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.timezone.utc)
+                    ),
                 ),
                 ("origins", models.JSONField(null=True)),
                 ("source", models.BigIntegerField()),

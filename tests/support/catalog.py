@@ -7,6 +7,7 @@ from pathlib import Path
 from catalog.models import Concept, Content, Edit, Note, Revision
 from catalog.moments import as_of, now
 from catalog.search import named
+from catalog.search.index import indexed
 from ingest.files import InputFile, files_at
 from ingest.models import Import
 from ingest.queue import import_now
@@ -75,7 +76,7 @@ class Catalog:
         id = subject if isinstance(subject, int) else self.asset(subject).id
         values = {name: {"target" if isinstance(it, int) else "text": it} for name, it in fields.items()}
         Edit.objects.create(author="test").add(
-            [Note(subject=id, field=name, **values[name]) for name in values]
+            indexed([Note(subject=id, field=name, **values[name]) for name in values])
         )
 
     def reached(self, name, direction="upstream", **options):

@@ -7,7 +7,7 @@ from catalog.search import search
 
 
 class Command(CatalogCommand):
-    help = "Find assets by name, best first."
+    help = "Find assets and concepts, best first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("text", nargs="+")

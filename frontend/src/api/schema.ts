@@ -1018,8 +1018,25 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Assets by name, best first. */
+        /** @description Assets and concepts, best first. */
         get: operations["search_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/search/results/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same hits, with why each matched, folded by job, and counted by facet. */
+        get: operations["search_results_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1721,6 +1738,19 @@ export interface components {
             line: number;
         };
         /** @description A reply or a query string, with no model behind it. */
+        Facet: {
+            name: components["schemas"]["NameEnum"];
+            values: components["schemas"]["FacetValue"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        FacetValue: {
+            value: string;
+            label: string;
+            count: number;
+            /** @description Counting stopped, so there may be more. */
+            more: boolean;
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Field: {
             /** @description A custom attribute's is `custom:` and its id. */
             name: string;
@@ -1848,6 +1878,13 @@ export interface components {
             };
             /** @description The stewards that the caller signs in for. */
             my_stewards: components["schemas"]["Crumb"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Hit: {
+            asset: components["schemas"]["Asset"];
+            name: components["schemas"]["Piece"][];
+            why: components["schemas"]["Why"];
+            replaced_by: components["schemas"]["Crumb"] | null;
         };
         /**
          * @description * `expression` - expression
@@ -2068,6 +2105,15 @@ export interface components {
             source: string;
             defines: boolean;
         };
+        /**
+         * @description * `type` - type
+         *     * `source` - source
+         *     * `steward` - steward
+         *     * `term` - term
+         *     * `label` - label
+         * @enum {string}
+         */
+        NameEnum: "type" | "source" | "steward" | "term" | "label";
         /** @description A reply or a query string, with no model behind it. */
         NewChangeRequest: {
             /**
@@ -2454,6 +2500,12 @@ export interface components {
             /** @description For those of `assets` that have any. */
             meanings: components["schemas"]["Meaning"][];
         };
+        /** @description A reply or a query string, with no model behind it. */
+        Piece: {
+            /** @description Plain text, never HTML. */
+            text: string;
+            marked: boolean;
+        };
         /** @description Before any filter. */
         ReachCounts: {
             reached: number;
@@ -2497,6 +2549,24 @@ export interface components {
             /** @description The reached asset before it on that path. */
             previous: number | null;
         };
+        /**
+         * @description * `exact` - exact
+         *     * `qualified` - qualified
+         *     * `plural` - plural
+         *     * `same_meaning` - same_meaning
+         *     * `assigned` - assigned
+         *     * `words` - words
+         *     * `glossary_words` - glossary_words
+         *     * `path` - path
+         *     * `assigned_near` - assigned_near
+         *     * `infix` - infix
+         *     * `description` - description
+         *     * `code` - code
+         *     * `replaces` - replaces
+         *     * `replaces_near` - replaces_near
+         * @enum {string}
+         */
+        ReasonEnum: "exact" | "qualified" | "plural" | "same_meaning" | "assigned" | "words" | "glossary_words" | "path" | "assigned_near" | "infix" | "description" | "code" | "replaces" | "replaces_near";
         /** @description A reply or a query string, with no model behind it. */
         Refusal: {
             import_id: number;
@@ -2532,6 +2602,27 @@ export interface components {
             publish?: boolean;
             /** Format: int64 */
             subject: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ResultRow: {
+            /** @description Set when several hits are folded under it. */
+            job: components["schemas"]["Asset"] | null;
+            count: number;
+            /** @description The best 20. */
+            hits: components["schemas"]["Hit"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Results: {
+            /** @description The query with its typos mended, if it was. */
+            searched_instead: string;
+            /** @description Of hits, up to 1,000. */
+            count: number;
+            /** @description Counting stopped, so there may be more. */
+            more: boolean;
+            /** @description `offset` and `limit` count rows. */
+            row_count: number;
+            rows: components["schemas"]["ResultRow"][];
+            facets: components["schemas"]["Facet"][];
         };
         /**
          * @description * `viewer` - Viewer
@@ -2869,6 +2960,16 @@ export interface components {
          * @enum {string}
          */
         WaysEnum: "value" | "filter" | "reads" | "manual" | "relies";
+        /** @description A reply or a query string, with no model behind it. */
+        Why: {
+            reason: components["schemas"]["ReasonEnum"];
+            text: string;
+            /** @description Empty unless a text matched. */
+            snippet: components["schemas"]["Piece"][];
+            /** @description For the SQL of a script, view or procedure. */
+            document: number | null;
+            line: number | null;
+        };
     };
     responses: never;
     parameters: never;
@@ -4894,6 +4995,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Asset"][];
+                };
+            };
+        };
+    };
+    search_results_retrieve: {
+        parameters: {
+            query: {
+                /** @description Only what has one of these labels. */
+                label?: number[];
+                limit?: number;
+                offset?: number;
+                q: string;
+                /** @description Only what these sources name. */
+                source?: string[];
+                /** @description Only what these stewards look after, by inheritance too. */
+                steward?: number[];
+                /** @description Only what has one of these terms. */
+                term?: number[];
+                /** @description Only these types. */
+                type?: string[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Results"];
                 };
             };
         };

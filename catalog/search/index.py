@@ -1,0 +1,169 @@
+"""Which distinct names, and which distinct texts, hold each word.
+
+A row lists many of them, so a large import writes few rows. The index only grows: entries and notes say
+which assets bear a name or a text at a given moment.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from django.db import connection
+from django.db.models import Q
+
+from catalog import bulk
+from catalog.claims import EntryRow
+from catalog.models import Entry, Note, SearchWord
+from catalog.passages import code_in, description_in, text_key
+from catalog.versioning import Moment
+from catalog.words import LONGEST_NAME, name_words, search_name, text_words, words
+
+MOST_WAITING = 300_000
+# What people write belongs to no revision.
+ALWAYS = 0
+NAMING_FIELDS = ("name", "abbreviations")
+TEXT_FIELDS = ("description", "long_description", "usage", "example")
+# Each column of an entry that holds a text's key, and where the text is.
+TEXTS = {"description_key": description_in, "code_key": code_in}
+
+
+class Shelf(StrEnum):
+    """The first letter of a row's word says what the row lists."""
+
+    NAME = "n"  # imported names
+    WHOLE = "w"  # its word is a whole imported name, and it lists the way that this was split
+    CONCEPT = "c"  # the names and abbreviations of concepts
+    TEXT = "t"  # the keys of texts
+
+
+class Word(NamedTuple):
+    text: str
+    is_prefix: bool = False
+
+    def fits(self, word: str) -> bool:
+        return word.startswith(self.text) if self.is_prefix else word == self.text
+
+
+class IndexWriter:
+    def __init__(self, revision: int) -> None:
+        self._revision = revision
+        self._waiting: dict[Shelf, dict[str, list[str]]] = {shelf: defaultdict(list) for shelf in Shelf}
+        self._count = 0
+        self._seen: set[object] = set()
+
+    def add_entries(self, entries: Collection[EntryRow]) -> None:
+        self._add_names({name_words(entry.type, entry.name) for entry in entries} - self._seen)
+        for column, text_in in TEXTS.items():
+            by_key = {getattr(entry, column): entry.attributes for entry in entries}
+            for key in self._unknown(column, by_key):
+                self.add_text(key, text_in(json.loads(by_key[key])))
+
+    def add_listings(self, listings: Mapping[int, str]) -> None:
+        for key in self._unknown("code_key", listings):
+            self.add_text(key, listings[key])
+
+    def add_text(self, key: int, text: str) -> None:
+        self.add(Shelf.TEXT, text_words(text), str(key))
+
+    def add(self, shelf: Shelf, its_words: Collection[str], holder: str) -> None:
+        waiting = self._waiting[shelf]
+        for word in its_words:
+            waiting[word].append(holder)
+        self._count += len(its_words)
+        if self._count > MOST_WAITING:
+            self.flush()
+
+    def flush(self) -> None:
+        for shelf, waiting in self._waiting.items():
+            rows = ((shelf + word, " ".join(waiting[word]), self._revision) for word in sorted(waiting))
+            bulk.insert(SearchWord, ("word", "holders", "added"), rows)
+            waiting.clear()
+        self._count = 0
+
+    def _add_names(self, names: set[tuple[str, ...]]) -> None:
+        self._seen.update(names)
+        wholes = {name: "".join(name)[:LONGEST_NAME] for name in names if name}
+        stored = SearchWord.objects.filter(word__among=[Shelf.WHOLE + whole for whole in wholes.values()])
+        known = {split for holders in stored.values_list("holders", flat=True) for split in holders.split()}
+        for name, whole in wholes.items():
+            if (split := "_".join(name)) not in known:
+                self.add(Shelf.NAME, set(name), whole)
+                self.add(Shelf.WHOLE, [whole], split)
+
+    def _unknown(self, column: str, keys: Iterable[int | None]) -> set[int]:
+        new = {key for key in keys if key is not None and key not in self._seen}
+        self._seen.update(new)
+        earlier = Entry.objects.filter(added__lt=self._revision, **{f"{column}__among": new})
+        return new.difference(earlier.values_list(column, flat=True).distinct()) if new else new
+
+
+def indexed(notes: list[Note]) -> list[Note]:
+    """Makes notes that are about to be saved findable."""
+    writer, texts = IndexWriter(ALWAYS), {}
+    for note in notes:
+        if note.field in NAMING_FIELDS:
+            note.search_name = search_name("term", note.text)
+            if note.search_name:
+                writer.add(Shelf.CONCEPT, {note.search_name, *words(note.text)}, note.search_name)
+        elif note.field in TEXT_FIELDS and (key := text_key(note.text)):
+            note.text_key, texts[key] = key, note.text
+    for key, text in texts.items():
+        writer.add_text(key, text)
+    writer.flush()
+    return notes
+
+
+def reindex(earlier: Mapping[int, str]) -> None:
+    """These entries, given with their earlier attributes, were masked in place. Forgets what they said."""
+    writer = IndexWriter(ALWAYS)
+    for id, attributes in Entry.objects.filter(id__among=earlier).values_list("id", "attributes"):
+        for column, text_in in TEXTS.items():
+            before, after = text_in(json.loads(earlier[id])), text_in(json.loads(attributes))
+            if before != after:
+                _forget(before)
+                Entry.objects.filter(id=id).update(**{column: (key := text_key(after))})
+                writer.add_text(key or 0, after)
+    writer.flush()
+
+
+def _forget(text: str) -> None:
+    key = str(text_key(text))
+    rows = SearchWord.objects.filter(word__among=[Shelf.TEXT + word for word in text_words(text)])
+    for row in rows.filter(holders__contains=key):
+        row.holders = " ".join(holder for holder in row.holders.split() if holder != key)
+        row.save(update_fields=["holders"])
+    rows.filter(holders="").delete()
+
+
+def look_up(shelf: Shelf, wanted: Collection[Word], moment: Moment) -> dict[Word, set[str]]:
+    """The names, or the keys of texts, that hold each word."""
+    found: dict[Word, set[str]] = {word: set() for word in wanted}
+    if not wanted:
+        return found
+    either = Q(word__among=[shelf + word.text for word in wanted if not word.is_prefix])
+    for prefix in {word.text for word in wanted if word.is_prefix}:
+        either |= starting(shelf + prefix)
+    for stored, holders in SearchWord.objects.at(moment).filter(either).values_list("word", "holders"):
+        for word, its in found.items():
+            if word.fits(stored[1:]):
+                its.update([stored[1:]] if shelf == Shelf.WHOLE else holders.split())
+    return found
+
+
+def names_holding(shelf: Shelf, pieces: Iterable[str], most: int, moment: Moment) -> set[str]:
+    """Whole names with each piece anywhere in them. It reads the whole shelf."""
+    pieces = list(pieces)
+    rows = SearchWord.objects.at(moment).filter(starting(shelf), *(Q(word__contains=it) for it in pieces))
+    names = (word[1:] for word in rows.order_by("word").values_list("word", flat=True)[:most])
+    return {name for name in names if all(piece in name for piece in pieces)}
+
+
+def starting(prefix: str) -> Q:
+    # SQLite uses no index for Django's LIKE; PostgreSQL's ranges depend on its locale.
+    if connection.vendor == "sqlite":
+        return Q(word__gte=str(prefix), word__lt=prefix + "\U0010ffff")
+    return Q(word__startswith=str(prefix))

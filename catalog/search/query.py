@@ -1,0 +1,82 @@
+"""The distinct names and texts that answer a query. No asset is read here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from catalog.search.index import Shelf, Word, look_up, names_holding
+from catalog.search.matches import MOST_MATCHES, Reason, Why
+from catalog.search.readings import Reading, as_typed, by_the_glossary, singular
+from catalog.versioning import Moment
+from catalog.words import TOKEN, search_name, token_words, words
+
+MOST_WORDS = 8
+SHORTEST_PIECE = 3
+# With more names than this by their words, nobody would page down to those that hold the letters elsewhere.
+ENOUGH_NAMES = 200
+
+
+class Query:
+    def __init__(self, text: str, moment: Moment) -> None:
+        self.text, self.moment = text.strip(), moment
+        self.words = words(self.text)[:MOST_WORDS]
+        self.typed = as_typed(self.words)
+        self._readings = [self.typed, *by_the_glossary(self.words, moment)]
+        wanted = {word for reading in self._readings for word in reading.words}
+        self._whole = Word("".join(words(self.text)), is_prefix=True)
+        self._imported = look_up(Shelf.NAME, wanted, moment)
+        self._concepts = look_up(Shelf.CONCEPT, {*wanted, self._whole}, moment)
+
+    @cached_property
+    def whole_names(self) -> dict[str, Why]:
+        """The names that are all that was asked for."""
+        whole = self._whole.text
+        found = {reading.whole: Why(Reason.SAME_MEANING, reading) for reading in self._readings[:0:-1]}
+        found |= dict.fromkeys((singular(whole), whole + "s", whole + "es"), Why(Reason.PLURAL, self.typed))
+        found |= dict.fromkeys((whole, search_name("file", self.text)), Why(Reason.EXACT, self.typed))
+        return {name: why for name, why in found.items() if name}
+
+    @cached_property
+    def imported_names(self) -> dict[str, Why]:
+        """The others that match, best first."""
+        wholes = [self._whole] if len(self._whole.text) >= SHORTEST_PIECE else []
+        started = look_up(Shelf.WHOLE, wholes, self.moment).get(self._whole, set())
+        return self._near(self._imported, started, Shelf.WHOLE)
+
+    @cached_property
+    def concept_names(self) -> dict[str, Why]:
+        return self._near(self._concepts, self._concepts[self._whole], Shelf.CONCEPT)
+
+    @cached_property
+    def in_texts(self) -> Reading:
+        """In a text, AMOUNT_CENTS is asked for as that one identifier."""
+        wholes = [its[0] for token in TOKEN.findall(self.text) if (its := token_words(token))][:MOST_WORDS]
+        return Reading(tuple(Word(singular(it), is_prefix=len(it) >= SHORTEST_PIECE) for it in wholes))
+
+    @cached_property
+    def text_keys(self) -> set[str]:
+        return _in_all(look_up(Shelf.TEXT, set(self.in_texts.words), self.moment).values())
+
+    def names_with_words_from(self, start: int) -> set[str]:
+        wanted = self.typed.words[start:]
+        return _in_all(self._imported[word] for word in wanted) | _in_all(self._concepts[it] for it in wanted)
+
+    def _near(self, holding: dict[Word, set[str]], started: set[str], wholes: Shelf) -> dict[str, Why]:
+        found: dict[str, Why] = {}
+
+        def add(names: set[str], why: Why) -> None:
+            new = names.difference(found, self.whole_names)
+            found.update(dict.fromkeys(sorted(sorted(new), key=len), why))
+
+        add(started | _in_all(holding[word] for word in self.typed.words), Why(Reason.WORDS, self.typed))
+        for reading in self._readings[1:]:
+            add(_in_all(holding[word] for word in reading.words), Why(Reason.GLOSSARY_WORDS, reading))
+        if len(found) < ENOUGH_NAMES and len(self._whole.text) >= SHORTEST_PIECE:
+            add(names_holding(wholes, self.words, MOST_MATCHES, self.moment), Why(Reason.INFIX, self.typed))
+        return found
+
+
+def _in_all(sets: Iterable[set[str]]) -> set[str]:
+    first, *others = sorted(sets, key=len) or [set()]
+    return first.intersection(*others)

@@ -55,9 +55,7 @@ def explained(matches: Sequence[Match], assets: Mapping[int, AssetView], moment:
         successor = concepts.get(successors.get(asset.id) or 0)
         return {
             "asset": asset.as_json(),
-            "name": marked_name(
-                asset.name, () if why.concept or why.reason in IN_TEXT else why.reading.words
-            ),
+            "name": marked_name(asset.name, () if why.reason in IN_TEXT else why.reading.words),
             "why": said,
             "replaced_by": successor.crumb() if successor else None,
         }

@@ -14,6 +14,7 @@ BEFORE, LENGTH = 50, 200
 MOST_LINES_COMPARED = 50
 LONGEST_LINE = 5000
 PART = re.compile(r"\d+|(?:[^\W\d_]|[\u0300-\u036f])+")
+PLURAL = re.compile(r"e?s(?![a-z])|E?S(?![A-Za-z])")
 Pieces = list[dict[str, Any]]
 
 
@@ -26,7 +27,10 @@ def marked_name(name: str, wanted: Sequence[Word]) -> Pieces:
     for word in wanted:
         places = [found.start() for found in re.finditer(re.escape(word.text), flat)]
         for place in [it for it in places if owners[it][0] in starts] or places[:1]:
-            marks.update(range(owners[place][0], owners[place + len(word.text) - 1][0] + 1))
+            end = owners[place + len(word.text) - 1][0] + 1
+            # The query's own ending was taken off it.
+            plural = PLURAL.match(name, end)
+            marks.update(range(owners[place][0], plural.end() if plural else end))
     return _pieces(name, marks)
 
 

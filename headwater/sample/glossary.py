@@ -114,6 +114,23 @@ CONCEPTS: dict[str, dict[str, dict[str, str | list[str]]]] = {
             "abbreviations": "KYC",
             "stewards": COMPLIANCE,
         },
+        "Crédit Lombard": {
+            "parent": "Retail Banking",
+            "status": "candidate",
+            "description": "A loan against pledged securities.",
+        },
+        "Foreign Exchange": {
+            "parent": "Finance",
+            "status": "accepted",
+            "description": "Turning one currency into another.",
+            "abbreviations": "FX",
+        },
+        "Percentage": {
+            "parent": "Finance",
+            "status": "accepted",
+            "description": "A share in hundredths: 2.5 is one fortieth.",
+            "abbreviations": "PCT",
+        },
         "Branch Code": {
             "parent": "Retail Banking",
             "status": "standard",
@@ -138,6 +155,7 @@ IMPORTED: dict[str, dict[str, str | list[str]]] = {
     "COREBANK": {"stewards": RETAIL},
     "FINDW.COMPLIANCE": {"stewards": COMPLIANCE},
     "Load_Fact_Branch_Profit": {"stewards": FINANCE},
+    "MART.DIM_DATE": {"description": "Ask before adding public holidays: payroll reads this calendar too."},
     "FACT_BRANCH_PROFIT.QUARTERLY_PROFIT_VARIANCE": {"terms": "Quarterly Profit Variance"},
     "FACT_BRANCH_PROFIT.ACTUAL_PROFIT_USD": {"terms": "Actual Profit"},
     "FACT_BRANCH_PROFIT.TOTAL_INCOME_USD": {"terms": "Total Income"},

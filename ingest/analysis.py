@@ -77,6 +77,8 @@ class LateSecret(NamedTuple):
     # How attributes and facts quote it, and what is to stand there instead.
     json: str
     masked_json: str
+    # As they would stand in SQL.
+    values: tuple[str, ...] = ()
 
 
 class Analysis:

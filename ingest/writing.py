@@ -17,7 +17,7 @@ from catalog.search.index import IndexWriter
 from catalog.versioning import Versioned
 from ingest.analysing import Result, Rows
 from ingest.models import Fact, LookUp
-from ingest.remasking import remask
+from ingest.remasking import forget_in_search, remask, remask_past_sql
 from lineage.models import Edge, Gap, GapMark
 
 EDGE_COLUMNS = (
@@ -70,6 +70,7 @@ class RevisionWriter:
         # Thousands of documents may claim one asset, so its claims are read once, at the end.
         self._unsettled: set[int] = set()
         self._index = IndexWriter(revision)
+        self._secrets: set[str] = set()
         self._written, self._statistics_due = 0, FIRST_STATISTICS_AFTER
 
     def write(self, results: list[Result]) -> Change:
@@ -91,7 +92,7 @@ class RevisionWriter:
         self._index.add_listings({key: text for it in results for key, text in it.listings.items()})
         for result in results:
             if result.late_secrets:
-                self._index.flush()
+                self._secrets.update(value for secret in result.late_secrets for value in secret.values)
                 remask(result.document, result.late_secrets)
 
         claims = changes["claims"]
@@ -101,11 +102,15 @@ class RevisionWriter:
         return changes["facts"]
 
     def finish(self) -> None:
+        # Now, since settling deletes the entries that this same revision made from an exposed value.
+        self._index.flush()
+        forget_in_search(self._secrets)
         for assets in bulk.batches(sorted(self._unsettled)):
             claims = Claim.objects.at(self.revision).filter(asset_id__among=assets)
             self._settle(assets, claims.values_list(*ClaimRow._fields))
         self._unsettled.clear()
         self._index.flush()
+        remask_past_sql(self._secrets)
 
     def _asset_ids(self, results: list[Result]) -> dict[str, int]:
         wanted = {key: (parent, type) for result in results for key, parent, type in result.assets}

@@ -117,24 +117,17 @@ def indexed(notes: list[Note]) -> list[Note]:
     return notes
 
 
-def reindex(earlier: Mapping[int, str]) -> None:
-    """These entries, given with their earlier attributes, were masked in place. Forgets what they said."""
-    writer = IndexWriter(ALWAYS)
-    for id, attributes in Entry.objects.filter(id__among=earlier).values_list("id", "attributes"):
-        for column, text_in in TEXTS.items():
-            before, after = text_in(json.loads(earlier[id])), text_in(json.loads(attributes))
-            if before != after:
-                _forget(before)
-                Entry.objects.filter(id=id).update(**{column: (key := text_key(after))})
-                writer.add_text(key or 0, after)
-    writer.flush()
-
-
-def _forget(text: str) -> None:
-    key = str(text_key(text))
-    rows = SearchWord.objects.filter(word__among=[Shelf.TEXT + word for word in text_words(text)])
-    for row in rows.filter(holders__contains=key):
-        row.holders = " ".join(holder for holder in row.holders.split() if holder != key)
+def forget(secret: str) -> None:
+    """Takes a value that turned out to be a password out of the words of every text that quotes it."""
+    quoting = Entry.objects.filter(attributes__contains=json.dumps(secret)[1:-1])
+    keys: dict[str, set[str]] = defaultdict(set)
+    for attributes in map(json.loads, quoting.values_list("attributes", flat=True).distinct()):
+        for text in (text_in(attributes) for text_in in TEXTS.values()):
+            for word in text_words(text) - text_words(text.replace(secret, " ")):
+                keys[Shelf.TEXT + word].add(str(text_key(text)))
+    rows = SearchWord.objects.filter(word__among=keys)
+    for row in rows:
+        row.holders = " ".join(key for key in row.holders.split() if key not in keys[row.word])
         row.save(update_fields=["holders"])
     rows.filter(holders="").delete()
 

@@ -32,8 +32,11 @@ class Query:
     def whole_names(self) -> dict[str, Why]:
         """The names that are all that was asked for."""
         whole = self._whole.text
-        found = {reading.whole: Why(Reason.SAME_MEANING, reading) for reading in self._readings[:0:-1]}
-        found |= dict.fromkeys((singular(whole), whole + "s", whole + "es"), Why(Reason.PLURAL, self.typed))
+        found = {
+            name: Why(Reason.SAME_MEANING if reading.swaps else Reason.PLURAL, reading)
+            for reading in reversed(self._readings)
+            for name in reading.wholes()
+        }
         found |= dict.fromkeys((whole, search_name("file", self.text)), Why(Reason.EXACT, self.typed))
         return {name: why for name, why in found.items() if name}
 

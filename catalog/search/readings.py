@@ -29,9 +29,11 @@ class Reading(NamedTuple):
     words: tuple[Word, ...]
     swaps: tuple[Swap, ...] = ()
 
-    @property
-    def whole(self) -> str:
-        return "".join(word.text for word in self.words)
+    def wholes(self) -> Iterator[str]:
+        """As one name, with or without a plural ending on any one word."""
+        texts = [word.text for word in self.words]
+        for at in range(1, len(texts) + 1):
+            yield from ("".join((*texts[:at], ending, *texts[at:])) for ending in ("", "s", "es"))
 
 
 def singular(word: str) -> str:

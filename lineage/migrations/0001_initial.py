@@ -1,4 +1,5 @@
 import datetime
+
 import django.db.models.deletion
 from django.db import migrations, models
 
@@ -172,9 +173,7 @@ class Migration(migrations.Migration):
                 ("valid_from", models.DateTimeField()),
                 (
                     "valid_to",
-                    models.DateTimeField(
-                        default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.timezone.utc)
-                    ),
+                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
                 ),
                 ("origins", models.JSONField(null=True)),
                 ("source", models.BigIntegerField()),

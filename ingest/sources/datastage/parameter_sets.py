@@ -71,7 +71,9 @@ def publish_set(record: Record, document: Document, context: Context, analysis: 
         if member.value in (None, MASK) or member.name.casefold() not in passwords:
             return member
         masked = replace(member, value=MASK)
-        analysis.late_secrets.append(LateSecret(member.name, _quoted(member), _quoted(masked)))
+        analysis.late_secrets.append(
+            LateSecret(member.name, _quoted(member), _quoted(masked), (member.value or "",))
+        )
         return masked
 
     members = [safe(member) for member in declared_parameters(record, f"parameter set {name}")]

@@ -213,7 +213,7 @@ class SequenceTrace:
             analysis.publish(passwords_of(set_name), member.casefold(), derived=True)
         elif parameter.value not in (None, MASK) and parameter.origin == "job default":
             plain, masked = (json.dumps(shown(parameter, it), sort_keys=True) for it in ((), self.passwords))
-            analysis.late_secrets.append(LateSecret(name, plain, masked))
+            analysis.late_secrets.append(LateSecret(name, plain, masked, (parameter.value or "",)))
 
     def _passes(self, activity: Record) -> list[dict[str, str | None]]:
         secret = self._secret_names(activity)
@@ -236,8 +236,9 @@ class SequenceTrace:
         ]:
             in_calls = (({name.casefold(): it}, {name.casefold(): Value(MASK)}) for it in plain)
             for pair in ((entry, masked), *in_calls):
+                quoted, quoted_masked = (json.dumps(it)[1:-1] for it in pair)
                 self._job.analysis.late_secrets.append(
-                    LateSecret(name, *(json.dumps(it)[1:-1] for it in pair))
+                    LateSecret(name, quoted, quoted_masked, tuple(it.text for it in plain))
                 )
         return masked
 

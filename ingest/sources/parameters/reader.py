@@ -127,7 +127,7 @@ def _late_secrets(entry: Entry, origin: str) -> Iterator[LateSecret]:
     """For the file's fact and for its asset's attribute, by how the JSON of each ends."""
     for fields in ({"origin": origin}, {"origin": origin, "prompt": entry.prompt, "type": entry.type}):
         exposed, masked = (json.dumps(fields | {"value": it})[1:] for it in (entry.value, MASK))
-        yield LateSecret(entry.name, exposed, masked)
+        yield LateSecret(entry.name, exposed, masked, (entry.value or "",))
 
 
 def _masked(line: str, entry: Entry) -> str:

@@ -101,7 +101,9 @@ def _used_as_passwords(run: Run, jobs: list[str], context: Context) -> list[str]
 def _late_secrets(exposed: Run, masked: Run, names: list[str]) -> Iterator[LateSecret]:
     before = exposed.parameters or {}
     for name in names:
-        yield LateSecret(name, json.dumps({name: before[name]})[1:-1], json.dumps({name: MASK})[1:-1])
+        yield LateSecret(
+            name, json.dumps({name: before[name]})[1:-1], json.dumps({name: MASK})[1:-1], (before[name],)
+        )
     for one, other in zip(exposed.warnings, masked.warnings, strict=True):
         if one != other:
             yield LateSecret(names[0], json.dumps(one, sort_keys=True), json.dumps(other, sort_keys=True))

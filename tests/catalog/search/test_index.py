@@ -2,11 +2,11 @@
 
 import pytest
 
-from catalog.models import Document, Entry, SearchWord
+from catalog.models import SearchWord
 from catalog.search import search
-from ingest.analysis import LateSecret
-from ingest.remasking import remask
+from headwater.sample.dsx_writer import ORACLE, Connection, Job, Parameter, ParameterSet
 from tests.support.glossary import Person
+from tests.support.jobs import load
 from tests.support.toy import toy
 
 SQL = {"options": {"dialect": "oracle"}}
@@ -78,20 +78,35 @@ def test_a_secret_never_stays_in_the_index(catalog):
     assert names(catalog, "identified") == ["v.sql"]
     assert not SearchWord.objects.filter(word__contains="hunter")
 
-    catalog.ingest(
-        {"t.sql": "CREATE TABLE s.t (a INT); COMMENT ON COLUMN s.t.a IS 'opens with sesame';"}, **SQL
-    )
-    entry = Entry.objects.at(catalog.moment()).get(type="column", attributes__contains="sesame")
-    key = str(entry.description_key)
-    remask(Document.objects.latest("id").id, [LateSecret("word", "with sesame", "with ********")])
-    assert not SearchWord.objects.filter(holders__contains=key)
-    assert names(catalog, "sesame", types=["column"]) == []
-    assert names(catalog, "opens", types=["column"]) == ["a"]
+
+@pytest.mark.parametrize("imports", [(["reader"], ["user"]), (["reader", "user"],)])
+def test_a_password_revealed_late_leaves_the_index_and_past_snippets(catalog, steward, imports):
+    login = ParameterSet("psDb", [Parameter("Entry", "Open_Sesame")])
+    jobs = {name: Job(name, parameters=[login.choose("(As pre-defined)")]) for name in ("reader", "user")}
+    for job, password, sql in zip(
+        jobs.values(),
+        ("", "#psDb.Entry#"),
+        ("SELECT A FROM S.T WHERE unlocks('#psDb.Entry#') = 1", "SELECT A FROM S.T"),
+        strict=True,
+    ):
+        source = job.database("In", Connection(ORACLE, "DW", "etl", password), sql=sql)
+        job.link(source, job.file("Out", f"/{job.name}"), "rows", ["A"])
+    moments = []
+    for its in imports:
+        load(catalog, login, *(jobs[name] for name in its))
+        moments.append(catalog.revision)
+        assert names(catalog, "sesame") == ([] if "user" in its else ["In"])
+    assert not SearchWord.objects.filter(word__contains="sesame")
+    for revision in moments:
+        reply = steward.get("search/results/", q="unlocks", as_of=revision)
+        assert reply["count"] == 1
+        assert "Sesame" not in repr(reply)
 
 
 def test_counts_stop_and_filters_still_reach_what_lies_beyond(catalog, steward):
     columns = ", ".join(f"cost_{number:04} INT" for number in range(1100))
-    script = f"CREATE TABLE s.wide ({columns}); CREATE TABLE s.small (cost_of_late_delivery INT, cost_zone_far INT);"
+    script = f"CREATE TABLE s.wide ({columns});"
+    script += "CREATE TABLE s.small (cost_of_late_delivery INT, cost_zone_far INT);"
     catalog.ingest({"a.sql": script}, **SQL)
     catalog.ingest({"b.sql": "CREATE TABLE z.rare (cost_zzz_of_zinc INT);"}, source="other", **SQL)
     outer, inner = (catalog.concept("steward", name) for name in ("Outer", "Inner"))

@@ -21,7 +21,7 @@ QUERIES = [
     ("BRANCH_CODE", "term", "Branch Code", "exact"),
     ("finance data office", "steward", "Finance Data Office", "exact"),
     ("/data/finance/outbound/board_pack_regions.csv", "file", "board_pack_regions.csv", "exact"),
-    ("Find_Rate", "stage", "Load_Fact_Payment.Find_Rate", "exact"),
+    ("Convert_To_USD", "stage", "Load_Fact_Payment.Convert_To_USD", "exact"),
     ("principalOutstanding", "column", "PRINCIPAL_OUTSTANDING", "exact"),
     ("chart acc", "table", "CHART_OF_ACCOUNTS", "words"),
     ("cases sanctions", "table", "SANCTIONS_CASES", "words"),

@@ -87,7 +87,7 @@ class Checker:
             added, held = [it for it in added if it != ""], self._after[change.subject, change.field]
             removed = [it for it in change.before if it not in change.after]
             if not field.many and (added or removed):
-                if set(held) not in (set(change.before), set(added)):
+                if set(held) not in (set(change.before), set(added)) and (change.before or _shows(held)):
                     conflicts.append(change._replace(before=tuple(held)))
                 removed = list(held)
             held[:] = dict.fromkeys([*(it for it in held if it not in removed), *added])
@@ -155,6 +155,12 @@ class Checker:
             elif _depth(id, parents) > DEEPEST:
                 message = f"{names[id]} cannot stand under itself, or more than {DEEPEST} levels down."
                 yield Problem(id, "parent", message)
+
+
+def _shows(values: list[Value]) -> bool:
+    """A field that names only a deleted concept looks empty to readers."""
+    concepts = [it for it in values if isinstance(it, int) and it > FIRST_CONCEPT]
+    return not concepts or Note.objects.standing().filter(subject__among=concepts, field="name").exists()
 
 
 def _depth(id: int, parents: dict[int, int]) -> int:

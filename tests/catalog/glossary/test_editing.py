@@ -151,3 +151,34 @@ def test_anyone_comments_and_removes_only_their_own(first, term):
     assert (comment["author"], comment["text"]) == ("reader", "Is this after discounts?")
     statuses = [it.client.delete(f"/api/v1/comments/{comment['id']}/").status_code for it in (first, viewer)]
     assert (statuses, first.get(f"assets/{term}/notes/")["comments"]) == ([403, 204], [])
+
+
+def test_a_field_that_names_a_deleted_term_can_be_set_as_if_empty(first, term):
+    old, new = first.make("term", "Old"), first.make("term", "New")
+    first.set(term, "replaced_by", old)
+    first.set(term, "replaced_by", new, before=[], status=409)
+    first.set(old, "name", [])
+    first.set(term, "replaced_by", new, before=[])
+    assert first.values(term)["replaced_by"] == [new]
+
+
+def test_only_what_is_still_gone_is_listed_as_deleted(first, term):
+    def deletions():
+        return [edit["id"] for edit in first.get("edits/", deleting=True)["results"]]
+
+    first.set(term, "name", "Net Income")
+    assert deletions() == []
+    deletion = first.set(term, "name", [])["edit"]
+    assert deletions() == [deletion]
+    first.post(f"edits/{deletion}/undo/")
+    assert deletions() == []
+
+
+def test_notes_say_which_ancestor_the_stewards_come_from(first):
+    office = first.make("steward", "Office")
+    top = first.make("category", "Top", stewards=office)
+    middle = first.make("category", "Middle", parent=top)
+    notes = f"assets/{first.make('term', 'Leaf', parent=middle)}/notes/"
+    assert first.get(notes)["inherited_from"]["id"] == top
+    first.set(middle, "stewards", office)
+    assert first.get(notes)["inherited_from"]["id"] == middle

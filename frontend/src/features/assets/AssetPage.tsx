@@ -1,11 +1,14 @@
 import { lazy, Suspense } from "react";
-import { useTypeOf } from "@/api/queries";
+import { useLocation } from "react-router";
+import { ApiError } from "@/api/client";
+import { useAsset, useTypeOf } from "@/api/queries";
 import type { AssetDetail, Part } from "@/api/types";
 import { ContextGraph } from "@/features/context/ContextGraph";
 import { EvidenceLink, SourceLines } from "@/features/documents/SourceLines";
 import { EXCLUDABLE, ExclusionBanner, ExclusionOffer } from "@/features/fixes/Exclusion";
 import { AssetNotes } from "@/features/glossary/AssetNotes";
-import { ConceptPage } from "@/features/glossary/ConceptPage";
+import { ConceptPage, MissingConcept } from "@/features/glossary/ConceptPage";
+import { isInGlossary } from "@/features/glossary/Layout";
 import { ChangedSinceCompiled, Instances, Passes } from "@/features/jobs/JobFacts";
 import { Parameters } from "@/features/jobs/Parameters";
 import { Runs } from "@/features/jobs/Runs";
@@ -13,7 +16,7 @@ import { StageDesign } from "@/features/jobs/StageDesign";
 import { AssetLinks } from "@/features/links/LinkTable";
 import { SuggestionsFor } from "@/features/suggestions/Suggestions";
 import { counted, humanise } from "@/ui/format";
-import { useTitle } from "@/ui/hooks";
+import { useIdParam, useTitle } from "@/ui/hooks";
 import { Facts, Notice, Section, Table } from "@/ui/parts";
 import { Loading } from "@/ui/states";
 import { AddressedAsset } from "./AddressedAsset";
@@ -32,6 +35,9 @@ const SUGGESTED: Part[] = ["store", "member", "group"];
 const WITH_USAGE: Part[] = ["store", "member", "process", "step"];
 
 export function AssetPage() {
+  const { data, error } = useAsset(useIdParam());
+  const isConcept = isInGlossary(useLocation().pathname);
+  if (isConcept && !data && error instanceof ApiError && error.status === 404) return <MissingConcept />;
   return <AddressedAsset page={OfItsSort} />;
 }
 

@@ -69,7 +69,6 @@ import {
   IconTerminal2,
   IconTimelineEvent,
   IconUserCircle,
-  IconUsersGroup,
   IconVariable,
 } from "@tabler/icons-react";
 import { Tile, type Tone } from "@/ui/parts";
@@ -150,7 +149,6 @@ const KINDS: Record<string, Icon> = {
   trigger: IconBolt,
   "materialized view": IconEyeTable,
   "external table": IconTableImport,
-  group: IconUsersGroup,
 };
 
 const ACTIVITIES: Record<string, Icon> = {

@@ -1,5 +1,5 @@
 import { ActionIcon, Menu } from "@mantine/core";
-import { IconDots } from "@tabler/icons-react";
+import { IconBookOff, IconDots } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { useTypeOf } from "@/api/queries";
@@ -12,7 +12,7 @@ import { Following } from "@/features/suggestions/Following";
 import { SuggestionsFor } from "@/features/suggestions/Suggestions";
 import { useTitle } from "@/ui/hooks";
 import { Notice, Section } from "@/ui/parts";
-import { Loaded } from "@/ui/states";
+import { DeadEnd, Loaded } from "@/ui/states";
 import { Activity } from "./Activity";
 import { homeOf, useFields, useMayEdit } from "./concepts";
 import { Confirm, Dialog, FieldsForm, NewButton } from "./forms";
@@ -65,6 +65,15 @@ export function ConceptPage({ asset }: { asset: AssetDetail }) {
   );
 }
 
+export function MissingConcept() {
+  return (
+    <DeadEnd icon={IconBookOff} title="Not in the glossary">
+      It may be <Link to="/glossary/changes?show=deleted">deleted</Link>, and can then be restored, or still{" "}
+      <Link to="/glossary/review">wait for review</Link>.
+    </DeadEnd>
+  );
+}
+
 function Heading({ asset, notes }: Props) {
   const { label } = useTypeOf()(asset.type);
   const mayEdit = useMayEdit(asset.type);
@@ -110,7 +119,10 @@ function Definition({ asset, notes }: Props) {
   const sheet = useSheet(asset, notes);
   const isLeading = ({ name }: { name: string }) => LEADING.includes(name);
   const isShown: typeof sheet.isShown = (field) => isLeading(field) || sheet.isShown(field);
-  const details = sheet.fields.filter((field) => !isLeading(field) && isShown(field));
+  // The heading has the status, so its row is only for changing it.
+  const details = sheet.fields.filter(
+    (field) => !isLeading(field) && isShown(field) && (sheet.mayEdit || field.name !== "status"),
+  );
   const ties = notes.ties.filter(({ field }) => field !== "parent" && !(field in TABLES));
   return (
     <section className="stack" aria-label="About">

@@ -137,6 +137,7 @@ function ConceptPicker({ id, types, taken, onPick, focused }: Picking) {
     <Select
       id={id}
       searchable
+      filter={({ options }) => options}
       autoFocus={focused}
       placeholder="Search by name"
       maxLength={200}
@@ -145,8 +146,9 @@ function ConceptPicker({ id, types, taken, onPick, focused }: Picking) {
       nothingFoundMessage={error?.message ?? (data && "Nothing matches. Add it in the glossary first.")}
       data={offered.map((it) => ({
         value: String(it.id),
-        label: [placeOf(it), it.name].filter(Boolean).join(" › "),
+        label: it.name,
       }))}
+      renderOption={({ option }) => <Offer asset={offered.find((it) => String(it.id) === option.value)} />}
       value={null}
       searchValue={text}
       onSearchChange={setText}
@@ -155,5 +157,17 @@ function ConceptPicker({ id, types, taken, onPick, focused }: Picking) {
         setText("");
       }}
     />
+  );
+}
+
+function Offer({ asset }: { asset?: Asset }) {
+  return (
+    asset && (
+      <span className="row grow">
+        <AssetIcon asset={asset} />
+        <span className="grow">{asset.name}</span>
+        <span className="small clip">{placeOf(asset)}</span>
+      </span>
+    )
   );
 }

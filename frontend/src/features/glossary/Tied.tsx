@@ -60,7 +60,7 @@ export function TiedSection({ concept, field, empty }: { concept: Asset; field: 
             {rows.map(
               (row) =>
                 row.asset && (
-                  <tr key={row.asset.id}>
+                  <tr key={row.asset.id} className="centred">
                     <td>
                       {row.absent ? (
                         <span className="row">

@@ -1,5 +1,5 @@
 import { useTypeOf } from "@/api/queries";
-import type { ConceptType, Field } from "@/api/types";
+import type { Change, ConceptType, Field } from "@/api/types";
 import { useIsAdmin, useIsSteward } from "@/features/account/session";
 import { useGlossary } from "./queries";
 
@@ -52,6 +52,9 @@ const LABELS: Record<string, string> = {
   "policy.parent": "Parent policy",
   "business_process.stewards": "Owners",
 };
+
+export const labelOf = ({ subject, field, label }: Change) =>
+  LABELS[`${subject.asset?.type}.${field}`] ?? label;
 
 /** The fields of one type of asset, as that type names them. */
 export function useFields(type: string): Field[] {

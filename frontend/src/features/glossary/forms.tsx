@@ -89,7 +89,7 @@ export function Dialog({ title, onClose, children }: Framed) {
     <Modal
       opened
       size={640}
-      title={title}
+      title={<strong>{title}</strong>}
       onClose={onClose}
       closeOnClickOutside={false}
       closeOnEscape={false}

@@ -1,7 +1,7 @@
 import { Button, SegmentedControl, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconBook2, IconSearch, IconSearchOff } from "@tabler/icons-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Link } from "react-router";
 import { type Paged, useTypeOf } from "@/api/queries";
 import type { ConceptType, Crumb, ListedConcept } from "@/api/types";
@@ -67,7 +67,13 @@ const NO_MATCH = <Empty icon={IconSearchOff} title="Nothing matches" />;
 
 function useNameFilter() {
   const [params, change] = useUrlState();
-  const [text] = useDebouncedValue(params.get("name")?.trim() ?? "", 150);
+  const name = params.get("name") ?? "";
+  const [text] = useDebouncedValue(name.trim(), 150);
+  const box = useRef<HTMLInputElement>(null);
+  // The address is the state, but it is a moment behind the keys of someone who is typing.
+  useEffect(() => {
+    if (box.current && box.current !== document.activeElement) box.current.value = name;
+  }, [name]);
   const input = (
     <TextInput
       size="xs"
@@ -76,8 +82,8 @@ function useNameFilter() {
       placeholder="Filter by name"
       maxLength={200}
       leftSection={<IconSearch size={14} aria-hidden />}
-      // The address is the state, but it follows a moment behind the keys.
-      defaultValue={params.get("name") ?? ""}
+      ref={box}
+      defaultValue={name}
       onChange={(event) => change({ name: event.currentTarget.value || null }, { replace: true })}
     />
   );

@@ -56,6 +56,7 @@ export function Chip({ asset }: { asset: Sort & { id: number; name: string } }) 
 export function OneValue({ value, field }: { value: Value; field?: Field }) {
   const { asset, text, absent } = value;
   const word = useWording(field);
+  if (field?.name === "status") return <StatusTag status={text} />;
   if (!asset) return <span className={field?.many ? "chip" : "prose"}>{word(text)}</span>;
   const name = nameOf(value);
   if (!absent)

@@ -1,5 +1,6 @@
 import { createElement } from "react";
 import type { Change, Value } from "@/api/types";
+import { labelOf } from "@/features/glossary/concepts";
 import { useGlossary } from "@/features/glossary/queries";
 import { OneValue, raw, Values } from "@/features/glossary/values";
 import { Notice, Tag } from "@/ui/parts";
@@ -58,7 +59,7 @@ export function Changes({ changes, bare }: { changes: Change[]; bare?: boolean }
         <dl className="fields">
           {its.map((change) => (
             <div key={change.field}>
-              <dt>{change.label}</dt>
+              <dt>{labelOf(change)}</dt>
               <dd>
                 <Difference change={change} />
               </dd>
@@ -79,7 +80,7 @@ export function Conflicts({ conflicts, mine }: { conflicts: Change[]; mine: stri
         {conflicts.map((change) => (
           <div key={`${raw(change.subject)}:${change.field}`} className="sides">
             <span>
-              {change.label} of {change.subject.text}
+              {labelOf(change)} of {change.subject.text}
             </span>
             <Side title="Theirs, as it stands now" change={change} side="before" />
             <Side title={mine} change={change} side="after" />

@@ -5,6 +5,7 @@ import { Link } from "react-router";
 import type { Paged } from "@/api/queries";
 import type { Draft } from "@/api/types";
 import { useIsSteward, useSession } from "@/features/account/session";
+import { labelOf } from "@/features/glossary/concepts";
 import { draftUrl, useDrafts, useGlossary } from "@/features/glossary/queries";
 import { counted, moment } from "@/ui/format";
 import { useUrlState } from "@/ui/hooks";
@@ -34,7 +35,7 @@ export function titleOf({ changes, change_count: count }: Pick<Draft, "changes" 
   const naming = changes.find(({ field }) => field === "name");
   if (naming?.before.length === 0) return `Add ${first}`;
   if (naming?.after.length === 0) return `Delete ${first}`;
-  return `${first}: ${changes.map(({ label }) => label.toLowerCase()).join(", ")}`;
+  return `${first}: ${changes.map((change) => labelOf(change).toLowerCase()).join(", ")}`;
 }
 
 export function ReviewPage() {

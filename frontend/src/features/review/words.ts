@@ -28,7 +28,7 @@ function aligned(old: string[], now: string[]): Run[] {
   const width = now.length + 1;
   const lengths = new Uint16Array((old.length + 1) * width);
   const common = (i: number, j: number) => lengths[i * width + j] ?? 0;
-  // Spaces match everywhere, so only words count.
+  // Spaces match everywhere, so they add nothing to a length.
   const matches = (i: number, j: number) => old[i] === now[j];
   for (let i = old.length - 1; i >= 0; i--)
     for (let j = now.length - 1; j >= 0; j--)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -25,6 +27,17 @@ class CatalogCommand(BaseCommand):
 
     def print_json(self, value: Any) -> None:
         self.stdout.write(json.dumps(value, indent=2, default=str))
+
+    def write_file(self, content: bytes, output: Path | None) -> None:
+        if output:
+            try:
+                output.write_bytes(content)
+            except OSError as error:
+                raise wrong_call(f"Cannot write {output}: {error.strerror}.") from None
+        elif content.startswith(b"PK\3\4") and sys.stdout.isatty():
+            raise wrong_call("A workbook needs --output FILE.")
+        else:
+            self.stdout.buffer.write(content)
 
 
 def printable(text: str) -> str:

@@ -14,6 +14,7 @@ from typing import IO
 
 from ingest.documents import Piece, Reader, Refused
 from ingest.sources import READERS
+from ingest.sources.glossary import reading as glossary
 
 HEAD_BYTES = 16_384
 MOST_ZIP_MEMBERS = 100_000
@@ -43,7 +44,7 @@ class InputFile:
 class Found:
     file: str
     reader: Reader | None
-    piece: Piece | Refused
+    piece: Piece | Refused | glossary.GlossaryFile
 
 
 def files_at(paths: Iterable[Path]) -> Iterator[InputFile]:
@@ -61,7 +62,7 @@ def _open(path: Path) -> IO[bytes]:
 def is_clutter(name: str) -> bool:
     """What desktops and version control leave in folders."""
     return any(
-        (part.startswith(".") and part != "..") or part.casefold() in CLUTTER
+        (part.startswith((".", "~$")) and part != "..") or part.casefold() in CLUTTER
         for part in PurePosixPath(name).parts
     )
 
@@ -86,10 +87,12 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
     if not head.strip():
         raise Refused(_EMPTY, line=1)
     reader = next((reader for reader in READERS.values() if reader.recognises(head, file.name)), None)
-    if reader:
+    if glossary.recognises(head, file.name, surely=reader is not None):
+        yield Found(file.name, None, glossary.GlossaryFile.read(stream))
+    elif reader:
         yield from _something(Found(file.name, reader, piece) for piece in reader.split(stream, file.name))
     elif not head.startswith(b"PK"):
-        known = "; ".join(reader.label for reader in READERS.values() if reader.label)
+        known = "; ".join([*(reader.label for reader in READERS.values() if reader.label), glossary.LABEL])
         raise Refused(f"{_FOREIGN} It reads {known}.", line=1)
     elif depth == 0:
         yield from _read_zip(file, stream, depth)

@@ -1,6 +1,6 @@
 from django.db import models
 
-from catalog.models import Content, Document
+from catalog.models import Content, Document, Draft, Edit
 from catalog.versioning import Versioned, unchecked
 
 
@@ -53,11 +53,18 @@ class Import(models.Model):
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
     revision = models.IntegerField(null=True)
+    # What its glossary files did: an edit at once, or a draft for review.
+    edit = models.ForeignKey(Edit, models.PROTECT, null=True, related_name="+")
+    draft = models.ForeignKey(Draft, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True)
     finished = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["status"], name="import_status")]
+
+    @property
+    def glossary_edit(self) -> Edit | None:
+        return self.draft.edit if self.draft else self.edit
 
 
 class Upload(models.Model):
@@ -71,6 +78,14 @@ class Upload(models.Model):
     is_split = models.BooleanField(default=False)
 
 
+class GlossaryUpload(models.Model):
+    """A glossary file that waits for the rest of its import, whose assets it may name."""
+
+    parent = models.ForeignKey(Import, models.CASCADE, related_name="glossaries")
+    name = models.TextField()
+    content = models.BinaryField()
+
+
 class Outcome(models.TextChoices):
     ADDED = "added"
     CHANGED = "changed"
@@ -81,7 +96,7 @@ class Outcome(models.TextChoices):
 
 
 class Item(models.Model):
-    """A line of an import's report: a document that it met, or something that it refused."""
+    """A line of an import's report: a document or glossary row that it met, or something that it refused."""
 
     parent = models.ForeignKey(Import, models.CASCADE, related_name="items")
     # Empty between the splitting of its file and the choice among versions.
@@ -94,3 +109,6 @@ class Item(models.Model):
     content = models.ForeignKey(Content, models.SET_NULL, null=True)
     modified = models.TextField(blank=True)
     gaps = models.JSONField(default=list)
+    # Of a glossary row, which has no document: its type, and its concept or asset.
+    kind = models.TextField(blank=True)
+    subject = models.BigIntegerField(null=True)

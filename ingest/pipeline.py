@@ -13,15 +13,19 @@ from django.utils import timezone
 
 from catalog import bulk
 from catalog.carrying import carry_notes
+from catalog.glossary.editing import Editor
 from catalog.models import Content, DocumentVersion, Revision, Source
-from catalog.versioning import NEVER
+from catalog.versioning import NEVER, Moment
 from ingest import revisions
 from ingest.building import Build
 from ingest.files import InputFile
+from ingest.glossary import importing
+from ingest.glossary.awaiting import link_awaited
 from ingest.models import Import, Item, Outcome, Status
 from ingest.progress import Progress, Watcher
 from ingest.refusals import note_refusals
 from ingest.sources import READERS
+from ingest.sources.glossary.rows import Row
 from ingest.splitting import Splitter
 from ingest.uploads import discard_uploads
 from ingest.versions import Choice, choose_versions
@@ -53,6 +57,7 @@ def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | N
 
 def fail(request: Import, reason: str) -> None:
     discard_uploads(request)
+    request.glossaries.all().delete()
     revisions.undo_unpublished()
     request.refresh_from_db()
     if request.status == Status.DONE:
@@ -66,6 +71,7 @@ def fail(request: Import, reason: str) -> None:
 
 def _split(request: Import, files: Sequence[InputFile], progress: Progress) -> None:
     request.items.all().delete()
+    request.glossaries.all().delete()
     splitter, total, done = Splitter(request), sum(file.size for file in files), 0
 
     def report(before: int, position: int) -> None:
@@ -90,6 +96,9 @@ def _apply(request: Import, progress: Progress) -> None:
         _build(revision, choice, changed, progress)
     progress.report("Publishing")
     _note_gaps(choice.items, (revision or current).id)
+    rows = [
+        row for it in request.glossaries.iterator(1) for row in importing.rows_of(bytes(it.content), it.name)
+    ]
 
     with bulk.one_editor():
         request.items.exclude(outcome=Outcome.REFUSED).delete()
@@ -98,6 +107,11 @@ def _apply(request: Import, progress: Progress) -> None:
         Item.objects.bulk_create(choice.items)
         if revision and not request.dry_run:
             carry_notes(revision.id)
+            link_awaited(revision.id)
+        if rows:
+            _import_glossary(request, rows, (revision or current).id)
+            revision = revision or (revisions.begin() if request.edit else None)
+        if revision and not request.dry_run:
             revisions.publish(revision)
             request.revision = revision.id
         if not request.dry_run:
@@ -110,6 +124,19 @@ def _apply(request: Import, progress: Progress) -> None:
     revisions.undo_unpublished()
     if request.dry_run or any(item.outcome == Outcome.SUPERSEDED for item in choice.items):
         _drop_unused_contents()
+
+
+def _import_glossary(request: Import, rows: list[Row], revision: int) -> None:
+    editor, moment = Editor(request.author, is_admin=True, publishes=True), Moment(revision, timezone.now())
+    first, *others = sorted(request.glossaries.values_list("name", flat=True))
+    if request.dry_run:
+        batch = importing.preview(rows, editor, moment)
+    else:
+        more = f" and {len(others)} more" * bool(others)
+        batch = importing.submit(rows, editor, moment, f"Imported {first}{more}")
+    Item.objects.bulk_create(batch.items(request))
+    request.edit = batch.submitted.edit
+    request.glossaries.all().delete()
 
 
 def _build(revision: Revision, choice: Choice, changed: set[int], progress: Progress) -> None:

@@ -35,7 +35,7 @@ def describe_imports(requests: Sequence[Import]) -> list[dict[str, Any]]:
 
 
 def describe_items(items: Sequence[Item], moment: Moment) -> list[dict[str, Any]]:
-    subjects = {item.id: item.document.subject_id for item in items if item.document}
+    subjects = {item.id: item.document.subject_id if item.document else item.subject for item in items}
     assets = load_assets(subjects.values(), moment)
     return [
         {
@@ -43,7 +43,7 @@ def describe_items(items: Sequence[Item], moment: Moment) -> list[dict[str, Any]
                 name: getattr(item, name)
                 for name in ("id", "outcome", "file", "line", "name", "message", "gaps")
             },
-            "kind": item.document.kind if item.document else "",
+            "kind": item.document.kind if item.document else item.kind,
             "asset": asset.as_json() if (asset := assets.get(subjects.get(item.id) or 0)) else None,
         }
         for item in items

@@ -14,7 +14,8 @@ from catalog.models import Content, Document, DocumentVersion, Source
 from ingest.analysing import digest, storable, to_json
 from ingest.documents import Piece, Reader, Refused
 from ingest.files import Found, InputFile, read_file
-from ingest.models import Import, Item, Outcome
+from ingest.models import GlossaryUpload, Import, Item, Outcome
+from ingest.sources.glossary.reading import GlossaryFile
 
 log = logging.getLogger(__name__)
 BATCH_BYTES = 4 * 2**20
@@ -35,6 +36,10 @@ class Splitter:
         with stream:
             batch, size = [], 0
             for found in read_file(file, stream):
+                if isinstance(found.piece, GlossaryFile):
+                    name, content = storable(found.file), found.piece.raw
+                    GlossaryUpload.objects.create(parent=self._request, name=name, content=content)
+                    continue
                 batch.append(found)
                 size += len(found.piece.raw) if isinstance(found.piece, Piece) else 0
                 if size >= BATCH_BYTES or len(batch) >= BATCH_PIECES:
@@ -49,7 +54,7 @@ class Splitter:
         for item, found in zip(items, batch, strict=True):
             if isinstance(found.piece, Refused):
                 _refuse(item, found.piece)
-            elif found.reader:
+            elif found.reader and isinstance(found.piece, Piece):
                 piece = replace(found.piece, source=self._request.source or found.piece.source)
                 piece = self._with_options(found.reader, piece)
                 item.name, item.line = storable(piece.name[-1]), piece.first_line

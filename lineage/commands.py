@@ -1,6 +1,5 @@
 """What the commands that write a report share."""
 
-import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -26,19 +25,11 @@ class ReportCommand(CatalogCommand):
         self, report: Json, as_text: Callable[[Json], Iterable[str]], sheets: Sheets, options: dict[str, Any]
     ) -> None:
         format, output = options["format"], options["output"]
-        if format == "xlsx" and not output and sys.stdout.isatty():
-            raise wrong_call("A workbook needs --output FILE.")
         if format == "text":
             content = "".join(f"{printable(line)}\n" for line in as_text(report)).encode()
         else:
             content = as_file(format, report, sheets)
-        if output:
-            try:
-                output.write_bytes(content)
-            except OSError as error:
-                raise wrong_call(f"Cannot write {output}: {error.strerror}.") from None
-        else:
-            self.stdout.buffer.write(content)
+        self.write_file(content, output)
         # Rows alone cannot say why there are none, or that there may be more.
         if format == "csv" and (report.get("gaps") or report.get("total") == 0):
             self.stderr.write(printable(report["summary"]), style_func=str)

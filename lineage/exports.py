@@ -1,12 +1,13 @@
 """The whole catalog at one revision, a record at a time."""
 
 from collections.abc import Iterator
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
 from catalog.assets import AssetView, load_assets, load_in_order
 from catalog.bulk import batches
-from catalog.models import Entry
+from catalog.models import Entry, Note
 from catalog.versioning import Moment
 from lineage.edges import describe_edges, describe_link, edge_values
 from lineage.models import Edge, ManualLink
@@ -18,7 +19,10 @@ IDENTITY = itemgetter("source", "target", "via", "kind")
 
 def all_assets(moment: Moment) -> Iterator[Json]:
     ids = Entry.objects.at(moment).order_by("asset_id").values_list("asset_id", flat=True)
-    for batch in batches(ids.iterator()):
+    concepts = (
+        Note.objects.at(moment).filter(field="name").order_by("subject").values_list("subject", flat=True)
+    )
+    for batch in batches(chain(ids.iterator(), concepts)):
         for asset in load_in_order(batch, moment):
             yield {**_named(asset), "virtual": asset.virtual, "id": asset.id, "attributes": asset.attributes}
 

@@ -93,7 +93,7 @@ def _write(page: Any, row: int, column: int, cell: Cell) -> None:
     """The library's own `write` would take "=…" and "{=…}" for formulas."""
     if not isinstance(cell, str):
         page.write_number(row, column, cell)
-    elif (text := _fitted(cell)).startswith("<r>"):
+    elif (text := _fitted(cell)).startswith("<r>") and text.endswith("</r>"):
         # The library takes "<r>…</r>" for its own markup, unless it comes in pieces.
         page.write_rich_string(row, column, text[0], text[1], text[2:])
     elif text:

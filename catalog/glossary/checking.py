@@ -172,7 +172,7 @@ def _depth(id: int, parents: dict[int, int]) -> int:
 
 def cleaned_text(field: Field, value: Value) -> str:
     """The form in which a value is stored. Raises `ValueError` with a message for people."""
-    text = str(value).replace("\r\n", "\n").replace("\0", "").strip()
+    text = str(value).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
     if field.sort != Sort.LONG_TEXT:
         text = " ".join(text.split())
     if len(text) > (longest := LONGEST.get(field.sort, LONGEST_OTHER)):

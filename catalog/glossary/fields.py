@@ -70,7 +70,7 @@ BUILT_IN = (
     _naming("replaced_by", "Replaced by", TERM, TERM, "Replaces", many=False),
     _naming("is_a", "Is a", TERM, TERM, "Has types"),
     _naming("has_a", "Has a", TERM, TERM, "Is part of"),
-    _naming("also_in", "Also in", TERM, ("category",), "Refers to"),
+    _naming("also_in", "Also in", ("term", "policy", "rule"), ("category",), "Refers to"),
     _naming("policies", "Policies", ("rule",), ("policy",), "Rules"),
     _naming("relies_on", "Relies on", ("business_process",), IMPORTED, "Business processes"),
     _naming("terms", "Terms", DESCRIBED, TERM, "Assigned assets"),
@@ -87,6 +87,12 @@ BUILT_IN = (
     Field("many", "Takes several values", Sort.BOOLEAN, ("attribute",)),
     Field("dismissed", "Dismissed suggestions", Sort.ASSET, IMPORTED, many=True, targets=TERM, hidden=True),
     Field("comments", "Comments", Sort.LONG_TEXT, (*CONCEPTS, *IMPORTED), many=True, hidden=True),
+    # These come from imported files.
+    Field("rid", "RID", Sort.TEXT, CONCEPTS, hidden=True),
+    Field("modifier", "Is modifier", Sort.BOOLEAN, TERM, hidden=True),
+    Field("term_type", "Term type", Sort.CHOICE, TERM, choices=("none", "primary", "secondary"), hidden=True),
+    Field("language", "Language", Sort.TEXT, GOVERNED, hidden=True),
+    Field("awaited", "Awaited assets", Sort.LONG_TEXT, CONCEPTS, many=True, hidden=True),
 )
 
 

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from ingest.api import fixes, runs, views
+from ingest.api import fixes, glossary, runs, views
+from ingest.glossary.exporting import CONTENT_TYPES
 
 urlpatterns = [
     path("fixes/", fixes.FixesView.as_view()),
@@ -8,6 +9,10 @@ urlpatterns = [
     path("connections/", fixes.ConnectionsView.as_view()),
     path("gaps/parameter-overrides/", fixes.OverrideTemplateView.as_view()),
     path("assets/<int:id>/runs/", runs.RunsView.as_view()),
+    path("glossary/imports/", glossary.GlossaryImportsView.as_view()),
+    path("glossary/imports/preview/", glossary.PreviewView.as_view()),
+    path("glossary/imports/<int:id>/undo/", glossary.UndoImportView.as_view()),
+    *(path(f"glossary/{it}/", glossary.GlossaryFileView.as_view(extension=it)) for it in CONTENT_TYPES),
     path("imports/", views.ImportsView.as_view()),
     path("imports/options/", views.OptionsView.as_view()),
     path("imports/<int:id>/", views.ImportView.as_view()),

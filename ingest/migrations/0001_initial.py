@@ -46,10 +46,46 @@ class Migration(migrations.Migration):
                 ("revision", models.IntegerField(null=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("finished", models.DateTimeField(null=True)),
+                (
+                    "draft",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.draft",
+                    ),
+                ),
+                (
+                    "edit",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.edit",
+                    ),
+                ),
             ],
-            options={
-                "indexes": [models.Index(fields=["status"], name="import_status")],
-            },
+        ),
+        migrations.CreateModel(
+            name="GlossaryUpload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("content", models.BinaryField()),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="glossaries",
+                        to="ingest.import",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Item",
@@ -80,6 +116,8 @@ class Migration(migrations.Migration):
                 ("message", models.TextField(blank=True)),
                 ("modified", models.TextField(blank=True)),
                 ("gaps", models.JSONField(default=list)),
+                ("kind", models.TextField(blank=True)),
+                ("subject", models.BigIntegerField(null=True)),
                 (
                     "content",
                     models.ForeignKey(
@@ -96,6 +134,25 @@ class Migration(migrations.Migration):
                     "parent",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="items", to="ingest.import"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LookUp",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("topic", models.CharField(max_length=24)),
+                ("answer", models.CharField(max_length=24)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
                     ),
                 ),
             ],
@@ -146,26 +203,12 @@ class Migration(migrations.Migration):
                 "indexes": [models.Index(fields=["topic"], name="fact_topic")],
             },
         ),
-        migrations.CreateModel(
-            name="LookUp",
-            fields=[
-                ("id", models.BigAutoField(primary_key=True, serialize=False)),
-                ("added", models.IntegerField()),
-                ("removed", models.IntegerField(db_default=2147483647)),
-                ("topic", models.CharField(max_length=24)),
-                ("answer", models.CharField(max_length=24)),
-                (
-                    "document",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.document",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [models.Index(fields=["topic"], name="lookup_topic")],
-            },
+        migrations.AddIndex(
+            model_name="import",
+            index=models.Index(fields=["status"], name="import_status"),
+        ),
+        migrations.AddIndex(
+            model_name="lookup",
+            index=models.Index(fields=["topic"], name="lookup_topic"),
         ),
     ]

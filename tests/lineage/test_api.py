@@ -6,6 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from catalog.api import serializers as catalog_shapes
+from catalog.glossary.fields import CONCEPTS
 from headwater.sample import write_estate
 from ingest import tasks
 from ingest.api import serializers as ingest_shapes
@@ -98,7 +99,8 @@ def test_the_tree_reaches_every_asset_and_every_kind_answers(bank, get):
             for view in ("usage", "canvas", "design"):
                 get(f"assets/{asset['id']}/{view}/")
     counts = get("overview/", catalog_shapes.OverviewSerializer)["counts"]
-    assert found == sum(count["count"] for count in counts) == len(bank.assets())
+    imported = [asset for asset in bank.assets() if asset["type"] not in CONCEPTS]
+    assert found == sum(count["count"] for count in counts) == len(imported)
     assert tried <= {it["name"] for it in get("asset-types/", catalog_shapes.AssetTypeSerializer)}
     assert get("gaps/", shapes.GapGroupSerializer)["count"] == len(bank.gaps())
 

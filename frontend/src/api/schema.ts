@@ -890,6 +890,109 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/glossary/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The glossary as a file that can be imported. */
+        get: operations["glossary_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glossary/imports/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The imports that changed the glossary or made a draft, newest first. */
+        get: operations["glossary_imports_list"];
+        put?: never;
+        /** @description Imports the rows that are not refused, as one edit or one draft. */
+        post: operations["glossary_imports_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glossary/imports/{id}/undo/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Reverses what the import did to the glossary, as a new edit or draft. */
+        post: operations["glossary_imports_undo_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glossary/imports/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description What importing the file would do. Nothing is kept. */
+        post: operations["glossary_imports_preview_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glossary/xlsx/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The glossary as a file that can be imported. */
+        get: operations["glossary_xlsx_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glossary/xml/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The glossary as a file that can be imported. */
+        get: operations["glossary_xml_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/imports/": {
         parameters: {
             query?: never;
@@ -1356,6 +1459,11 @@ export interface components {
             after: components["schemas"]["Value"][];
         };
         /** @description A reply or a query string, with no model behind it. */
+        ColumnChoice: {
+            key: string;
+            title: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Comment: {
             id: number;
             text: string;
@@ -1532,6 +1640,14 @@ export interface components {
          * @enum {string}
          */
         DialectEnum: "oracle" | "teradata" | "tsql" | "db2" | "postgres" | "greenplum" | "netezza" | "hive" | "mysql" | "snowflake" | "bigquery" | "clickhouse" | "duckdb" | "sqlite" | "athena" | "databricks" | "doris" | "dremio" | "drill" | "druid" | "dune" | "exasol" | "fabric" | "materialize" | "presto" | "redshift" | "risingwave" | "singlestore" | "solr" | "spark" | "spark2" | "starrocks" | "tableau" | "trino";
+        /** @description A reply or a query string, with no model behind it. */
+        Difference: {
+            label: string;
+            /** @description What goes. */
+            before: string[];
+            /** @description What comes. */
+            after: string[];
+        };
         /**
          * @description * `upstream` - upstream
          *     * `downstream` - downstream
@@ -1880,6 +1996,39 @@ export interface components {
             my_stewards: components["schemas"]["Crumb"][];
         };
         /** @description A reply or a query string, with no model behind it. */
+        GlossaryImport: {
+            id: number;
+            author: string;
+            /** Format: date-time */
+            created: string;
+            file_names: string[];
+            counts: components["schemas"]["Counts"];
+            /** @description Null until it is published. */
+            edit: number | null;
+            draft: number | null;
+            draft_status: (components["schemas"]["DraftStatusEnum"] | components["schemas"]["NullEnum"]) | null;
+            /** @description Some of what it added is still there. */
+            stands: boolean;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        GlossaryUploadRequest: {
+            /** @default  */
+            reason?: string;
+            /**
+             * @description An admin may pass review by.
+             * @default false
+             */
+            publish?: boolean;
+            /** Format: binary */
+            file: string;
+            /** @description Default: the first with known headings. */
+            sheet?: string;
+            /** @description The row of the headings. */
+            header?: number;
+            /** @description The `key` of each column, from a preview's `choices`. Default: by their headings. */
+            columns?: string[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Hit: {
             asset: components["schemas"]["Asset"];
             name: components["schemas"]["Piece"][];
@@ -2189,6 +2338,8 @@ export interface components {
             /** @description The open ones that change it, with only its own changes. */
             drafts: components["schemas"]["Draft"][];
         };
+        /** @enum {unknown} */
+        NullEnum: null;
         /** @description A reply or a query string, with no model behind it. */
         Options: {
             dialects: components["schemas"]["Dialect"][];
@@ -2290,6 +2441,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["GapGroup"][];
+        };
+        PaginatedGlossaryImportList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["GlossaryImport"][];
         };
         PaginatedImportList: {
             /** @example 123 */
@@ -2506,6 +2672,31 @@ export interface components {
             text: string;
             marked: boolean;
         };
+        /** @description A reply or a query string, with no model behind it. */
+        Preview: {
+            sheets: string[];
+            sheet: string;
+            /** @description Null for IBM's formats, which need no matching. */
+            header: number | null;
+            columns: components["schemas"]["SheetColumn"][];
+            choices: components["schemas"]["ColumnChoice"][];
+            /** @description Why the columns will not do. */
+            problem: string;
+            counts: components["schemas"]["Counts"];
+            /** @description The first 500 of each outcome. */
+            rows: components["schemas"]["PreviewRow"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        PreviewRow: {
+            line: number;
+            outcome: components["schemas"]["OutcomeEnum"];
+            type: string;
+            path: string[];
+            message: string;
+            /** @description What the row holds that is left out. */
+            remarks: string[];
+            differences: components["schemas"]["Difference"][];
+        };
         /** @description Before any filter. */
         ReachCounts: {
             reached: number;
@@ -2683,6 +2874,13 @@ export interface components {
         };
         Session: {
             user: components["schemas"]["User"] | null;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        SheetColumn: {
+            heading: string;
+            sample: string;
+            /** @description Empty if it is left out. */
+            key: string;
         };
         /** @description A reply or a query string, with no model behind it. */
         ShownProcess: {
@@ -4758,6 +4956,174 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Glossary"];
+                };
+            };
+        };
+    };
+    glossary_csv_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    glossary_imports_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedGlossaryImportList"];
+                };
+            };
+        };
+    };
+    glossary_imports_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["GlossaryUploadRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Submitted"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflict"];
+                };
+            };
+        };
+    };
+    glossary_imports_undo_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SubmissionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Submitted"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conflict"];
+                };
+            };
+        };
+    };
+    glossary_imports_preview_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["GlossaryUploadRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+        };
+    };
+    glossary_xlsx_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    glossary_xml_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
                 };
             };
         };

@@ -13,7 +13,7 @@ from ingest.models import Import, Outcome, Status
 from ingest.options import DIALECT_LABELS, chosen_options
 from ingest.progress import Watcher
 from ingest.queue import import_now
-from ingest.reports import NOT_UNDERSTOOD, describe_imports
+from ingest.reports import HAS_GAPS, NOT_UNDERSTOOD, describe_imports
 from lineage.verdicts import counted
 
 
@@ -60,7 +60,9 @@ class Command(CatalogCommand):
             line = ": ".join(filter(None, (place, item.name, item.outcome, item.message)))
             (self.stderr if item.outcome == Outcome.REFUSED else self.stdout).write(printable(line))
         counts = describe_imports([request])[0]["counts"]
-        with_gaps = counts.pop(NOT_UNDERSTOOD)
+        remarked = request.items.filter(HAS_GAPS, document=None).order_by("id")
+        self.print_lines(f"{it.file}:{it.line}: {it.name}: {' '.join(it.gaps)}" for it in remarked)
+        with_gaps = counts.pop(NOT_UNDERSTOOD) - len(remarked)
         outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
         if request.dry_run:
             self.stdout.write(f"Dry run, nothing published: {outcomes}.")

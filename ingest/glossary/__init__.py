@@ -1,0 +1,1 @@
+"""Takes glossary files into what people wrote, and out again."""

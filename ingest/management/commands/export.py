@@ -1,0 +1,35 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from catalog.commands import CatalogCommand, moment_as_of, wrong_call
+from ingest.glossary.exporting import CONTENT_TYPES, glossary_file
+from lineage.exports import all_assets, all_edges
+from lineage.vocabulary import Level
+
+
+class Command(CatalogCommand):
+    help = "Print every asset or edge as JSON Lines, or write the glossary as a file."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("what", choices=["assets", "edges", "glossary"])
+        parser.add_argument(
+            "--format", choices=list(CONTENT_TYPES), help="of the glossary; default: as FILE ends, or csv"
+        )
+        parser.add_argument("--output", type=Path, metavar="FILE", help="for the glossary")
+        parser.add_argument("--level", choices=[level.word for level in Level], default="data")
+        parser.add_argument("--as-of", metavar="REV", help="a revision's id, or a date")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        moment, level = moment_as_of(options["as_of"]), Level[options["level"].upper()]
+        format, output = options["format"], options["output"]
+        if options["what"] == "glossary":
+            ending = output.suffix[1:].lower() if output else ""
+            format = format or (ending if ending in CONTENT_TYPES else "csv")
+            self.write_file(glossary_file(format, moment), output)
+            return
+        if format or output:
+            raise wrong_call("--format and --output are for `export glossary`.")
+        for record in all_assets(moment) if options["what"] == "assets" else all_edges(moment, level):
+            self.stdout.write(json.dumps(record))

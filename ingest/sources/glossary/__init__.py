@@ -1,0 +1,1 @@
+"""Reads and writes glossary files. They change what people wrote, so they are not kept as documents."""

@@ -41,7 +41,7 @@ function Frame({ user }: { user: User }) {
           <Brand />
         </Link>
         <Sections />
-        {pathname !== "/" && <SearchBox />}
+        {!["/", "/search"].includes(pathname) && <SearchBox />}
         <div className="row">
           <SchemeSwitch />
           <UserMenu user={user} />

@@ -16,6 +16,7 @@ import { DeadEnd, Failure, NotFound } from "@/ui/states";
 import { Shell } from "./Shell";
 
 const LineagePage = lazy(() => import("@/features/lineage/LineagePage"));
+const ResultsPage = lazy(() => import("@/features/search/ResultsPage"));
 const DropPage = lazy(() => import("@/features/dropping/DropPage"));
 const GapsPage = lazy(() => import("@/features/gaps/GapsPage"));
 const LinksPage = lazy(() => import("@/features/links/LinksPage"));
@@ -61,6 +62,7 @@ export const router = createBrowserRouter([
           },
           { path: "assets/:id/lineage", Component: LineagePage },
           { path: "documents/:id", Component: DocumentPage },
+          { path: "search", Component: ResultsPage },
           { path: "drop", Component: DropPage },
           { path: "gaps", Component: GapsPage },
           { path: "links", Component: LinksPage },

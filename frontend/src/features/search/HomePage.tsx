@@ -20,7 +20,7 @@ export function HomePage() {
         <div className="hero">
           <h1>Follow any value to its source</h1>
           <p className="muted">
-            Find a column, table, file, job or procedure. Then ask where it came from, or where it goes.
+            Find a column, table, job or business term. Then ask where it came from, or where it goes.
           </p>
         </div>
         <SearchBox page={{ text, onChange: (next) => change({ q: next || null }, { replace: true }) }} />

@@ -8,28 +8,24 @@ export function useSelection<T>(rows: T[], keyOf: (row: T) => string | number) {
   const has = (row: T) => keys.has(keyOf(row));
   const chosen = rows.filter(has);
   const choose = (some: T[]) => setKeys(new Set(some.map(keyOf)));
-  const isWhole = chosen.length === rows.length;
+  function box(some: T[], label: string) {
+    const held = some.filter(has).length;
+    const isWhole = held === some.length;
+    return (
+      <Checkbox
+        size="xs"
+        aria-label={label}
+        checked={isWhole}
+        indeterminate={held > 0 && !isWhole}
+        onChange={() => choose(isWhole ? chosen.filter((it) => !some.includes(it)) : [...chosen, ...some])}
+      />
+    );
+  }
   return {
     chosen,
     clear: () => choose([]),
-    allBox: (
-      <Checkbox
-        size="xs"
-        aria-label="Select all that are listed"
-        checked={isWhole}
-        indeterminate={chosen.length > 0 && !isWhole}
-        onChange={() => choose(isWhole ? [] : rows)}
-      />
-    ),
-    cell: (row: T, name: string) => (
-      <td className="tick">
-        <Checkbox
-          size="xs"
-          aria-label={`Select ${name}`}
-          checked={has(row)}
-          onChange={() => choose(has(row) ? chosen.filter((it) => it !== row) : [...chosen, row])}
-        />
-      </td>
-    ),
+    box,
+    allBox: box(rows, "Select all that are listed"),
+    cell: (row: T, name: string) => <td className="tick">{box([row], `Select ${name}`)}</td>,
   };
 }

@@ -1,5 +1,5 @@
-import { Checkbox } from "@mantine/core";
 import { IconChevronDown, IconChevronRight } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { useTypeOf } from "@/api/queries";
 import type { Asset } from "@/api/types";
@@ -12,41 +12,32 @@ import { useUrlState } from "@/ui/hooks";
 import { Marked, Snippet, Tags } from "./hits";
 import type { Hit, ResultRow } from "./queries";
 
-export type Selection = { assets: Asset[]; set: (assets: Asset[], selected: boolean) => void };
+/** Gives a box that selects these assets. Viewers have none. */
+type Box = ((assets: Asset[], label: string) => ReactNode) | undefined;
 
-export function Select({ assets, label, selection }: { assets: Asset[]; label: string; selection: Selection }) {
-  const selected = assets.filter(({ id }) => selection.assets.some((it) => it.id === id)).length;
-  return (
-    <Checkbox
-      size="xs"
-      aria-label={label}
-      checked={selected === assets.length}
-      indeterminate={selected > 0 && selected < assets.length}
-      onChange={() => selection.set(assets, selected < assets.length)}
-    />
-  );
-}
-
-export function ResultList({ rows, selection }: { rows: ResultRow[]; selection?: Selection }) {
+export function ResultList({ rows, box }: { rows: ResultRow[]; box: Box }) {
   return (
     <ul className="card divided result-list" aria-label="Results">
       {rows.flatMap((row) =>
         row.job ? (
-          <Fold key={`in ${row.job.id}`} job={row.job} row={row} selection={selection} />
+          <Fold key={`in ${row.job.id}`} job={row.job} row={row} box={box} />
         ) : (
-          row.hits.map((hit) => <Result key={hit.asset.id} hit={hit} selection={selection} />)
+          row.hits.map((hit) => <Result key={hit.asset.id} hit={hit} box={box} />)
         ),
       )}
     </ul>
   );
 }
 
-function Result({ hit, selection, within }: { hit: Hit; selection?: Selection; within?: Asset }) {
+function Result({ hit, box, within }: { hit: Hit; box: Box; within?: Asset }) {
   const { asset, why, replaced_by } = hit;
-  const place = placeOf({ ...asset, ancestors: asset.ancestors.slice(within ? within.ancestors.length + 1 : 0) });
+  const place = placeOf({
+    ...asset,
+    ancestors: asset.ancestors.slice(within ? within.ancestors.length + 1 : 0),
+  });
   return (
     <li className="result">
-      {selection && <Select assets={[asset]} label={`Select ${asset.path.join(".")}`} selection={selection} />}
+      {box?.([asset], `Select ${asset.path.join(".")}`)}
       <AssetTile asset={asset} size={within ? 24 : 30} />
       <div className="grow">
         <div className="row wrap">
@@ -82,7 +73,7 @@ function Result({ hit, selection, within }: { hit: Hit; selection?: Selection; w
   );
 }
 
-function Fold({ job, row, selection }: { job: Asset; row: ResultRow; selection?: Selection }) {
+function Fold({ job, row, box }: { job: Asset; row: ResultRow; box: Box }) {
   const [params, change] = useUrlState();
   const typeOf = useTypeOf();
   const others = params.getAll("open").filter((id) => id !== String(job.id));
@@ -95,7 +86,7 @@ function Fold({ job, row, selection }: { job: Asset; row: ResultRow; selection?:
   return (
     <li>
       <div className="result">
-        {selection && <Select assets={assets} label={`Select those listed in ${job.name}`} selection={selection} />}
+        {box?.(assets, `Select those listed in ${job.name}`)}
         <AssetTile asset={job} size={30} />
         <div className="grow">
           <button
@@ -115,12 +106,13 @@ function Fold({ job, row, selection }: { job: Asset; row: ResultRow; selection?:
       {open && (
         <ul className="result-list folded" aria-label={`In ${job.name}`}>
           {row.hits.map((hit) => (
-            <Result key={hit.asset.id} hit={hit} selection={selection} within={job} />
+            <Result key={hit.asset.id} hit={hit} box={box} within={job} />
           ))}
           {row.count > row.hits.length && (
             <li className="result muted small">
               <span>
-                And {number(row.count - row.hits.length)} more in <Link to={assetUrl(job.id)}>{job.name}</Link>.
+                And {number(row.count - row.hits.length)} more in{" "}
+                <Link to={assetUrl(job.id)}>{job.name}</Link>.
               </span>
             </li>
           )}

@@ -5,15 +5,16 @@ import { IconSearch, IconSearchOff } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
 import { useLocation, useNavigationType } from "react-router";
-import type { Asset } from "@/api/types";
-import { useSession } from "@/features/account/session";
+import { useIsSteward } from "@/features/account/session";
+import { BulkBar } from "@/features/bulk/BulkBar";
+import { useSelection } from "@/features/bulk/selection";
 import { useTitle, useUrlState } from "@/ui/hooks";
 import { Notice } from "@/ui/parts";
 import { Empty, Loaded } from "@/ui/states";
 import { FacetChoices } from "./Facets";
 import { atLeast, Instead, useSearchKeys } from "./hits";
 import { FACETS, type Filters, type Results, results, TYPING_PAUSE } from "./queries";
-import { ResultList, Select, type Selection } from "./ResultList";
+import { ResultList } from "./ResultList";
 
 const PAGE_SIZE = 30;
 const FROM_THE_START = { page: null, open: null };
@@ -66,27 +67,29 @@ export default function ResultsPage() {
         </Loaded>
       ) : (
         <Empty icon={IconSearch} heading="h1" title="Search the catalog">
-          Type a name or part of one, a path such as orders.net, a business term, or words from a description or
-          from SQL.
+          Type a name or part of one, a path such as orders.net, a business term, or words from a description
+          or from SQL.
         </Empty>
       )}
     </div>
   );
 }
 
-function useSelection(): Selection | undefined {
-  const [assets, setAssets] = useState<Asset[]>([]);
-  const role = useSession().data?.user?.role;
-  function set(these: Asset[], selected: boolean) {
-    const others = assets.filter(({ id }) => !these.some((it) => it.id === id));
-    setAssets(selected ? [...others, ...these] : others);
-  }
-  return role === "viewer" ? undefined : { assets, set };
-}
-
-function Found({ found, asked, page, filters }: { found: Results; asked: string; page: number; filters: Filters }) {
+function Found({
+  found,
+  asked,
+  page,
+  filters,
+}: {
+  found: Results;
+  asked: string;
+  page: number;
+  filters: Filters;
+}) {
   const [, change] = useUrlState();
-  const selection = useSelection();
+  const assets = found.rows.flatMap((row) => row.hits.map((hit) => hit.asset));
+  const selection = useSelection(assets, ({ id }) => id);
+  const box = useIsSteward() ? selection.box : undefined;
   const filtered = Object.values(filters).some((chosen) => chosen.length > 0);
   // What is folded out of sight is selected only by its own box.
   const listed = found.rows.flatMap((row) => (row.job ? [] : row.hits.map((hit) => hit.asset)));
@@ -116,23 +119,27 @@ function Found({ found, asked, page, filters }: { found: Results; asked: string;
           </Notice>
         )}
         <div className="row results-head">
-          {selection && listed.length > 0 && (
-            <Select assets={listed} label="Select all on this page" selection={selection} />
-          )}
+          {listed.length > 0 && box?.(listed, "Select all on this page")}
           <h1 className="grow" aria-live="polite">
             {atLeast(found)} {found.count === 1 && !found.more ? "result" : "results"}
           </h1>
           {filtered && (
-            <Button variant="subtle" size="compact-xs" onClick={() => change({ ...NO_FILTERS, ...FROM_THE_START })}>
+            <Button
+              variant="subtle"
+              size="compact-xs"
+              onClick={() => change({ ...NO_FILTERS, ...FROM_THE_START })}
+            >
               Clear filters
             </Button>
           )}
         </div>
         {found.rows.length > 0 ? (
-          <ResultList rows={found.rows} selection={selection} />
+          <ResultList rows={found.rows} box={box} />
         ) : (
           <p className="card padded muted">
-            {found.count > 0 ? "The results end before this page." : `Nothing matches “${asked}” with these filters.`}
+            {found.count > 0
+              ? "The results end before this page."
+              : `Nothing matches “${asked}” with these filters.`}
           </p>
         )}
         {pages > 0 && (pages > 1 || page > 1) && (
@@ -148,7 +155,10 @@ function Found({ found, asked, page, filters }: { found: Results; asked: string;
             }}
           />
         )}
-        {found.more && <p className="muted small">More may match. Add a word or a filter to narrow them down.</p>}
+        {found.more && (
+          <p className="muted small">More may match. Add a word or a filter to narrow them down.</p>
+        )}
+        <BulkBar assets={selection.chosen} onDone={selection.clear} />
       </div>
     </div>
   );

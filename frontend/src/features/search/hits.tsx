@@ -7,7 +7,8 @@ import { number } from "@/ui/format";
 import { Tag } from "@/ui/parts";
 import type { Hit, Piece } from "./queries";
 
-export const atLeast = ({ count, more }: { count: number; more: boolean }) => number(count) + (more ? "+" : "");
+export const atLeast = ({ count, more }: { count: number; more: boolean }) =>
+  number(count) + (more ? "+" : "");
 
 export function useSearchKeys(input: RefObject<HTMLInputElement | null>) {
   function focus() {

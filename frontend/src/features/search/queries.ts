@@ -23,7 +23,9 @@ export const resultsUrl = (q: string) => `/search?${new URLSearchParams({ q })}`
 export const results = (q: string, limit: number, offset = 0, filters: Filters = {}) => ({
   queryKey: ["search-results", q, limit, offset, filters],
   queryFn: () => {
-    const [steward, term, label] = [filters.steward, filters.term, filters.label].map((ids) => ids?.map(Number));
+    const [steward, term, label] = [filters.steward, filters.term, filters.label].map((ids) =>
+      ids?.map(Number),
+    );
     const query = { q, limit, offset, ...filters, steward, term, label };
     return unwrap(api.GET("/api/v1/search/results/", { params: { query } }));
   },

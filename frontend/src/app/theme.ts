@@ -36,6 +36,8 @@ export const theme = createTheme({
     ],
   },
   components: {
+    // With the default radius, a small one looks like a radio button.
+    Checkbox: { defaultProps: { radius: 4 } },
     Modal: { defaultProps: { centered: true, radius: 12, closeButtonProps: { "aria-label": "Close" } } },
     Tooltip: { defaultProps: { multiline: true, maw: 320, openDelay: 200, fz: "xs" } },
   },

@@ -166,7 +166,7 @@ function Brief({ hit, more }: { hit: Hit; more: number }) {
         </div>
         {why.snippet.length > 0 && <Snippet hit={hit} />}
       </div>
-      <span className="why muted small clip" title={reason}>
+      <span className="why muted small">
         {replaced_by ? `Use ${replaced_by.name}` : reason || asset.data_type}
       </span>
       <Tags asset={asset} />

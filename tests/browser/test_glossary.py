@@ -154,6 +154,8 @@ def test_two_edits_conflict_visibly_and_a_version_is_restored(visit, check_acces
     expect(region(mine, "Yours")).to_contain_text("Seven characters.")
     expect(mine.get_by_role("textbox", name="Definition")).to_have_value("Seven characters.")
     check_accessible(mine)
+    link(mine, "Gaps").click()  # Playwright answers no to the question whether to leave
+    expect(mine.get_by_role("textbox", name="Definition")).to_have_value("Seven characters.")
     publish(mine)
     expect(mine.locator(".definition")).to_have_text("Seven characters.")
 

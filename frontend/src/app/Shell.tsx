@@ -10,6 +10,7 @@ import { RelinkStatus } from "@/features/fixes/RelinkStatus";
 import { SearchBox } from "@/features/search/SearchBox";
 import { Brand } from "@/ui/Brand";
 import { Loaded, Loading } from "@/ui/states";
+import { useLeaveGuard } from "@/ui/unsaved";
 import { Sections } from "./Sections";
 
 /** Lets only the signed-in through to the pages below it. */
@@ -34,6 +35,7 @@ function Frame({ user }: { user: User }) {
   const { pathname } = useLocation();
   // Waited for here, once: a wait further down would hide the search box while someone types in it.
   useTypeOf();
+  useLeaveGuard();
   return (
     <div className="shell">
       <header className="topbar">

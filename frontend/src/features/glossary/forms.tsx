@@ -4,6 +4,7 @@ import { type FormEvent, type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import type { Asset, ConceptType, Field, Notes, Submitted } from "@/api/types";
 import { assetUrl } from "@/features/assets/links";
+import { useUnsaved } from "@/ui/unsaved";
 import { useFields, useMayEdit, useNoun } from "./concepts";
 import { FieldInput } from "./FieldInput";
 import { draftUrl } from "./queries";
@@ -40,7 +41,12 @@ type Props = {
 export function FieldsForm({ subject, fields, values, start = {}, onDone, onCancel }: Props) {
   // What the user saw on starting. If this followed the page, another's edit would be overwritten unseen.
   const [seen] = useState(values);
-  const [typed, setTyped] = useState(start);
+  // The first field is always sent, so that saving an untouched form is no error.
+  const [untouched] = useState({
+    ...Object.fromEntries(fields.slice(0, 1).map(({ name }) => [name, values[name] ?? []])),
+    ...start,
+  });
+  const [typed, setTyped] = useState<FieldValues>(untouched);
   const isNew = subject.id === NEW;
   const submit = useSubmit(
     (submission, conflicts) =>
@@ -56,8 +62,9 @@ export function FieldsForm({ subject, fields, values, start = {}, onDone, onCanc
       }),
     onDone,
   );
+  useUnsaved(typed !== untouched && !submit.isPending && !submit.isSuccess);
   // Taking a name away deletes, which has a dialog of its own.
-  const isNameless = (isNew || "name" in typed) && !typed.name?.[0]?.text.trim();
+  const isNameless = "name" in typed && !typed.name?.[0]?.text.trim();
   return (
     <form className="stack" onSubmit={stay}>
       {fields.map((field, at) => (
@@ -74,7 +81,7 @@ export function FieldsForm({ subject, fields, values, start = {}, onDone, onCanc
         submit={submit}
         action={isNew ? "Create" : "Save"}
         overrule="Save mine over theirs"
-        disabled={isNameless || Object.keys(typed).length === 0}
+        disabled={isNameless}
         onCancel={onCancel}
       />
     </form>

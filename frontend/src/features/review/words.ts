@@ -61,10 +61,12 @@ function joined(pieces: Run[]): Run[] {
       if (is !== "added") removed += text;
       if (is !== "removed") added += text;
     } else if (text) {
+      const space = removed.endsWith(" ") && added.endsWith(" ") ? " " : "";
+      if (space) [removed, added] = [removed.slice(0, -1), added.slice(0, -1)];
       flush();
       const last = runs.at(-1);
-      if (last?.is === "kept") last.text += text;
-      else runs.push({ text, is });
+      if (last?.is === "kept") last.text += space + text;
+      else runs.push({ text: space + text, is });
     }
   });
   flush();

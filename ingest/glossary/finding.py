@@ -13,6 +13,7 @@ from catalog.versioning import Moment
 from catalog.words import search_name
 from ingest.sources.glossary.rows import Reference
 
+MOST_DOTS = 10
 # IBM's references do not tell these apart.
 _ALIKE = {"table": ("table", "view"), "view": ("table", "view")}
 _IN_JOBS = (Part.STEP, Part.STREAM, Part.VALUE, Part.DESIGN)
@@ -38,7 +39,8 @@ def _types(reference: Reference) -> tuple[str, ...]:
 
 
 def _last_names(reference: Reference) -> list[str]:
-    parts = reference.path[-1].split(".")
+    """A dot may part a typed path, or belong to its last name."""
+    parts = reference.path[-1].rsplit(".", MOST_DOTS)
     return [".".join(parts[start:]) for start in range(len(parts))]
 
 

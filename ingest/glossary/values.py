@@ -43,6 +43,8 @@ def _items(field: Field, text: str) -> list[str]:
 
 
 def _text(field: Field, text: str, decimal_comma: bool, held: Collection[Value]) -> str:
+    if len(text) > LONGEST_OTHER:
+        return cleaned_text(field, text)
     try:
         if field.sort == Sort.DATE:
             text = spellings.iso_date(text)

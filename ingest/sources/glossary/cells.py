@@ -9,7 +9,7 @@ from functools import cache
 STEP = ">>"
 _QUOTED = r'"(?:[^"]|"")*+"'
 # An apostrophe may stand undoubled within single quotes, as in 'Owner's copy'.
-_SINGLE_QUOTED = r"'(?:[^'\n]|'(?![ \t]*(?:[,;\n]|$)))*+'"
+_SINGLE_QUOTED = r"'(?:[^'\n]|'(?![ \t]*(?:[,;\n]|$))){0,2000}+'"
 _BRACKETED = re.compile(r'\[\s*(".*")\s*\]', re.DOTALL)
 _GUARDED = re.compile(r"'[=+\-@'\t]")
 

@@ -42,6 +42,12 @@ def test_a_filled_cell_replaces_and_an_empty_one_keeps(catalog):
     assert written()["Finance/Net"]["Description"] == {"New"}
 
 
+def test_an_accent_matches_however_it_is_composed(catalog):
+    catalog.ingest({"t.csv": "Term,Definition\nCaf\u00e9,One\n"})
+    catalog.ingest({"t.csv": "Term,Definition\nCafe\u0301,Two\n"})
+    assert written() == {"Caf\u00e9": {"Description": {"Two"}}}
+
+
 def test_a_rid_follows_a_term_that_was_renamed_and_moved(catalog):
     term = '<terms><term rid="r" name="{}"><parentCategory identity="{}"/></term></terms>'
     catalog.ingest({"a.xml": ibm_xml(term.format("Net", "A"))})

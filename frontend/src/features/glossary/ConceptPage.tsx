@@ -15,6 +15,7 @@ import { Notice, Section } from "@/ui/parts";
 import { DeadEnd, Loaded } from "@/ui/states";
 import { Activity } from "./Activity";
 import { homeOf, useFields, useMayEdit } from "./concepts";
+import { Awaited } from "./exchange/Awaited";
 import { Confirm, Dialog, FieldsForm, NewButton } from "./forms";
 import { ConceptTable } from "./lists";
 import { useConcepts, useDrafts, useGlossary, useNotes } from "./queries";
@@ -55,6 +56,7 @@ export function ConceptPage({ asset }: { asset: AssetDetail }) {
           {tables?.map((field) => (
             <TiedSection key={field.name} concept={asset} field={field} empty={TABLES[field.name] ?? ""} />
           ))}
+          <Awaited concept={asset.id} notes={notes} />
           {asset.type in HOLDS && <Contents asset={asset} />}
           {asset.type === "term" && <SuggestionsFor asset={asset} />}
           {asset.type === "label" && <Following label={asset} />}

@@ -1,11 +1,13 @@
+import { lazy } from "react";
 import type { RouteObject } from "react-router";
 import { DraftPage } from "@/features/review/DraftPage";
 import { ChangesPage } from "@/features/review/History";
 import { ReviewPage } from "@/features/review/ReviewPage";
 import { SuggestionsPage } from "@/features/suggestions/Suggestions";
-import { NotFound } from "@/ui/states";
 import { LISTS } from "./concepts";
 import { ListPage, TermsPage } from "./lists";
+
+const ExchangePage = lazy(() => import("./exchange/ExchangePage"));
 
 /** Under /glossary. Layout.tsx links to them. */
 export const GLOSSARY_ROUTES: RouteObject[] = [
@@ -17,5 +19,5 @@ export const GLOSSARY_ROUTES: RouteObject[] = [
 
   { path: "suggestions", Component: SuggestionsPage },
 
-  { path: "exchange", Component: NotFound },
+  { path: "exchange", Component: ExchangePage },
 ];

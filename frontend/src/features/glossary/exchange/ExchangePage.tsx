@@ -1,0 +1,82 @@
+import "./exchange.css";
+import "@/features/imports/imports.css";
+import { Button } from "@mantine/core";
+import { Dropzone } from "@mantine/dropzone";
+import { IconDownload, IconFileImport } from "@tabler/icons-react";
+import { useRef, useState } from "react";
+import type { Submitted } from "@/api/types";
+import { useIsSteward } from "@/features/account/session";
+import { Notice, PageHead } from "@/ui/parts";
+import { Empty } from "@/ui/states";
+import { Outcome } from "../submit";
+import { FileImport } from "./FileImport";
+import { PastImports } from "./PastImports";
+
+const FORMATS = { xlsx: "Excel", csv: "CSV", xml: "XML" };
+
+export default function ExchangePage() {
+  const isSteward = useIsSteward();
+  const [file, setFile] = useState<File>();
+  const [done, setDone] = useState<Submitted>();
+  function finish(result?: Submitted) {
+    setDone(result);
+    setFile(undefined);
+  }
+  return (
+    <div className="page">
+      <PageHead title="Import and export" lead="An export can be edited and imported again.">
+        <div className="row wrap">
+          {Object.entries(FORMATS).map(([extension, label]) => (
+            <Button
+              key={extension}
+              component="a"
+              href={`/api/v1/glossary/${extension}/`}
+              download
+              variant="default"
+              size="xs"
+              leftSection={<IconDownload size={14} />}
+            >
+              Export {label}
+            </Button>
+          ))}
+        </div>
+      </PageHead>
+      {!isSteward && <Notice tone="plain">Only stewards and admins can import.</Notice>}
+      {file && <FileImport file={file} onClose={finish} />}
+      {isSteward && !file && (
+        <>
+          {done && <Outcome result={done} />}
+          <Chooser onChoose={setFile} />
+          <PastImports />
+        </>
+      )}
+    </div>
+  );
+}
+
+function Chooser({ onChoose }: { onChoose: (file?: File) => void }) {
+  const open = useRef<() => void>(null);
+  const [several, setSeveral] = useState(false);
+  const button = <Button onClick={() => open.current?.()}>Choose a file</Button>;
+  return (
+    <div className="stack">
+      {several && <Notice tone="warn">Drop one file at a time.</Notice>}
+      <Dropzone
+        className="dropzone"
+        multiple={false}
+        onDrop={([file]) => onChoose(file)}
+        onReject={() => setSeveral(true)}
+        openRef={open}
+        activateOnClick={false}
+        activateOnKeyboard={false}
+        useFsAccessApi={false}
+        inputProps={{ "aria-label": "File to import" }}
+      >
+        <Empty icon={IconFileImport} tone="accent" title="Drop a glossary file here" action={button}>
+          Any Excel or CSV sheet of terms, IBM Business Glossary XML or CSV, or Knowledge Catalog CSV. A preview
+          comes first.
+        </Empty>
+      </Dropzone>
+    </div>
+  );
+}

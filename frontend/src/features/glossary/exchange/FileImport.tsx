@@ -1,0 +1,108 @@
+import { Button, NativeSelect, NumberInput } from "@mantine/core";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Submitted } from "@/api/types";
+import { counted } from "@/ui/format";
+import { Notice, Section } from "@/ui/parts";
+import { Loading } from "@/ui/states";
+import { SaveFooter, useSubmit } from "../submit";
+import { PreviewRows } from "./PreviewRows";
+import { importFile, type Matching, type Preview, previewFile } from "./upload";
+
+export function FileImport({ file, onClose }: { file: File; onClose: (result?: Submitted) => void }) {
+  const [matching, setMatching] = useState<Matching>({});
+  const { data, error, isFetching } = useQuery({
+    queryKey: ["glossary-preview", file.name, file.size, file.lastModified, matching],
+    queryFn: ({ signal }) => previewFile(file, matching, signal),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+    // Every other query is read again after a write; this one would send the whole file.
+    staleTime: "static",
+  });
+  const submit = useSubmit((submission) => importFile(file, { ...matching, ...submission }), onClose);
+  const changing = data ? data.counts.added + data.counts.changed : 0;
+  return (
+    <>
+      <div className="row">
+        <h2 className="grow">{file.name}</h2>
+        <Button variant="default" size="xs" onClick={() => onClose()}>
+          Choose another file
+        </Button>
+      </div>
+      {error && <Notice tone="bad">{error.message}</Notice>}
+      {!data && !error && <Loading />}
+      {data && <Columns preview={data} matching={matching} onChange={setMatching} />}
+      {data?.problem && <Notice tone="warn">{data.problem}</Notice>}
+      {data && !data.problem && (
+        <>
+          <PreviewRows preview={data} />
+          <div className="card padded stack import-footer" aria-busy={isFetching}>
+            <p className="muted small">
+              {changing ? `${counted(changing, "item")} will be added or changed.` : "Nothing would change."}
+              {data.counts.refused > 0 && ` ${counted(data.counts.refused, "refused row")} will be left out.`}
+            </p>
+            <SaveFooter submit={submit} action="Import" disabled={isFetching || !changing} />
+          </div>
+        </>
+      )}
+    </>
+  );
+}
+
+type Props = { preview: Preview; matching: Matching; onChange: (matching: Matching) => void };
+
+function Columns({ preview, matching, onChange }: Props) {
+  const keys = matching.columns ?? preview.columns.map(({ key }) => key);
+  const choices = preview.choices.map(({ key, title }) => ({ value: key, label: title }));
+  const choose = (place: number, key: string) =>
+    onChange({ ...matching, columns: keys.map((it, at) => (at === place ? key : it)) });
+  if (preview.header === null && preview.sheets.length < 2) return null;
+  const where = (
+    <>
+      {preview.sheets.length > 1 && (
+        <NativeSelect
+          size="xs"
+          className="row"
+          label="Sheet"
+          data={preview.sheets}
+          value={matching.sheet ?? preview.sheet}
+          onChange={(event) => onChange({ sheet: event.currentTarget.value })}
+        />
+      )}
+      {preview.header !== null && (
+        <NumberInput
+          size="xs"
+          className="row"
+          label="Headings in row"
+          styles={{ input: { width: 56 } }}
+          hideControls
+          allowDecimal={false}
+          min={1}
+          value={matching.header ?? preview.header}
+          onChange={(row) => Number(row) >= 1 && onChange({ sheet: matching.sheet, header: Number(row) })}
+        />
+      )}
+    </>
+  );
+  return (
+    <Section title="Columns" action={where}>
+      <div className="card padded matching" hidden={preview.header === null}>
+        {preview.columns.map(
+          ({ heading, sample }, place) =>
+            (heading || sample) && (
+              <NativeSelect
+                // biome-ignore lint/suspicious/noArrayIndexKey: a column is its place, and headings may repeat
+                key={place}
+                size="xs"
+                label={heading || `Column ${place + 1}`}
+                description={sample || "Empty"}
+                data={[{ value: "", label: "Leave out" }, ...choices]}
+                value={keys[place] ?? ""}
+                onChange={(event) => choose(place, event.currentTarget.value)}
+              />
+            ),
+        )}
+      </div>
+    </Section>
+  );
+}

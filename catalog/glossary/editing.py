@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.contrib.auth import get_user_model
+from django.db import connection
 from django.utils import timezone
 
-from catalog.bulk import one_editor
+from catalog.bulk import insert, one_editor
 from catalog.glossary.changes import (
     Change,
     Invalid,
@@ -26,9 +28,10 @@ from catalog.models import FIRST_CONCEPT, Concept, Draft, DraftChange, DraftStat
 from catalog.moments import now
 from catalog.redirects import absent, successors
 from catalog.search.index import indexed
-from catalog.versioning import Moment
+from catalog.versioning import END_OF_TIME, Moment
 
 STEWARDS_FOR_REVIEW = 2
+NOTE_COLUMNS = ("subject", "field", "text", "target", "search_name", "text_key")
 
 
 class Forbidden(Exception):
@@ -173,5 +176,9 @@ def _publish(changes: Sequence[Change], edit: Edit) -> Edit:
         for value in it.after
         if value not in it.before
     ]
-    edit.add(indexed(notes))
+    # An import brings many, and `bulk_create` would take most of its time.
+    values = attrgetter(*NOTE_COLUMNS)
+    dates = [connection.ops.adapt_datetimefield_value(it) for it in (edit.time, END_OF_TIME)]
+    rows = ((edit.id, *dates, *values(note)) for note in indexed(notes))
+    insert(Note, ("edit_id", "valid_from", "valid_to", *NOTE_COLUMNS), rows)
     return edit

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from catalog.glossary.changes import Values, values_of
@@ -37,6 +37,7 @@ class Identities:
         self._ids: dict[Row, int] = {}
         self._under_way: set[Row] = set()
         self._rows = {(row.type, row.rid): row for row in reversed(rows) if row.rid}
+        self._term_rows = Counter(folded(row.name) for row in rows if row.type == "term")
         for concept in Concept.objects.all():
             self._load(concept.asset_id, concept.type)
         self._claimed = {self._rids[key] for key in self._rows if key in self._rids}
@@ -94,7 +95,9 @@ class Identities:
                 raise ValueError(f"{self.names[id]} has the same RID.")
             return id
         id = self._places.get((row.type, parent, folded(row.name)))
-        if not id and row.parent is None and row.type in PARENTS:
+        # An empty category keeps the stored one, unless other rows show that the name is not enough.
+        keeps = row.type == "term" and not parent and self._term_rows[folded(row.name)] == 1
+        if not id and row.type in PARENTS and (row.parent is None or keeps):
             id = self._only(row.type, row.name)
         if not id or (row.rid and id in self._claimed):
             id = self.make(row.type, row.name, parent, row)

@@ -11,7 +11,7 @@ from ingest.sources.glossary.rows import NAMED
 # The first heading of each is the one that exports write. A key is a field, or "<" and the field of whatever
 # names the row, or one of the few that say which row it is.
 _HEADINGS = {
-    "name": "Name|Title",
+    "name": "Name",
     "type": "Artifact Type|Asset type|Object type",
     "parent": "Parent|Parent policy|Parent path",
     "category": "Category|Parent category|Category name|Category path|Domain|Subject area",
@@ -108,6 +108,8 @@ def match_columns(header: Sequence[str], below: Sequence[Sequence[str]] = ()) ->
             keys[place] = "term_type"
         elif "type" not in keys and held & {"term", "category", "glossaryterm", "businessterm"}:
             keys[place] = "type"
+    if keys.count("description") == 2 and "long_description" not in keys:
+        keys[max(place for place, key in enumerate(keys) if key == "description")] = "long_description"
     naming = [it for type in _NAMING for it in spellings if _NAMES.get(it) == type]
     if "name" not in keys and naming:
         keys[spellings.index(naming[0])] = "name"

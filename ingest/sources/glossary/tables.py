@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from catalog.asset_types import ASSET_TYPES, Part
 from ingest.documents import Refused
-from ingest.sources.glossary.cells import split_list, split_path, unguarded
+from ingest.sources.glossary.cells import STEP, split_list, split_path, unguarded
 from ingest.sources.glossary.grids import TOP, Grid, Line
 from ingest.sources.glossary.headings import TYPES, is_header, match_columns, squeezed
 from ingest.sources.glossary.ibm_assets import CONTEXT_COLUMNS, asset_reference
@@ -105,6 +105,9 @@ def _section_layout(title: str, header: Line) -> Layout:
 
 def _row(layout: Layout, header: list[str], line: Line, grid: Grid) -> Row:
     own = {key: cell for key, cell in zip(layout.keys, line.cells, strict=False) if cell}
+    # Domain, Category and Subcategory are the levels of one path.
+    levels = (cell for key, cell in zip(layout.keys, line.cells, strict=False) if key == "category" and cell)
+    own["category"] = STEP.join(levels)
     type = TYPES.get(squeezed(own["type"]), "") if "type" in own else layout.type
     row = Row(type, own.get("name", ""), rid=own.get("rid", ""), line=line.number, refusal=line.fault)
     if not type:
@@ -131,6 +134,7 @@ def _place(row: Row, own: dict[str, str], keys: Sequence[str]) -> None:
     elif row.type in ("term", "category"):
         if {"parent", "category", "subcategory"}.intersection(keys):
             row.parent = Reference("category", parent or category)
+        row.add("also_in", [Reference("category", category)] if parent and category else [])
     else:
         row.parent = Reference(row.type, parent) if "parent" in keys else None
         row.add("also_in", [Reference("category", category)] if category else [])

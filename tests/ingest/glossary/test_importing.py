@@ -42,6 +42,16 @@ def test_a_filled_cell_replaces_and_an_empty_one_keeps(catalog):
     assert written()["Finance/Net"]["Description"] == {"New"}
 
 
+def test_an_empty_category_keeps_the_stored_one_and_several_columns_make_a_path(catalog):
+    catalog.ingest({"t.csv": "Term,Domain,Category,Definition,Description\nNet,Finance,Billing,Short,Long\n"})
+    catalog.ingest({"t.csv": "Term,Category,Definition\nNet,,New\n"})
+    assert written() == {
+        "Finance": {},
+        "Finance/Billing": {},
+        "Finance/Billing/Net": {"Description": {"New"}, "Long description": {"Long"}},
+    }
+
+
 def test_an_accent_matches_however_it_is_composed(catalog):
     catalog.ingest({"t.csv": "Term,Definition\nCaf\u00e9,One\n"})
     catalog.ingest({"t.csv": "Term,Definition\nCafe\u0301,Two\n"})

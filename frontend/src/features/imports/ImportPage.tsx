@@ -61,7 +61,9 @@ function Report({ run }: { run: Import }) {
   const outcome = OUTCOME_NAMES.find((name) => name === params.get("outcome"));
   return (
     <>
-      {run.revision === null && <Notice tone="plain">The catalog is as it was before this import.</Notice>}
+      {run.revision === null && (run.dry_run || run.counts.added + run.counts.changed === 0) && (
+        <Notice tone="plain">The catalog is as it was before this import.</Notice>
+      )}
       <div className="counts">
         {OUTCOME_NAMES.filter((name) => name !== "retired" || run.counts.retired > 0).map((name) => (
           <button
@@ -95,7 +97,7 @@ function Items({ run, outcome }: { run: Import; outcome?: Outcome }) {
     ),
   );
   return (
-    <Section title={outcome ? OUTCOMES[outcome].label : "All documents"} count={query.data?.count}>
+    <Section title={outcome ? OUTCOMES[outcome].label : "All items"} count={query.data?.count}>
       {outcome === "refused" && query.data?.rows.some(lacksDialect) && (
         <Notice tone="warn">
           <div className="row wrap">
@@ -114,7 +116,7 @@ function Items({ run, outcome }: { run: Import; outcome?: Outcome }) {
       )}
       <PagedList query={query} empty={<Empty icon={IconInbox} title="None in this import" />}>
         {(items) => (
-          <Table head={["Document", "Outcome", "File and line", "Notes"]}>
+          <Table head={["Item", "Outcome", "File and line", "Notes"]}>
             {items.map((item) => (
               <Item key={item.id} item={item} />
             ))}

@@ -73,8 +73,8 @@ function Chooser({ onChoose }: { onChoose: (file?: File) => void }) {
         inputProps={{ "aria-label": "File to import" }}
       >
         <Empty icon={IconFileImport} tone="accent" title="Drop a glossary file here" action={button}>
-          Any Excel or CSV sheet of terms, IBM Business Glossary XML or CSV, or Knowledge Catalog CSV. A preview
-          comes first.
+          Any Excel or CSV sheet of terms, IBM Business Glossary XML or CSV, or Knowledge Catalog CSV. A
+          preview comes first.
         </Empty>
       </Dropzone>
     </div>

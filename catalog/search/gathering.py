@@ -14,7 +14,7 @@ from catalog.assets import AssetView, load_assets
 from catalog.models import FIRST_CONCEPT, Concept, Entry, Note
 from catalog.search.filters import Filters, entries_within
 from catalog.search.index import TEXT_FIELDS
-from catalog.search.matches import BACKSTAGE_RANK, MOST_MATCHES, Candidate, Match, Pool, Reason, Why
+from catalog.search.matches import BACKSTAGE_RANK, MOST_MATCHES, PLACES, Candidate, Match, Pool, Reason, Why
 from catalog.search.query import Query
 from catalog.search.readings import Reading, Swap, as_typed
 from catalog.words import search_name, words
@@ -31,9 +31,9 @@ COLUMNS = ("asset_id", "type", "search_name", "virtual")
 WHOLE_NAME = (Reason.EXACT, Reason.PLURAL, Reason.SAME_MEANING, Reason.REPLACES)
 
 
-def gather(query: Query, filters: Filters, names_only: bool = False) -> Pool:
-    """Concepts are narrowed by type alone."""
-    gatherer = _Gatherer(query, filters)
+def gather(query: Query, filters: Filters, names_only: bool = False, enough: int = MOST_MATCHES) -> Pool:
+    """At least the best `enough` matches. Concepts are narrowed by type alone."""
+    gatherer = _Gatherer(query, filters, enough)
     if query.words:
         gatherer.concepts_by_name()
         gatherer.imported_by_name()
@@ -50,8 +50,8 @@ def gather(query: Query, filters: Filters, names_only: bool = False) -> Pool:
 
 
 class _Gatherer:
-    def __init__(self, query: Query, filters: Filters) -> None:
-        self.query, self.pool = query, Pool()
+    def __init__(self, query: Query, filters: Filters, enough: int) -> None:
+        self.query, self.pool, self.enough = query, Pool(), enough
         self.types = set(filters.get("type") or ASSET_TYPES) & ASSET_TYPES.keys()
         self.entries, self.notes = entries_within(filters, query.moment), Note.objects.at(query.moment)
         self.most_tried = MOST_TRIED_WITH_FILTERS if any(filters.values()) else MOST_TRIED
@@ -72,15 +72,18 @@ class _Gatherer:
         near = self._tried(self.query.imported_names, ASSET_TYPES)
         whys, names = self.query.whole_names | near, list(near)
         exact = [name for name, why in self.query.whole_names.items() if why.reason == Reason.EXACT]
+        alike = [name for name, why in self.query.whole_names.items() if why.reason != Reason.EXACT]
+        groups = (
+            (Reason.EXACT, exact),
+            (Reason.PLURAL, alike),
+            (Reason.WORDS, names[:BEST_NAMES]),
+            (Reason.WORDS, names[BEST_NAMES:]),
+        )
         for band in BANDS:
-            for group in (
-                exact,
-                whys.keys() - near.keys() - set(exact),
-                names[:BEST_NAMES],
-                names[BEST_NAMES:],
-            ):
-                for asset in self._imported(self.entries, "search_name", group, band):
-                    self.pool.add(asset, whys[asset.search_name])
+            for best_reason, group in groups:
+                if group and self._could_count(best_reason, band):
+                    for asset in self._imported(self.entries, "search_name", group, band):
+                        self.pool.add(asset, whys[asset.search_name])
 
     def by_path(self) -> None:
         """`orders.net`, or `orders net`: the last words are in the name, and the others above it."""
@@ -95,26 +98,31 @@ class _Gatherer:
         holder_ids = holders.order_by("search_rank", "asset_id").values_list("asset_id", flat=True)
         # Trimmed, so that the database starts from the few holders, and not from a common name.
         held = self.entries.alias(own_name=Trim("search_name")).filter(own_name__among=tried)
-        found = self._imported(held, "holder_id", list(holder_ids[:MOST_HOLDERS]))
+
+        def add(found: list[Candidate]) -> None:
+            views = load_assets((asset.id for asset in found), query.moment)
+            for asset in found:
+                for at in (at for at in starts if asset.search_name in names[at] and asset.id in views):
+                    if (distance := _distance(views[asset.id], query.words[:at])) is not None:
+                        is_whole = is_dotted and asset.search_name == "".join(query.words[at:])
+                        why = Why(Reason.QUALIFIED if is_whole else Reason.PATH, as_typed(query.words[at:]))
+                        self.pool.add(asset, why, distance)
+
+        add(self._imported(held, "holder_id", list(holder_ids[:MOST_HOLDERS])))
         if is_dotted:
-            found += [row[0] for row in self._concepts(self.notes.filter(search_name__among=tried))]
+            add([row[0] for row in self._concepts(self.notes.filter(search_name__among=tried))])
             for band in BANDS:
-                found += self._imported(self.entries, "search_name", tried, band)
-        views = load_assets((asset.id for asset in found), query.moment)
-        for asset in found:
-            for at in (at for at in starts if asset.search_name in names[at] and asset.id in views):
-                if (distance := _distance(views[asset.id], query.words[:at])) is not None:
-                    is_whole = is_dotted and asset.search_name == "".join(query.words[at:])
-                    why = Why(Reason.QUALIFIED if is_whole else Reason.PATH, as_typed(query.words[at:]))
-                    self.pool.add(asset, why, distance)
+                if self._could_count(Reason.QUALIFIED, band):
+                    add(self._imported(self.entries, "search_name", tried, band))
 
     def by_text(self) -> None:
         reading = self.query.in_texts
         keys = list(map(int, self._tried(dict.fromkeys(sorted(self.query.text_keys)), ASSET_TYPES)))
         for column, reason in (("description_key", Reason.DESCRIPTION), ("code_key", Reason.CODE)):
             for band in BANDS:
-                for asset in self._imported(self.entries, column, keys, band):
-                    self.pool.add(asset, Why(reason, reading), distance=1)
+                if keys and self._could_count(reason, band):
+                    for asset in self._imported(self.entries, column, keys, band):
+                        self.pool.add(asset, Why(reason, reading), distance=1)
         written = self.notes.filter(text_key__among=keys, field__in=TEXT_FIELDS).order_by("-id")
         notes = dict(written.values_list("subject", "id")[: self.most_tried])
         for asset in self._by_id(notes):
@@ -157,6 +165,18 @@ class _Gatherer:
                 concept = through[asset.id] or 0
                 self.pool.add(asset, Why(wanted, self.query.typed, concept), places[concept])
 
+    def _could_count(self, reason: Reason, band: tuple[int, int]) -> bool:
+        """False if enough better matches are in hand, so that these need not be fetched."""
+        place = PLACES[reason, band[0] >= BACKSTAGE_RANK]
+        better = sum(it.order[0] < place and it.id < FIRST_CONCEPT for it in self.pool.matches.values())
+        if better >= self.enough:
+            self.pool.cut.update(self._types_in(band))
+        return better < self.enough
+
+    def _types_in(self, band: tuple[int, int]) -> set[str]:
+        imported = self.types.difference(CONCEPTS)
+        return {it for it in imported if band[0] <= ASSET_TYPES[it].search_rank <= band[1]}
+
     def _tried(self, found: dict[str, Any], types: Collection[str]) -> dict[str, Any]:
         if len(found) > self.most_tried:
             self.pool.cut.update(types)
@@ -172,9 +192,7 @@ class _Gatherer:
     def _imported(
         self, entries: QuerySet[Entry], column: str, values: Collection[Any], band: tuple[int, int] = (0, 99)
     ) -> list[Candidate]:
-        types = {
-            it for it in self.types.difference(CONCEPTS) if band[0] <= ASSET_TYPES[it].search_rank <= band[1]
-        }
+        types = self._types_in(band)
         if not (values and types):
             return []
         entries = entries.filter(search_rank__range=band, **{f"{column}__among": values})
@@ -192,7 +210,7 @@ class _Gatherer:
 
 def _distance(asset: AssetView, above: list[str]) -> int | None:
     """Nought if the words end with its parent's name, one if they stand elsewhere above it, else None."""
-    path = "".join(word for it in (*asset.ancestors, asset.parent) if it for word in words(it.name))
+    path = "".join(search_name("", it.name) for it in (*asset.ancestors, asset.parent) if it)
     if not asset.parent or not all(word in path for word in above):
         return None
     return 0 if "".join(above).endswith(search_name(asset.parent.type, asset.parent.name)) else 1

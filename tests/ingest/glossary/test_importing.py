@@ -1,10 +1,14 @@
+import io
 import json
 
 import pytest
+from django.core.files import File
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from catalog.models import Document
-from ingest.models import GlossaryUpload
+from ingest.models import GlossaryUpload, Import
+from ingest.queue import work_off_queue
+from ingest.uploads import queue_upload
 from tests.support.glossary import Person
 from tests.support.glossary_files import DDL, IN_DW, ibm_xml, refusals, workbook, written
 
@@ -151,3 +155,12 @@ def test_an_import_is_reviewed_as_one_draft_and_can_be_undone(catalog):
     admin.post(f"glossary/imports/{last['id']}/undo/", publish=True)
     assert written() == {"Net": {"Description": {"Kept"}}}
     assert not one.get("glossary/imports/")["results"][0]["stands"]
+
+
+def test_the_imports_page_takes_a_workbook_and_reports_its_rows(catalog):
+    admin = Person("admin", "admin")
+    content = io.BytesIO(workbook(Terms=[["Term", "Definition"], ["Net", "Before tax"]]))
+    request = queue_upload(Import(author="admin"), [("terms.xlsx", File(content))])
+    work_off_queue()
+    (item,) = admin.get(f"imports/{request.id}/items/")["results"]
+    assert (item["outcome"], item["line"], item["kind"], item["asset"]["name"]) == ("added", 2, "term", "Net")

@@ -37,7 +37,7 @@ def timed(name: str, work: Callable[[], object]) -> float:
     return seconds
 
 
-def main(folder: Path) -> int:
+def open_catalog(folder: Path) -> None:
     home = folder / "home"
     if not home.exists():
         write_scripts(folder / "sql")
@@ -47,6 +47,10 @@ def main(folder: Path) -> int:
     import django
 
     django.setup()
+
+
+def main(folder: Path) -> int:
+    open_catalog(folder)
     from catalog.moments import now
     from catalog.search import named
     from lineage.listing import Listing

@@ -64,30 +64,32 @@ class Vocabulary:
         self, terms: Collection[int] | None, assets: Collection[int] | None
     ) -> Iterator[tuple[int, int, str]]:
         """Asset, term and reason. None stands for all."""
-        by_key = defaultdict(list)
-        for term in self.offered:
-            for spelling in self._spellings(term):
-                by_key["".join(spelling.words)].append(spelling)
         entries = Entry.objects.at(self._moment).filter(type__in=types_playing(Part.STORE, Part.MEMBER))
         if assets is None:
-            keys = [
-                key for key, its in by_key.items() if terms is None or any(it.term in terms for it in its)
-            ]
+            wanted = self.offered if terms is None else self.offered.intersection(terms)
+            keys = {"".join(it.words) for term in wanted for it in self._spellings(term, None)}
             entries = entries.filter(search_name__among=[*keys, *(f"{key}s" for key in keys)])
         else:
             entries = entries.filter(asset_id__among=assets)
-        for asset, type, name in entries.values_list("asset_id", "type", "name"):
-            its = name_words(type, name)
-            fitting = _fitting(its, by_key)
-            # A table of customers is named in the plural.
-            if not fitting and its and ASSET_TYPES[type].part == Part.STORE:
-                fitting = _fitting((*its[:-1], its[-1].removesuffix("s")), by_key)
-            best = {it.term: it for it in fitting if it.rank == min(fitting).rank}
-            yield from ((asset, id, _reason(it)) for id, it in best.items() if terms is None or id in terms)
+        bearers, beginnings = defaultdict(list), set[str]()
+        for asset, type, name, key in entries.values_list("asset_id", "type", "name", "search_name"):
+            if (type, name) not in bearers:
+                beginnings.update(key[:end] for end in range(1, len(key) + 1))
+            bearers[type, name].append(asset)
+        # Any term may fit these names better than those asked about.
+        by_key = defaultdict(list)
+        for term in self.offered if bearers else ():
+            for spelling in self._spellings(term, beginnings):
+                by_key["".join(spelling.words)].append(spelling)
+        for (type, name), ids in bearers.items():
+            for term, spelling in _best(type, name, by_key).items():
+                if terms is None or term in terms:
+                    reason = _reason(spelling)
+                    yield from ((asset, term, reason) for asset in ids)
 
-    def _spellings(self, term: int) -> Iterator[Spelling]:
+    def _spellings(self, term: int, beginnings: set[str] | None) -> Iterator[Spelling]:
         full = self._words[term]
-        for its in self._shortened(full):
+        for its in self._shortened(full, beginnings):
             yield Spelling(OWN_NAME if its == full else SHORTENED, term, its, self.names[term], full)
         for text in self._abbreviations(term):
             if len("".join(its := tuple(words(text)))) > 1:
@@ -95,12 +97,20 @@ class Vocabulary:
         for other in map(int, self._values.get((term, "synonyms"), ())):
             if other in self.names:
                 name, full = self.names[other], self._words[other]
-                yield from (Spelling(SYNONYM, term, its, name, full) for its in self._shortened(full))
+                yield from (
+                    Spelling(SYNONYM, term, it, name, full) for it in self._shortened(full, beginnings)
+                )
 
-    def _shortened(self, full: Words) -> Iterator[Words]:
-        choices = [(word, *self._short.get(word, ())) for word in full]
+    def _shortened(self, full: Words, beginnings: set[str] | None) -> Iterator[Words]:
+        """`beginnings` only saves time: it holds every start of the names that are looked for."""
+        choices, heads = [], {""}
+        for word in full:
+            choices.append(its := (word, *self._short.get(word, ())))
+            if beginnings and not (heads := {head + it for head in heads for it in its} & beginnings):
+                return
         if full:
             yield from islice(product(*choices), MOST_SPELLINGS)
+            # A long name has too many mixtures to reach the one that is short throughout.
             yield tuple(its[min(1, len(its) - 1)] for its in choices)
 
     def _abbreviations(self, term: int) -> Iterator[str]:
@@ -123,6 +133,16 @@ class Vocabulary:
 def _is_shortened(word: str, brief: str) -> bool:
     letters = iter(word)
     return word[0] == brief[0] and all(letter in letters for letter in brief)
+
+
+def _best(type: str, name: str, by_key: dict[str, list[Spelling]]) -> dict[int, Spelling]:
+    its = name_words(type, name)
+    fitting = _fitting(its, by_key)
+    # A table of customers is named in the plural.
+    if not fitting and its and ASSET_TYPES[type].part == Part.STORE:
+        fitting = _fitting((*its[:-1], its[-1].removesuffix("s")), by_key)
+    rank = min((it.rank for it in fitting), default=0)
+    return {it.term: it for it in fitting if it.rank == rank}
 
 
 def _fitting(name: Words, by_key: dict[str, list[Spelling]]) -> list[Spelling]:

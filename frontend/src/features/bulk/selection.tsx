@@ -14,6 +14,7 @@ export function useSelection<T>(rows: T[], keyOf: (row: T) => string | number) {
     return (
       <Checkbox
         size="xs"
+        radius={4}
         aria-label={label}
         checked={isWhole}
         indeterminate={held > 0 && !isWhole}

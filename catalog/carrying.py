@@ -136,7 +136,7 @@ class Carrier:
             if stays_comment or held.setdefault((values["subject"], values["field"]), values) != values:
                 target = values["target"]
                 text = Names([target], self._moment).asset(target).name if target else values["text"]
-                values.update(field="comments", text=f"{label}: {text}", target=None)
+                values.update(field="comments", text=f"{label}: {text}", target=None, text_key=None)
 
     def _rewrite(self, model: type[Dated], rows: list[Dated], carried: list[Carried]) -> None:
         groups = defaultdict(list)
@@ -184,11 +184,10 @@ def _naming(model: type[Dated], assets: Iterable[int]) -> Q:
 
 def _placed(original: Dated, standing: Dated, places: dict[int, int]) -> Values:
     """It stays where it is while the asset that it was written on is retired."""
-    now = _ends(standing)
-    return {
-        end: places.get(home) or places.get(now[end], now[end]) or home
-        for end, home in _ends(original).items()
-    }
+    now, homes = _ends(standing), _ends(original)
+    placed = {end: places.get(home) or places.get(now[end], now[end]) or home for end, home in homes.items()}
+    # A link between two names of one table would lead from it to itself, so it lapses.
+    return placed if len(set(placed.values())) >= len(set(homes.values())) else homes
 
 
 def _identity(values: Values, row: Dated) -> tuple[Any, ...]:

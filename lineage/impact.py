@@ -19,7 +19,7 @@ from lineage.impact_concepts import relying_on, terms_of
 from lineage.models import Edge
 from lineage.paths import neighbours, spread
 from lineage.question import Question
-from lineage.verdicts import counted, judge
+from lineage.verdicts import counted, judge, subject_of
 from lineage.vocabulary import Basis, Direction, Kind, Level
 from lineage.walk import ROW_KINDS, Node, Walk
 
@@ -140,7 +140,7 @@ class Impact:
         relying = relying_on(touched, self.assets, self.moment)
         self.assets |= load_assets(relying, self.moment)
         for concept, assets in (*found.items(), *relying.items()):
-            if concept in self.assets:
+            if concept in self.assets and all(concept != it.id for it in self.starts):
                 self.uses[concept].update(use for asset in assets for use in touched[asset])
                 self.causes[concept] |= assets
 
@@ -192,7 +192,7 @@ class Impact:
             f"{count:,} {(ASSET_TYPES[it].label if count == 1 else ASSET_TYPES[it].plural).lower()}"
             for it, count in self._types(self.rows).items()
         )
-        what = self.starts[0].name if len(self.starts) == 1 else counted(len(self.starts), "asset")
+        what = subject_of(self.starts[0]) if len(self.starts) == 1 else counted(len(self.starts), "asset")
         summary = f"A change to {what} affects {', '.join(most)}{' and ' * bool(most)}{last}."
         if self.walk.wrong:
             summary += f" It leaves out {counted(len(self.walk.wrong), 'edge')} marked as wrong."

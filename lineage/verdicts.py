@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from catalog.asset_types import Part
-from catalog.assets import load_in_order
+from catalog.assets import AssetView, load_in_order
 from lineage.edges import edges_by_id
 from lineage.loaders import own_loaders
 from lineage.vocabulary import Verdict
@@ -36,6 +36,11 @@ MOST_NAMED = 3
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def subject_of(start: AssetView) -> str:
+    """A business process holds no values itself."""
+    return f"the data behind {start.name}" if start.type == "business_process" else start.name
 
 
 def judge(walk: Walk, reached: Collection[int], gaps: int) -> tuple[Verdict, str]:
@@ -73,8 +78,11 @@ def judge(walk: Walk, reached: Collection[int], gaps: int) -> tuple[Verdict, str
             if question.through
             else "The paths between {name} and {other} pass {assets}."
         )
+    name = start.name if verdict == Verdict.UNASSIGNED else subject_of(start)
+    if name != start.name and sentence.startswith("{name}"):
+        name = name[0].upper() + name[1:]
     summary = sentence.format(
-        name=start.name,
+        name=name,
         other=other and other.name,
         assets=counted(len(reached), "asset"),
         origins=_some(makers, len(makers)),

@@ -174,6 +174,16 @@ def test_undoing_what_a_merge_brought_lasts(catalog, facts):
     assert facts.ann.values(id) == {}
 
 
+def test_a_link_between_two_names_of_one_column_lapses_when_they_merge(catalog):
+    catalog.ingest(DDL, options=PG)
+    catalog.ingest(load())
+    ann, (source, target) = Person("ann"), (catalog.asset(it).id for it in (UNMAPPED, "DW.fin.t.a"))
+    ann.post("links/", 201, source=source, target=target, reason="The same.")
+    catalog.ingest(mapping("DW"))
+    assert set(catalog.reached("DW.fin.t.a")) == {"/in.A"}
+    assert [it["in_effect"] for it in ann.get("links/")["results"]] == [False]
+
+
 def test_the_steward_of_a_data_source_follows_it_to_its_database(catalog):
     catalog.ingest(load())
     catalog.note("DW_DSN", stewards=(steward := catalog.concept("steward", "Finance")))

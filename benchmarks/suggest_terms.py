@@ -49,7 +49,6 @@ def main(folder: Path) -> int:
     (term,) = load_in_order([Note.objects.get(text="Copied 1").subject], moment := now())
     column, table = named("T7.C5", moment)[0], named("DW.T7", moment)[0]
     everything = timed("all", lambda: print(f"{len(suggestions(moment)):,} suggestions"))
-    timed("all again", lambda: suggestions(moment))
     timed("a term", lambda: suggestions(moment, term))
     timed("a table", lambda: suggestions(moment, table))
     return int(timed("a column", lambda: suggestions(moment, column)) / everything > MOST_FOR_A_COLUMN)

@@ -51,8 +51,8 @@ def test_lineage_impact_and_the_picture_start_from_what_a_concept_stands_for(ann
     picture = ann.get(f"assets/{concepts[start]}/lineage/picture/", direction="downstream")
     assert {"a.x", "b.x"} <= set(map(short, picture["assets"]))
     impact = ann.get(f"assets/{concepts[start]}/impact/")
-    assert {*"bcdef", "load"} <= {it["asset"]["name"] for it in impact["rows"]}
-    assert concepts[start] not in {it["asset"]["id"] for it in impact["rows"]}
+    assert {*"bcdef", "load"} <= {it["asset"]["name"] for it in impact["affected"]}
+    assert concepts[start] not in {it["asset"]["id"] for it in impact["affected"]}
     assert report["summary"].startswith("The data behind Mailing goes to 4") == (start == "process")
 
 

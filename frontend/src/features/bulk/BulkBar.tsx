@@ -25,8 +25,7 @@ type Asking = Props & { onClose: () => void };
 export function BulkBar({ assets, onDone }: Props) {
   // The list is read again after a write, and may lose these.
   const [open, setOpen] = useState<{ field?: Field; assets: Chosen[] }>();
-  const known = useGlossary().data?.field_list;
-  const fields = useIsSteward() ? FIELDS.flatMap((name) => known?.find((it) => it.name === name) ?? []) : [];
+  const isSteward = useIsSteward();
   const onClose = () => setOpen(undefined);
   function finish() {
     onClose();
@@ -38,17 +37,7 @@ export function BulkBar({ assets, onDone }: Props) {
       {assets.length > 0 && (
         <section className="card row wrap bulk-bar" aria-label="Selection">
           <strong className="grow nowrap">{number(assets.length)} selected</strong>
-          {fields.map((field) => (
-            <Button
-              key={field.name}
-              size="xs"
-              variant="default"
-              disabled={!assets.some(({ type }) => field.on.includes(type))}
-              onClick={() => setOpen({ field, assets })}
-            >
-              {field.label}
-            </Button>
-          ))}
+          {isSteward && <FieldButtons assets={assets} onPick={(field) => setOpen({ field, assets })} />}
           <Button size="xs" variant="default" onClick={() => setOpen({ assets })}>
             Comment
           </Button>
@@ -60,6 +49,22 @@ export function BulkBar({ assets, onDone }: Props) {
       {open && (open.field ? <Editing field={open.field} {...asking} /> : <Commenting {...asking} />)}
     </>
   );
+}
+
+function FieldButtons({ assets, onPick }: { assets: Chosen[]; onPick: (field: Field) => void }) {
+  const known = useGlossary().data?.field_list;
+  const fields = FIELDS.flatMap((name) => known?.find((it) => it.name === name) ?? []);
+  return fields.map((field) => (
+    <Button
+      key={field.name}
+      size="xs"
+      variant="default"
+      disabled={!assets.some(({ type }) => field.on.includes(type))}
+      onClick={() => onPick(field)}
+    >
+      {field.label}
+    </Button>
+  ));
 }
 
 function Editing({ field, assets, ...ends }: Asking & { field: Field }) {

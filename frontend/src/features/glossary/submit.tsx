@@ -11,7 +11,7 @@ import { Notice } from "@/ui/parts";
 import { draftUrl, useGlossary } from "./queries";
 
 export type Submission = { reason: string; publish: boolean };
-type Result = Pick<Submitted, "edit" | "draft">;
+export type Result = Pick<Submitted, "edit" | "draft">;
 
 export const postEdit = (body: NewEdit) => unwrap(api.POST("/api/v1/edits/", { body }));
 

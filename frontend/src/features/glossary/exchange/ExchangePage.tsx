@@ -4,11 +4,10 @@ import { Button } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { IconDownload, IconFileImport } from "@tabler/icons-react";
 import { useRef, useState } from "react";
-import type { Submitted } from "@/api/types";
 import { useIsSteward } from "@/features/account/session";
 import { Notice, PageHead } from "@/ui/parts";
 import { Empty } from "@/ui/states";
-import { Outcome } from "../submit";
+import { Outcome, type Result } from "../submit";
 import { FileImport } from "./FileImport";
 import { PastImports } from "./PastImports";
 
@@ -17,8 +16,8 @@ const FORMATS = { xlsx: "Excel", csv: "CSV", xml: "XML" };
 export default function ExchangePage() {
   const isSteward = useIsSteward();
   const [file, setFile] = useState<File>();
-  const [done, setDone] = useState<Submitted>();
-  function finish(result?: Submitted) {
+  const [done, setDone] = useState<Result>();
+  function finish(result?: Result) {
     setDone(result);
     setFile(undefined);
   }

@@ -1,15 +1,14 @@
 import { Button, NativeSelect, NumberInput } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { Submitted } from "@/api/types";
 import { counted } from "@/ui/format";
 import { Notice, Section } from "@/ui/parts";
 import { Loading } from "@/ui/states";
-import { SaveFooter, useSubmit } from "../submit";
+import { type Result, SaveFooter, useSubmit } from "../submit";
 import { PreviewRows } from "./PreviewRows";
 import { importFile, type Matching, type Preview, previewFile } from "./upload";
 
-export function FileImport({ file, onClose }: { file: File; onClose: (result?: Submitted) => void }) {
+export function FileImport({ file, onClose }: { file: File; onClose: (result?: Result) => void }) {
   const [matching, setMatching] = useState<Matching>({});
   const { data, error, isFetching } = useQuery({
     queryKey: ["glossary-preview", file.name, file.size, file.lastModified, matching],

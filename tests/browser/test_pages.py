@@ -106,6 +106,8 @@ def test_an_admin_adds_a_viewer_who_can_only_read(page, new_page, server, check_
     viewer.get_by_label("Password").fill(PASSWORD)
     viewer.get_by_role("button", name="Sign in").click()
     expect(viewer.get_by_role("heading", name="Jobs")).to_be_visible()
+    # A request still on its way would sign the viewer out before the click below.
+    expect(viewer.get_by_role("status", name="Loading")).to_have_count(0)
 
     page.get_by_label("analyst is active").click(force=True)
     expect(page.get_by_label("analyst is active")).not_to_be_checked()

@@ -93,8 +93,8 @@ def test_an_opaque_stage_takes_an_override(page, check_accessible):
 
     page.get_by_role("region", name="Output links").get_by_role("link", name="CUSTOMER_ID").first.click()
     expect(page).to_have_title(re.compile("^CUSTOMER_ID"))
-    first = sources_of(page, page.url).get_by_role("listitem").first
-    expect(first).to_contain_text(re.compile("Passed through.*Declared"))
+    first = sources_of(page, page.url).get_by_role("row").nth(1)
+    expect(first).to_contain_text(re.compile("Declared.*Passed through"))
 
 
 def test_a_job_leaves_lineage_and_comes_back(page, address):

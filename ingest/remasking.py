@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable
+from typing import Any
 
-from django.db.models import F, Value
+from django.db.models import F, Q, Value
 from django.db.models.functions import Replace
 
 from catalog.models import Claim, Content, Document, Entry
@@ -13,8 +14,12 @@ from ingest.analysis import LateSecret
 from ingest.models import Fact
 from ingest.secrets import MASK
 from ingest.sources import READERS
+from lineage.models import Edge, Gap
 
 QUOTING = ((Claim, "attributes"), (Entry, "attributes"), (Fact, "value"))
+# Attributes, and columns, that hold text with parameters put in.
+FILLED_IN = ("sql", "commands", "properties", "parameters", "passes", "instances")
+TEXTS = ((Edge, "expression"), (Edge, "workings"), (Edge, "instance"), (Gap, "subject"), (Gap, "message"))
 # A shorter value stands in SQL by chance, as often as not.
 SHORTEST_IN_SQL = 4
 
@@ -39,14 +44,26 @@ def forget_in_search(values: Iterable[str]) -> None:
             forget(value)
 
 
-def remask_past_sql(values: Iterable[str]) -> None:
-    """The present SQL was made anew from the masked value."""
+def remask_past_uses(values: Iterable[str]) -> None:
+    """Wherever a job had the value put in for its parameter. Present rows were made from the masked value."""
     for value in (value for value in values if len(value) >= SHORTEST_IN_SQL):
+        quoted = json.dumps(value)[1:-1]
+        quoting = Q(type__in=("job", "stage"), removed__lt=NEVER, attributes__contains=quoted)
+        documents = set(Claim.objects.filter(quoting).values_list("document_id", flat=True))
         for model in (Claim, Entry):
-            past = model.objects.filter(type="stage", removed__lt=NEVER)
-            quoting = past.filter(attributes__contains=json.dumps(value)[1:-1])
-            for id, stored in list(quoting.values_list("id", "attributes")):
+            for id, stored in list(model.objects.filter(quoting).values_list("id", "attributes")):
                 attributes = json.loads(stored)
-                for statement in attributes.get("sql", ()):
-                    statement["text"] = statement["text"].replace(value, MASK)
+                attributes |= {it: _without(value, attributes[it]) for it in FILLED_IN if it in attributes}
                 model.objects.filter(id=id).update(attributes=json.dumps(attributes, sort_keys=True))
+        for table, field in TEXTS:
+            past = table.objects.filter(document_id__among=documents, removed__lt=NEVER)
+            for spelling in {value, quoted}:
+                past.update(**{field: Replace(F(field), Value(spelling), Value(MASK))})
+
+
+def _without(secret: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without(secret, its) for name, its in value.items()}
+    if isinstance(value, list):
+        return [_without(secret, it) for it in value]
+    return value.replace(secret, MASK) if isinstance(value, str) else value

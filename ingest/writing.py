@@ -17,7 +17,7 @@ from catalog.search.index import IndexWriter
 from catalog.versioning import Versioned
 from ingest.analysing import Result, Rows
 from ingest.models import Fact, LookUp
-from ingest.remasking import forget_in_search, remask, remask_past_sql
+from ingest.remasking import forget_in_search, remask, remask_past_uses
 from lineage.models import Edge, Gap, GapMark
 
 EDGE_COLUMNS = (
@@ -110,7 +110,7 @@ class RevisionWriter:
             self._settle(assets, claims.values_list(*ClaimRow._fields))
         self._unsettled.clear()
         self._index.flush()
-        remask_past_sql(self._secrets)
+        remask_past_uses(self._secrets)
 
     def _asset_ids(self, results: list[Result]) -> dict[str, int]:
         wanted = {key: (parent, type) for result in results for key, parent, type in result.assets}

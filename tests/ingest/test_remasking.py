@@ -3,6 +3,7 @@ import pytest
 from catalog.models import Claim, Entry
 from headwater.sample.dsx_writer import ORACLE, Connection, Job, Parameter, ParameterSet, ParameterType
 from ingest.models import Fact
+from lineage.models import Edge, Gap
 from tests.support.datastage import export
 
 
@@ -25,6 +26,24 @@ def test_a_set_member_that_a_job_uses_as_a_password_is_left_nowhere(catalog, ord
     stored = [*catalog.stored_texts(), *(row for it in (Claim, Entry, Fact) for row in it.objects.values())]
     assert "opensesame" not in repr(stored)
     assert catalog.asset("T.A").path == ["DW", "fin", "T", "A"]
+
+
+def test_nor_is_it_left_where_another_job_once_had_it_put_in(catalog):
+    other = Job("Other", parameters=[Parameter("db", "(As pre-defined)", ParameterType.SET)])
+    sql = "SELECT b || 'x' AS A FROM (SELECT unlock(c, '#db.entry#') AS b FROM T) WHERE d = '#db.entry#'"
+    usage = {"BeforeAfter/BeforeSQL": "OPEN VAULT WITH #db.entry#"}
+    table = other.database("T", Connection(ORACLE, "DW", "fin", ""), sql=sql, usage=usage)
+    other.link(table, other.file("F", "/out"), "l", ["A"])
+
+    def stored():
+        return repr([row for it in (Claim, Entry, Fact, Edge, Gap) for row in it.objects.values()])
+
+    catalog.ingest(
+        {"set": export(ParameterSet("db", [Parameter("entry", "opensesame")])), "job": export(other)}
+    )
+    assert "opensesame" in repr(list(Edge.objects.values()))
+    catalog.ingest({"user": job("User", "#db.entry#")})
+    assert "opensesame" not in stored()
 
 
 @pytest.mark.parametrize(

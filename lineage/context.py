@@ -67,7 +67,7 @@ def _written(asset: AssetView, moment: Moment) -> Iterator[Relation]:
     ids = {id for _, id in (*named, *naming) if id}
     alive = notes.filter(subject__among=ids, field="name").values_list("subject", flat=True)
     present = {id for id in ids if id < FIRST_CONCEPT}.union(alive) - absent(ids, moment)
-    own, theirs = defaultdict(list), defaultdict(list)
+    own, theirs = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
     for pairs, by_field in ((named, own), (naming, theirs)):
         for name, id in pairs:
             by_field[name] += [id] if id in present else []

@@ -24,10 +24,23 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
+@pytest.fixture(scope="session")
+def loaded_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("loaded")
+    with running_server(home, "demo"):
+        pass
+    return home
+
+
 @pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    """With the sample estate."""
-    with running_server(tmp_path_factory.mktemp("home"), "demo") as server:
+def demo_home(browser, loaded_home, tmp_path_factory):
+    """A data folder in which `demo` finds the sample estate loaded."""
+    return shutil.copytree(loaded_home, tmp_path_factory.mktemp("home"), dirs_exist_ok=True)
+
+
+@pytest.fixture(scope="module")
+def server(demo_home):
+    with running_server(demo_home, "demo") as server:
         yield server
 
 

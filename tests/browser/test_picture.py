@@ -42,12 +42,11 @@ FLAWS = """() => {
 
 
 @pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    (home / "odd.sql").write_text(AWKWARD)
-    with running_server(home, "demo") as server:
+def server(demo_home):
+    (demo_home / "odd.sql").write_text(AWKWARD)
+    with running_server(demo_home, "demo") as server:
         options = ("--dialect", "oracle", "--source", "Odd", "--database", "ODDITIES")
-        headwater(home / "demo", "ingest", home / "odd.sql", *options).check_returncode()
+        headwater(demo_home / "demo", "ingest", demo_home / "odd.sql", *options).check_returncode()
         yield server
 
 

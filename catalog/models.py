@@ -81,6 +81,8 @@ class DocumentVersion(Versioned):
     file = models.TextField()
     first_line = models.IntegerField()
     modified = models.TextField()
+    # The `name` and `sha256` of the file that was handed over: for a zip's member, the zip.
+    delivery = models.JSONField(null=True)
 
 
 class Refusal(models.Model):

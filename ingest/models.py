@@ -108,6 +108,7 @@ class Item(models.Model):
     document = models.ForeignKey(Document, models.PROTECT, null=True)
     content = models.ForeignKey(Content, models.SET_NULL, null=True)
     modified = models.TextField(blank=True)
+    delivery = models.JSONField(null=True)
     gaps = models.JSONField(default=list)
     # Of a glossary row, which has no document: its type, and its concept or asset.
     kind = models.TextField(blank=True)

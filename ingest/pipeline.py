@@ -17,6 +17,7 @@ from catalog.glossary.editing import Editor
 from catalog.models import Content, DocumentVersion, Revision, Source
 from catalog.versioning import NEVER, Moment
 from ingest import revisions
+from ingest.analysing import to_json
 from ingest.building import Build
 from ingest.files import InputFile
 from ingest.glossary import importing
@@ -144,9 +145,9 @@ def _build(revision: Revision, choice: Choice, changed: set[int], progress: Prog
     remove(DocumentVersion, (version.id for version in choice.replaced), revision.id)
     bulk.insert(
         DocumentVersion,
-        ("document_id", "content_id", "file", "first_line", "modified", "added"),
+        ("document_id", "content_id", "file", "first_line", "modified", "added", "delivery"),
         (
-            (it.document_id, it.content_id, it.file, it.line, it.modified, revision.id)
+            (it.document_id, it.content_id, it.file, it.line, it.modified, revision.id, to_json(it.delivery))
             for it in choice.winners
         ),
     )

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import hmac
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from io import BufferedReader
+from typing import cast
 
 from django.conf import settings
 
@@ -34,6 +37,9 @@ class Splitter:
             self._store([Found(file.name, None, Refused(f"The file cannot be opened: {error.strerror}."))])
             return
         with stream:
+            sha256 = hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
+            delivery = {"name": storable(file.name), "sha256": sha256}
+            stream.seek(0)
             batch, size = [], 0
             for found in read_file(file, stream):
                 if isinstance(found.piece, GlossaryFile):
@@ -43,13 +49,13 @@ class Splitter:
                 batch.append(found)
                 size += len(found.piece.raw) if isinstance(found.piece, Piece) else 0
                 if size >= BATCH_BYTES or len(batch) >= BATCH_PIECES:
-                    self._store(batch)
+                    self._store(batch, delivery)
                     batch, size = [], 0
                     on_progress(stream.tell())
-            self._store(batch)
+            self._store(batch, delivery)
 
-    def _store(self, batch: list[Found]) -> None:
-        items = [Item(parent=self._request, file=storable(found.file)) for found in batch]
+    def _store(self, batch: list[Found], delivery: dict[str, str] | None = None) -> None:
+        items = [Item(parent=self._request, file=storable(found.file), delivery=delivery) for found in batch]
         pieces = []
         for item, found in zip(items, batch, strict=True):
             if isinstance(found.piece, Refused):

@@ -216,6 +216,7 @@ class Migration(migrations.Migration):
                 ("file", models.TextField()),
                 ("first_line", models.IntegerField()),
                 ("modified", models.TextField()),
+                ("delivery", models.JSONField(null=True)),
                 (
                     "content",
                     models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="catalog.content"),
@@ -308,7 +309,9 @@ class Migration(migrations.Migration):
                 ("valid_from", models.DateTimeField()),
                 (
                     "valid_to",
-                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
+                    models.DateTimeField(
+                        default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)
+                    ),
                 ),
                 ("origins", models.JSONField(null=True)),
                 ("subject", models.BigIntegerField()),

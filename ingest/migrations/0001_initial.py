@@ -115,6 +115,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField(blank=True)),
                 ("message", models.TextField(blank=True)),
                 ("modified", models.TextField(blank=True)),
+                ("delivery", models.JSONField(null=True)),
                 ("gaps", models.JSONField(default=list)),
                 ("kind", models.TextField(blank=True)),
                 ("subject", models.BigIntegerField(null=True)),

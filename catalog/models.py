@@ -242,6 +242,8 @@ class Draft(models.Model):
     decided = models.DateTimeField(null=True)
     decided_by = models.TextField(blank=True)
     comment = models.TextField(blank=True)
+    # Its author has read the decision.
+    noticed = models.BooleanField(default=False)
     edit = models.ForeignKey(Edit, models.PROTECT, null=True, related_name="+")
 
 

@@ -13,8 +13,10 @@ class IngestConfig(AppConfig):
 
 def _link_after_review(instance: Any, **_: Any) -> None:
     """Assets may have arrived while the draft that awaits them was open."""
-    from catalog.models import Revision  # Models cannot be imported before the apps are loaded.
-    from ingest.glossary.awaiting import AWAITED, link_awaited
+    # Models cannot be imported before the apps are loaded.
+    from catalog.glossary.fields import AWAITED
+    from catalog.models import Revision
+    from ingest.glossary.awaiting import link_awaited
 
     if instance.edit_id and instance.changes.filter(field=AWAITED).exists():
         link_awaited(Revision.current().id)

@@ -135,7 +135,7 @@ def _import_glossary(request: Import, rows: list[Row], revision: int) -> None:
     else:
         more = f" and {len(others)} more" * bool(others)
         batch = importing.submit(rows, editor, moment, f"Imported {first}{more}")
-    Item.objects.bulk_create(batch.items(request))
+    batch.report(request)
     request.edit = batch.submitted.edit
     request.glossaries.all().delete()
 

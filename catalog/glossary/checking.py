@@ -18,7 +18,7 @@ from catalog.glossary.changes import (
     standing_values,
     values_of,
 )
-from catalog.glossary.fields import PARENTS, Field, Sort, custom_field, fields_at
+from catalog.glossary.fields import AWAITED, PARENTS, Field, Sort, awaited_title, custom_field, fields_at
 from catalog.models import FIRST_CONCEPT, Concept, Entry, Note
 from catalog.moments import now
 
@@ -63,6 +63,7 @@ class Checker:
             field = custom_field(attribute, its)
             self._fields[field.name] = field
         conflicts += self._apply([it for it in self._changes if self._types.get(it.subject) != "attribute"])
+        self._retitle_awaited({change.subject for change in defining})
         result = differences(self._before, self._after)
         self._check_presence(result)
         if any(change.field in ("name", "parent") for change in result):
@@ -97,6 +98,28 @@ class Checker:
                     other in added
                 )
         return conflicts
+
+    def _retitle_awaited(self, attributes: set[int]) -> None:
+        """What an attribute awaits follows it to its new name."""
+        titles = {
+            awaited_title(str(old), inverse): awaited_title(str(new), inverse)
+            for id in attributes
+            for old, new in zip(self._before.get((id, "name"), ()), self._after[id, "name"], strict=False)
+            for inverse in (True, False)
+            if old != new
+        }
+        if not titles:
+            return
+        waiting = Note.objects.standing().filter(field=AWAITED).values_list("subject", flat=True)
+        for key, values in standing_values(set(waiting)).items():
+            if key not in self._before:
+                self._before[key] = values
+                self._after[key] = list(values)
+        for (id, field), values in list(self._after.items()):
+            for at, text in enumerate(values if field == AWAITED and self._after[id, "name"] else ()):
+                title, colon, asset = str(text).partition(":\n")
+                if title in titles and text in self._before.get((id, field), ()):
+                    values[at] = titles[title] + colon + asset
 
     def _field(self, change: Change) -> Field:
         if change.subject not in self._types:

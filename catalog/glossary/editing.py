@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import NamedTuple
 
 from django.contrib.auth import get_user_model
@@ -27,7 +26,7 @@ from catalog.glossary.fields import CUSTOM
 from catalog.models import FIRST_CONCEPT, Concept, Draft, DraftChange, DraftStatus, Edit, Note
 from catalog.moments import now
 from catalog.redirects import absent, successors
-from catalog.search.index import indexed
+from catalog.search.index import index_values
 from catalog.versioning import END_OF_TIME, Moment
 
 STEWARDS_FOR_REVIEW = 2
@@ -143,7 +142,7 @@ def _followed(changes: Sequence[Change]) -> list[Change]:
     """An undo, or a page that was left open, may name an asset that has since become another."""
     named = (it for change in changes for it in change.assets)
     moved = successors(absent(named, moment := now()), moment)
-    return [change.moved(moved) for change in changes]
+    return [change.moved(moved) for change in changes] if moved else list(changes)
 
 
 def _define_attributes(changes: Sequence[Change], new: Mapping[int, str]) -> bool:
@@ -170,15 +169,13 @@ def _publish(changes: Sequence[Change], edit: Edit) -> Edit:
     standing = Note.objects.standing().filter(subject__among={subject for subject, _, _ in gone})
     ended = [note.id for note in standing if (note.subject, note.field, note.target or note.text) in gone]
     edit.end(Note.objects.filter(id__among=ended))
-    notes = [
-        Note(subject=it.subject, field=it.field, **{"target" if isinstance(value, int) else "text": value})
-        for it in changes
-        for value in it.after
-        if value not in it.before
-    ]
-    # An import brings many, and `bulk_create` would take most of its time.
-    values = attrgetter(*NOTE_COLUMNS)
+    # An import brings many, and model instances would take most of its time.
+    added = [(it.subject, it.field, value) for it in changes for value in it.after if value not in it.before]
+    keys = index_values((field, value) for _, field, value in added)
     dates = [connection.ops.adapt_datetimefield_value(it) for it in (edit.time, END_OF_TIME)]
-    rows = ((edit.id, *dates, *values(note)) for note in indexed(notes))
+    rows = (
+        (edit.id, *dates, subject, field, *(("", value) if isinstance(value, int) else (value, None)), *its)
+        for (subject, field, value), its in zip(added, keys, strict=True)
+    )
     insert(Note, ("edit_id", "valid_from", "valid_to", *NOTE_COLUMNS), rows)
     return edit

@@ -48,6 +48,7 @@ STATUSES = ("candidate", "accepted", "standard", "deprecated")
 # What each type of concept may stand under.
 PARENTS = {"term": "category", "category": "category", "policy": "policy"}
 CUSTOM = "custom:"
+AWAITED = "awaited"
 
 
 def _naming(
@@ -92,7 +93,7 @@ BUILT_IN = (
     Field("modifier", "Is modifier", Sort.BOOLEAN, TERM, hidden=True),
     Field("term_type", "Term type", Sort.CHOICE, TERM, choices=("none", "primary", "secondary"), hidden=True),
     Field("language", "Language", Sort.TEXT, GOVERNED, hidden=True),
-    Field("awaited", "Awaited assets", Sort.LONG_TEXT, CONCEPTS, many=True, hidden=True),
+    Field(AWAITED, "Awaited assets", Sort.LONG_TEXT, CONCEPTS, many=True, hidden=True),
 )
 
 
@@ -106,6 +107,11 @@ def fields_at(moment: Moment) -> dict[str, Field]:
         definitions[note.subject][note.field].append(note.text)
     custom = [custom_field(id, its) for id, its in sorted(definitions.items()) if its["name"]]
     return {field.name: field for field in (*BUILT_IN, *custom)}
+
+
+def awaited_title(attribute: str, inverse: bool) -> str:
+    """Heads the note of an asset that a custom attribute awaits. It has the name, since files carry it."""
+    return f"{attribute} ({'of an asset' if inverse else 'custom'})"
 
 
 def custom_field(attribute: int, values: dict[str, list[str]]) -> Field:

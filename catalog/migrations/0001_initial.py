@@ -58,6 +58,7 @@ class Migration(migrations.Migration):
                 ("decided", models.DateTimeField(null=True)),
                 ("decided_by", models.TextField(blank=True)),
                 ("comment", models.TextField(blank=True)),
+                ("noticed", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(

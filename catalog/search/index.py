@@ -17,7 +17,7 @@ from django.db.models import Q
 
 from catalog import bulk
 from catalog.claims import EntryRow
-from catalog.models import Entry, Note, SearchWord
+from catalog.models import Entry, SearchWord
 from catalog.passages import code_in, description_in, text_key
 from catalog.versioning import Moment
 from catalog.words import LONGEST_NAME, name_words, search_name, text_words, words
@@ -101,20 +101,21 @@ class IndexWriter:
         return new.difference(earlier.values_list(column, flat=True).distinct()) if new else new
 
 
-def indexed(notes: list[Note]) -> list[Note]:
-    """Makes notes that are about to be saved findable."""
+def index_values(values: Iterable[tuple[str, str | int]]) -> list[tuple[str, int | None]]:
+    """Makes the (field, value) of new notes findable, and gives each its search name and text key."""
     writer, texts = IndexWriter(ALWAYS), {}
-    for note in notes:
-        if note.field in NAMING_FIELDS:
-            note.search_name = search_name("term", note.text)
-            if note.search_name:
-                writer.add(Shelf.CONCEPT, {note.search_name, *words(note.text)}, note.search_name)
-        elif note.field in TEXT_FIELDS and (key := text_key(note.text)):
-            note.text_key, texts[key] = key, note.text
+    keys: list[tuple[str, int | None]] = []
+    for field, value in values:
+        name, key, text = "", None, str(value)
+        if field in NAMING_FIELDS and (name := search_name("term", text)):
+            writer.add(Shelf.CONCEPT, {name, *words(text)}, name)
+        elif field in TEXT_FIELDS and (key := text_key(text)):
+            texts[key] = text
+        keys.append((name, key or None))
     for key, text in texts.items():
         writer.add_text(key, text)
     writer.flush()
-    return notes
+    return keys
 
 
 def forget(secret: str) -> None:

@@ -32,7 +32,7 @@ from ingest.glossary import importing
 from ingest.glossary.awaiting import undoing_import
 from ingest.glossary.exporting import CONTENT_TYPES, glossary_file
 from ingest.glossary.matching import Matched, matched
-from ingest.models import Import, Item, Outcome, Status
+from ingest.models import Import, Outcome, Status
 from ingest.reports import NOT_UNDERSTOOD, describe_imports
 from ingest.sources.glossary.reading import GlossaryFile
 
@@ -176,7 +176,7 @@ class GlossaryImportsView(PagedView, UploadView):
                 edit=edit,
                 draft=draft,
             )
-            Item.objects.bulk_create(batch.items(done))
+            batch.report(done)
         return Response({"edit": edit and edit.id, "draft": draft and draft.id, "ids": {}})
 
 

@@ -10,14 +10,13 @@ from django.utils import timezone
 
 from catalog.glossary import editing
 from catalog.glossary.changes import Change, Invalid, changes_of, standing_values
-from catalog.glossary.fields import CUSTOM, Field, Sort, fields_at
+from catalog.glossary.fields import AWAITED, CUSTOM, Field, Sort, awaited_title, fields_at
 from catalog.models import Edit, Note
 from catalog.versioning import Moment
 from ingest.glossary.finding import find_assets
 from ingest.sources.glossary.cells import join_path, split_path
 from ingest.sources.glossary.rows import Reference
 
-AWAITED = "awaited"
 _TEXT = re.compile(r"([^\n]+):\n(\w+) (.+)", re.DOTALL)
 
 
@@ -40,7 +39,7 @@ class Awaited(NamedTuple):
 
 def _title(field: Field, inverse: bool) -> str:
     if field.name.startswith(CUSTOM):
-        return f"{field.label} ({'of an asset' if inverse else 'custom'})"
+        return awaited_title(field.label, inverse)
     return field.inverse if inverse else field.label
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from catalog.assets import load_assets
+from catalog.bulk import insert
 from catalog.glossary import editing
 from catalog.glossary.changes import Change, Invalid, Problem, Value
 from catalog.glossary.checking import checked
@@ -39,22 +41,26 @@ class Batch:
     results: list[Result]
     submitted: Submitted = field(default_factory=Submitted)
 
-    def items(self, request: Import) -> list[Item]:
+    def report(self, request: Import) -> None:
+        """Stores an item for each row."""
         ids = self.submitted.ids
-        return [
-            Item(
-                parent=request,
-                outcome=outcome,
-                file=storable(row.file),
-                line=row.line or None,
-                name=storable(join_path(row.path))[:1000],
-                kind=row.type,
-                subject=ids.get(subject) if subject and subject < 0 else subject,
-                message=storable(message),
-                gaps=list(map(storable, remarks)),
-            )
+        rows = [
+            {
+                "parent_id": request.id,
+                "outcome": outcome.value,
+                "file": storable(row.file),
+                "line": row.line or None,
+                "name": storable(join_path(row.path))[:1000],
+                "kind": row.type,
+                "subject": ids.get(subject) if subject and subject < 0 else subject,
+                "message": storable(message),
+                "gaps": json.dumps(list(map(storable, remarks))),
+                "modified": "",
+            }
             for row, outcome, _, remarks, subject, message in self.results
         ]
+        if rows:
+            insert(Item, list(rows[0]), (tuple(it.values()) for it in rows))
 
     def described(self, results: Sequence[Result], moment: Moment) -> list[dict[str, Any]]:
         changes = [change for result in results for change in result.changes]
@@ -87,7 +93,7 @@ class Batch:
                 "path": row.path,
                 "message": message,
                 "remarks": remarks,
-                "differences": [difference(change, subject) for change in its],
+                "differences": [difference(it, subject) for it in its if it.field != "rid" or len(its) == 1],
             }
             for row, outcome, its, remarks, subject, message in results
         ]

@@ -11,6 +11,7 @@ from catalog.asset_types import ASSET_TYPES
 from catalog.glossary.changes import Change, Value, differences, standing_values
 from catalog.glossary.checking import LONGEST_OTHER
 from catalog.glossary.fields import (
+    AWAITED,
     CONCEPTS,
     CUSTOM,
     DESCRIBED,
@@ -20,7 +21,7 @@ from catalog.glossary.fields import (
     fields_at,
 )
 from catalog.versioning import Moment
-from ingest.glossary.awaiting import AWAITED, Awaited, parse_awaited
+from ingest.glossary.awaiting import Awaited, parse_awaited
 from ingest.glossary.finding import find_assets
 from ingest.glossary.identities import Identities, folded
 from ingest.glossary.values import definition_for, references_of, texts_of

@@ -112,6 +112,7 @@ def test_a_draft_is_rejected_revised_and_approved_between_two_stewards(visit, ch
     define(author, "Total income less all costs.", "Tax counts too")
     button(author, "Send for review").click()
     expect(link(author, "a draft by finance")).to_be_visible()
+    expect(link(author, "Drafts 1")).to_have_count(0)
     expect(region(author, "About")).to_contain_text("Total income less operating costs.")
 
     reviewer = visit("retail", "Finance Data Office")
@@ -126,7 +127,9 @@ def test_a_draft_is_rejected_revised_and_approved_between_two_stewards(visit, ch
     expect(reviewer.get_by_text("retail rejected this")).to_be_visible()
 
     author.goto("/glossary/review?show=mine")
-    author.get_by_role("listitem").filter(has_text="retail: Name the tax.").get_by_role("link").click()
+    expect(author.get_by_role("listitem").filter(has_text="retail: Name the tax.")).to_be_visible()
+    link(author, "Rejected 1").click()
+    expect(link(author, "Rejected 1")).to_have_count(0)
     button(author, "Revise").click()
     text = author.get_by_role("textbox", name="Definition")
     expect(text).to_have_value("Total income less all costs.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from catalog.models import Concept, Content, Edit, Note, Revision
 from catalog.moments import as_of, now
 from catalog.search import named
-from catalog.search.index import indexed
+from catalog.search.index import index_values
 from ingest.files import InputFile, files_at
 from ingest.models import Import
 from ingest.queue import import_now
@@ -75,9 +75,11 @@ class Catalog:
         """Adds texts, or ids of assets, to the fields of an asset, given by name or id."""
         id = subject if isinstance(subject, int) else self.asset(subject).id
         values = {name: {"target" if isinstance(it, int) else "text": it} for name, it in fields.items()}
-        Edit.objects.create(author="test").add(
-            indexed([Note(subject=id, field=name, **values[name]) for name in values])
-        )
+        notes = [
+            Note(subject=id, field=name, **values[name], search_name=as_name, text_key=key)
+            for name, (as_name, key) in zip(fields, index_values(fields.items()), strict=True)
+        ]
+        Edit.objects.create(author="test").add(notes)
 
     def reached(self, name, direction="upstream", **options):
         """The report's rows by "table.column"."""

@@ -37,12 +37,17 @@ class GlossaryView(CatalogView):
         """The fields that people fill in, and whether their changes are reviewed."""
         notes = Note.objects.at(self.moment)
         named = notes.filter(field="name").values(id_=F("subject") - FIRST_CONCEPT)
-        mine = notes.filter(field="logins", text__iexact=request.user.get_username())
+        user, waiting = request.user.get_username(), Draft.objects.filter(status=DraftStatus.OPEN)
+        mine = notes.filter(field="logins", text__iexact=user)
+        rejected = Draft.objects.filter(author=user, status=DraftStatus.REJECTED, noticed=False)
         return Response(
             {
                 "field_list": [asdict(field) for field in fields_at(self.moment).values()],
                 "review": review_is_on(),
-                "open_drafts": Draft.objects.filter(status=DraftStatus.OPEN).count(),
+                "open_drafts": waiting.count(),
+                "to_review": waiting.exclude(author=user).count(),
+                "rejected": list(rejected.order_by("id").values_list("id", flat=True)),
+                "first_concept": FIRST_CONCEPT,
                 "counts": dict(
                     Concept.objects.filter(id__in=named).values_list("type").annotate(Count("id"))
                 ),

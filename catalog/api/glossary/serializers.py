@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 
 from catalog.api.serializers import LARGEST_ID, AssetSerializer, CrumbSerializer, IdField, Shape
 from catalog.glossary.fields import CONCEPTS, STATUSES, Sort
-from catalog.models import DraftStatus
+from catalog.models import FIRST_CONCEPT, DraftStatus
 
 MOST_CHANGES = 10_000
 CONCEPT_TYPES = list(CONCEPTS)
@@ -32,6 +32,9 @@ class GlossarySerializer(Shape):
     field_list = FieldSerializer(many=True)
     review = s.BooleanField(help_text="A change is a draft until another steward approves it.")
     open_drafts = s.IntegerField()
+    to_review = s.IntegerField(help_text="The open drafts of people other than the caller.")
+    rejected = s.ListField(child=s.IntegerField(), help_text="The caller's drafts, until they are noticed.")
+    first_concept = s.ChoiceField([FIRST_CONCEPT], help_text="Concepts have the ids above this.")
     counts = s.DictField(child=s.IntegerField(), help_text="Concepts by type.")
     my_stewards = CrumbSerializer(many=True, help_text="The stewards that the caller signs in for.")
 

@@ -24,6 +24,7 @@ urlpatterns = [
         path(f"drafts/<int:id>/{verb}/", writing.DecisionView.as_view(decision=it))
         for verb, it in DECISIONS.items()
     ),
+    path("drafts/<int:id>/notice/", writing.NoticeView.as_view()),
     path("comments/", writing.CommentsView.as_view()),
     path("comments/<int:id>/", writing.CommentView.as_view()),
 ]

@@ -148,6 +148,15 @@ class DecisionView(EditingView):
         return Response(review.describe_drafts([draft], self.moment)[0])
 
 
+class NoticeView(EditingView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """The author has read why their draft was rejected."""
+        own = Draft.objects.filter(author=self.editor().name, status=DraftStatus.REJECTED)
+        own.filter(id=get_object_or_404(own, id=id).id).update(noticed=True)
+        return Response(status=204)
+
+
 class CommentsView(EditingView):
     write_role = "viewer"
 

@@ -718,6 +718,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/drafts/{id}/notice/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The author has read why their draft was rejected. */
+        post: operations["drafts_notice_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/drafts/{id}/reject/": {
         parameters: {
             query?: never;
@@ -1884,6 +1901,11 @@ export interface components {
             hidden: boolean;
         };
         /**
+         * @description * `1000000000` - 1000000000
+         * @enum {integer}
+         */
+        FirstConceptEnum: 1000000000;
+        /**
          * @description * `parameter` - parameter
          *     * `connection` - connection
          *     * `same_schema` - same_schema
@@ -1988,6 +2010,16 @@ export interface components {
             /** @description A change is a draft until another steward approves it. */
             review: boolean;
             open_drafts: number;
+            /** @description The open drafts of people other than the caller. */
+            to_review: number;
+            /** @description The caller's drafts, until they are noticed. */
+            rejected: number[];
+            /**
+             * @description Concepts have the ids above this.
+             *
+             *     * `1000000000` - 1000000000
+             */
+            first_concept: components["schemas"]["FirstConceptEnum"];
             /** @description Concepts by type. */
             counts: {
                 [key: string]: number;
@@ -4591,6 +4623,26 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["PaginatedChangeList"];
                 };
+            };
+        };
+    };
+    drafts_notice_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

@@ -10,7 +10,7 @@ import {
 import { Link, useLocation } from "react-router";
 import { useIsAdmin, useIsSteward } from "@/features/account/session";
 import { isInGlossary } from "@/features/glossary/Layout";
-import { useGlossary } from "@/features/glossary/queries";
+import { draftUrl, useGlossary } from "@/features/glossary/queries";
 import { number } from "@/ui/format";
 import { Tag } from "@/ui/parts";
 
@@ -26,7 +26,7 @@ const ADMIN = [
 
 export function Sections() {
   const { pathname } = useLocation();
-  const waiting = useGlossary().data?.open_drafts ?? 0;
+  const { to_review: waiting = 0, rejected = [] } = useGlossary().data ?? {};
   const [isSteward, isAdmin] = [useIsSteward(), useIsAdmin()];
   const link = (to: string, active = pathname.startsWith(to)) =>
     ({ to, className: active ? "active" : "", "aria-current": active && "page" }) as const;
@@ -40,6 +40,11 @@ export function Sections() {
       {isSteward && waiting > 0 && (
         <Link {...link("/glossary/review", false)}>
           Drafts <Tag tone="warn">{number(waiting)}</Tag>
+        </Link>
+      )}
+      {isSteward && rejected[0] && (
+        <Link {...link(draftUrl(rejected[0]), false)} title="Read why your draft was rejected">
+          Rejected <Tag tone="bad">{number(rejected.length)}</Tag>
         </Link>
       )}
     </nav>

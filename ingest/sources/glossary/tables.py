@@ -16,6 +16,12 @@ from ingest.sources.glossary.ibm_assets import CONTEXT_COLUMNS, asset_reference
 from ingest.sources.glossary.rows import Cell, Reference, Row
 
 _MARKER = re.compile(r"\+\+\+\s*(?:import )?(.{1,60}?)\s*-\s*(begin|end)\s*\+\+\+", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?:(?:grand |sub-? ?)?totals?|sum|count|summe|gesamt|ergebnis|anzahl|totaal|totale)"
+    r"(?: (?:number of |of )?(?:terms|rows))?[\s:=]*(?:[\d.,]+(?: terms| rows)?)?",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(r"[\d\s.,%]+(?:terms|rows)?", re.IGNORECASE)
 _NO_CATEGORY = ("[uncategorized]",)
 # A row that fills one of these is its own row, not more values for the one above.
 _OWN = {"name", "type", "parent", "category", "subcategory", "description", "long_description", "status"}
@@ -63,11 +69,19 @@ def sheet_rows(grid: Grid, layout: Layout) -> list[Row]:
             continue
         line = line._replace(cells=_cells(grid, line))
         filled = {key for key, cell in zip(layout.keys, line.cells, strict=False) if cell and key}
-        if rows and "type" in layout.keys and not filled & _OWN and not line.fault:
+        if line.number == grid.lines[-1].number and _is_total(line.cells):
+            refusal = "This looks like the sheet's total. If it is a term, give it a definition."
+            rows.append(Row("", next(filter(None, line.cells)), line=line.number, refusal=refusal))
+        elif rows and "type" in layout.keys and not filled & _OWN and not line.fault:
             _fill(rows[-1], layout.keys, line, grid)
         else:
             rows.append(_row(layout, header, line, grid))
     return rows
+
+
+def _is_total(cells: list[str]) -> bool:
+    words = [cell for cell in cells if cell and not _FIGURE.fullmatch(cell)]
+    return len(words) == 1 and bool(_TOTAL.fullmatch(words[0]))
 
 
 def section_rows(grid: Grid) -> Iterator[Row]:

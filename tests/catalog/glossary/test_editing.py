@@ -32,6 +32,21 @@ def test_a_lone_steward_publishes_and_two_need_each_other(first, term, catalog):
     assert (latest["author"], latest["approver"], latest["reason"]) == ("first", "second", "Audit")
 
 
+def test_a_steward_is_told_of_others_drafts_and_of_a_rejection_until_noticing_it(first, term):
+    def news(person):
+        glossary = person.get("glossary/")
+        return glossary["to_review"], glossary["rejected"]
+
+    second = Person("second")
+    draft = first.set(term, "usage", "Daily")["draft"]
+    assert (news(first), news(second)) == ((0, []), (1, []))
+    second.post(f"drafts/{draft}/reject/")
+    second.post(f"drafts/{draft}/notice/", 404)
+    assert (news(first), news(second)) == ((0, [draft]), (0, []))
+    first.post(f"drafts/{draft}/notice/", 204)
+    assert news(first) == (0, [])
+
+
 def test_only_an_admin_passes_review_by(first, term):
     Person("second")
     admin = Person("boss", "admin")

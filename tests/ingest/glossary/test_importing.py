@@ -97,6 +97,29 @@ def test_assigned_assets_link_whenever_they_arrive(catalog, order):
     }
 
 
+def test_what_an_attribute_awaits_follows_its_new_name(catalog):
+    admin = Person("admin", "admin")
+    attribute = admin.make("attribute", "Master", value_sort="asset")
+    catalog.ingest({"t.csv": "Term,Definition,Master\nNet,Kept,FIN.INVOICE.NET\n"})
+    admin.set(attribute, "name", "Golden source")
+    catalog.ingest({"dw.sql": DDL}, **IN_DW)
+    assert written()["Net"] == {"Description": {"Kept"}, "Golden source": {"DW/FIN/INVOICE/NET"}}
+
+
+@pytest.mark.parametrize("foot", ["Total,,", "TOTAL:,,1", "1,Grand total,", "Total: 1 terms,,", "Summe,1,"])
+def test_a_total_at_the_foot_is_no_term(catalog, foot):
+    request = catalog.ingest({"t.csv": f"Term,Category,Definition\nNet,,Kept\n\n{foot}\n,,\n"})
+    assert refusals(request) == {
+        4: "This looks like the sheet's total. If it is a term, give it a definition."
+    }
+    assert list(written()) == ["Net"]
+
+
+def test_a_term_may_be_named_total(catalog):
+    catalog.ingest({"t.csv": "Term,Definition\nSum,\nTotal,Net and tax\n"})
+    assert set(written()) == {"Sum", "Total"}
+
+
 def test_an_ambiguous_or_similar_asset_is_not_linked(catalog):
     catalog.ingest({"t.csv": "Term,Assigned assets\nNet,INVOICE.NET; FIN.IN_VOICE.NET; TAX\n"})
     catalog.ingest({"dw.sql": DDL}, **IN_DW)

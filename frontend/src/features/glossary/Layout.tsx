@@ -2,13 +2,14 @@ import "./glossary.css";
 import { IconArrowsExchange, IconBulb, IconChecklist, IconHistory } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { NavLink } from "react-router";
+import type { components } from "@/api/schema";
 import { useIsAdmin, useIsSteward } from "@/features/account/session";
 import { look } from "@/features/assets/icons";
 import { number } from "@/ui/format";
 import { useGlossary } from "./queries";
 
-// The server gives concepts the ids above this, so the sidebar is known before the asset is.
-const FIRST_CONCEPT = 1e9;
+// The sidebar is chosen before any answer has come. The type holds this to the server's value.
+const FIRST_CONCEPT: components["schemas"]["Glossary"]["first_concept"] = 1e9;
 
 export const isInGlossary = (pathname: string) =>
   pathname.startsWith("/glossary") || Number(pathname.match(/^\/assets\/(\d+)/)?.[1]) > FIRST_CONCEPT;

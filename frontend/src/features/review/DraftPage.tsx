@@ -1,6 +1,6 @@
 import { Button, Textarea } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { api, unwrap } from "@/api/client";
 import { byId, usePaged } from "@/api/queries";
@@ -9,7 +9,7 @@ import { useIsAdmin, useIsSteward, useSession } from "@/features/account/session
 import { assetUrl } from "@/features/assets/links";
 import { useFields } from "@/features/glossary/concepts";
 import { Dialog, FieldsForm } from "@/features/glossary/forms";
-import { draftUrl, useNotes } from "@/features/glossary/queries";
+import { draftUrl, useGlossary, useNotes } from "@/features/glossary/queries";
 import { refresh } from "@/features/glossary/submit";
 import { assetValue, raw, Values } from "@/features/glossary/values";
 import { counted, moment } from "@/ui/format";
@@ -39,6 +39,7 @@ function Detail({ draft }: Props) {
   const changes = usePaged(["draft-changes", draft.id], (query) =>
     unwrap(api.GET("/api/v1/drafts/{id}/changes/", { params: { path: { id: draft.id }, query } })),
   );
+  useNoticing(draft.id);
   const unlisted = draft.affected_count - draft.affected.length;
   return (
     <div className="page">
@@ -68,6 +69,19 @@ function Detail({ draft }: Props) {
       {draft.status === "open" && <Decision draft={draft} />}
     </div>
   );
+}
+
+/** The header tells an author of a rejection until they have opened it. */
+function useNoticing(id: number) {
+  const isSteward = useIsSteward();
+  const isNews = useGlossary().data?.rejected.includes(id) && isSteward;
+  const { mutate } = useMutation({
+    mutationFn: (id: number) => unwrap(api.POST("/api/v1/drafts/{id}/notice/", byId(id))),
+    onSuccess: refresh,
+  });
+  useEffect(() => {
+    if (isNews) mutate(id);
+  }, [isNews, id, mutate]);
 }
 
 /** What became of the draft, or what is in its way. */

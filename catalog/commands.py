@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
+from argparse import ArgumentParser
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,9 @@ CONTROL_CHARACTERS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 class CatalogCommand(BaseCommand):
     requires_system_checks: list[str] = []
+
+    def add_as_of(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--as-of", metavar="REV", help="a revision's id, or a date")
 
     def print_lines(self, lines: Iterable[str]) -> None:
         for line in lines:

@@ -30,6 +30,10 @@ class Revision(models.Model):
     def current(cls) -> Revision:
         return cls.objects.filter(published__isnull=False).order_by("-id").first() or cls(id=0)
 
+    @classmethod
+    def at(cls, moment: Moment) -> Revision:
+        return cls.objects.filter(id=moment.revision).first() or cls(id=0)
+
 
 class Source(models.Model):
     """A group of documents, such as a DataStage project."""
@@ -245,6 +249,20 @@ class Draft(models.Model):
     # Its author has read the decision.
     noticed = models.BooleanField(default=False)
     edit = models.ForeignKey(Edit, models.PROTECT, null=True, related_name="+")
+
+    @classmethod
+    def made_by(cls, moment: Moment) -> models.QuerySet[Draft]:
+        return cls.objects.filter(created__lte=moment.time)
+
+    @classmethod
+    def open_at(cls, moment: Moment) -> models.QuerySet[Draft]:
+        return cls.made_by(moment).exclude(decided__lte=moment.time)
+
+    def as_at(self, moment: Moment) -> Draft:
+        """Without a decision that came later."""
+        if self.decided and self.decided > moment.time:
+            return Draft(id=self.id, author=self.author, reason=self.reason, created=self.created)
+        return self
 
 
 class DraftChange(models.Model):

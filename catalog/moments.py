@@ -2,6 +2,7 @@
 
 from datetime import datetime, time
 
+from django.db.models import Max
 from django.utils import dateparse, timezone
 
 from catalog.models import Edit, Revision
@@ -29,13 +30,28 @@ def as_of(when: str | None) -> Moment:
         instant = min(_instant(when), timezone.now())
         if revision := published.filter(published__lte=instant).last():
             return Moment(revision.id, instant)
+        if _is_before_any_import(instant):
+            return Moment(0, instant)
     raise NoSuchMoment(f"The catalog has no revision as of {when}.")
+
+
+def settled(moment: Moment) -> Moment:
+    """The same state, dated by the import or edit that made it, and not by when somebody asked."""
+    published = Revision.at(moment).published
+    edited = Edit.objects.filter(time__lte=moment.time).aggregate(last=Max("time"))["last"]
+    return moment._replace(time=max(filter(None, (published, edited)), default=moment.time))
 
 
 def state_at(moment: Moment) -> tuple[object, ...]:
     """The same for two moments with no import or edit between them."""
     published = Revision.objects.filter(id=moment.revision).values_list("published", flat=True).first()
     return moment.revision, published, Edit.objects.filter(time__lte=moment.time).count()
+
+
+def _is_before_any_import(instant: datetime) -> bool:
+    """Whether the catalog then held a glossary and nothing else."""
+    first = Revision.objects.order_by("id").values_list("id", flat=True).first()
+    return first in (None, 1) and Edit.objects.filter(time__lte=instant).exists()
 
 
 def _instant(text: str) -> datetime:

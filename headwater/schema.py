@@ -5,9 +5,15 @@ from typing import Any
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 
+from catalog.api.serializers import AsOfSerializer
+
 
 class Schema(AutoSchema):
     """Named in the settings, so that the extension below is loaded whenever a schema is made."""
+
+    def get_override_parameters(self) -> list[Any]:
+        dated = self.method == "GET" and getattr(self.view, "has_past", False)
+        return [*super().get_override_parameters(), *[AsOfSerializer] * dated]
 
 
 class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -17,7 +17,7 @@ NAME_HELP = "any unambiguous tail of a path, such as FIN.INVOICE.NET, or id:NUMB
 
 class ReportCommand(CatalogCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--as-of", metavar="REV", help="a revision's id, or a date")
+        self.add_as_of(parser)
         parser.add_argument("--format", choices=["text", *CONTENT_TYPES], default="text")
         parser.add_argument("--output", type=Path, metavar="FILE")
 

@@ -31,7 +31,7 @@ HEADER = ("Asset", "Type", "Label", "Distance", "Certainty", "Reached from", "Jo
 def follow(label: AssetView, moment: Moment, offset: int = 0, limit: int | None = None) -> Json:
     report = Report(Question(label, Direction.DOWNSTREAM, moment))
     bearers, own = assets_behind([label.id], moment), set(pointing_at([label.id], "labels", moment)[label.id])
-    waiting = drafted("labels")
+    waiting = drafted(moment, "labels")
 
     def state(asset: AssetView) -> str:
         if asset.id in own:

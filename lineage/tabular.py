@@ -6,6 +6,7 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
 from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ class Sheet(NamedTuple):
     name: str
     header: Row
     rows: Iterable[Row]
-    # The one that CSV holds.
+    # CSV holds only these, with an empty line between two.
     main: bool = False
 
 
@@ -40,7 +41,11 @@ def as_file(format: str, report: Json, sheets_of: Sheets) -> bytes:
     """`format` is a key of `CONTENT_TYPES`."""
     if format == "json":
         return f"{json.dumps(report, default=str)}\n".encode()
-    return {"csv": as_csv, "xlsx": as_xlsx}[format](sheets_of(report))
+    if format == "csv":
+        return as_csv(sheets_of(report))
+    return as_xlsx(
+        sheets_of(report), datetime.fromisoformat(report["as_of"]) if report.get("audit") else None
+    )
 
 
 def dotted(asset: Json) -> str:
@@ -48,8 +53,10 @@ def dotted(asset: Json) -> str:
 
 
 def as_csv(sheets: Iterable[Sheet]) -> bytes:
-    sheet, text = next(it for it in sheets if it.main), io.StringIO()
-    csv.writer(text).writerows(map(_not_a_formula, row) for row in chain([sheet.header], sheet.rows))
+    text = io.StringIO()
+    for number, sheet in enumerate(it for it in sheets if it.main):
+        rows = chain([()] if number else [], [sheet.header], sheet.rows)
+        csv.writer(text).writerows(map(_not_a_formula, row) for row in rows)
     content = text.getvalue()
     # Without the mark, Excel reads UTF-8 in the local code page.
     return content.encode("ascii" if content.isascii() else "utf-8-sig")
@@ -59,11 +66,13 @@ def _not_a_formula(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
-def as_xlsx(sheets: Iterable[Sheet]) -> bytes:
+def as_xlsx(sheets: Iterable[Sheet], created: datetime | None = None) -> bytes:
     import xlsxwriter  # type: ignore[import-untyped]  # Slow to import, and few commands need it.
 
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"constant_memory": True, "use_zip64": True}) as workbook:
+        if created:
+            workbook.set_properties({"created": created})
         bold = workbook.add_format({"bold": True})
         for name, header, rows in chain.from_iterable(map(_within_limits, sheets)):
             page = workbook.add_worksheet(name)

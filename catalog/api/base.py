@@ -7,6 +7,8 @@ from typing import Any
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.fields import ListField
 from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from catalog.api.serializers import LARGEST_ID, AsOfSerializer, Shape
@@ -22,16 +24,27 @@ class CatalogView(GenericAPIView[Any]):
 
     pagination_class: Any = None
 
+    # Its POST only asks, since the question is too long for an address.
+    only_asks = False
+    # False for what has no past, such as the queue of imports.
+    has_past = True
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if "as_of" in request.query_params and request.method not in SAFE_METHODS and not self.only_asks:
+            raise ValidationError({"as_of": "The past cannot be changed. Go back to the present first."})
+
     @cached_property
     def moment(self) -> Moment:
+        asked = self.body(AsOfSerializer) if self.only_asks else {}
         try:
-            return as_of(self.query(AsOfSerializer).get("as_of") if self.request.method == "GET" else None)
+            return as_of((self.query(AsOfSerializer) | asked).get("as_of") if self.has_past else None)
         except NoSuchMoment as error:
             raise ValidationError({"as_of": str(error)}) from None
 
     @cached_property
     def current(self) -> Revision:
-        return Revision.objects.filter(id=self.moment.revision).first() or Revision(id=0)
+        return Revision.at(self.moment)
 
     def query(self, shape: type[Shape]) -> dict[str, Any]:
         given, fields = self.request.query_params, shape().fields
@@ -47,6 +60,8 @@ class CatalogView(GenericAPIView[Any]):
         if not found and id < LARGEST_ID:
             found = load_in_order(successors([id], self.moment).values(), self.moment)
         if not found:
+            if "as_of" in self.request.query_params:
+                raise NotFound("The catalog had no such asset at that moment.")
             raise NotFound("The catalog has no such asset. A later import may have removed it.")
         return found[0]
 

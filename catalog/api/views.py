@@ -46,6 +46,8 @@ class OverviewView(CatalogView):
 
 
 class AssetTypesView(CatalogView):
+    has_past = False
+
     @extend_schema(responses=shapes.AssetTypeSerializer(many=True))
     def get(self, request: Request) -> Response:
         return Response(shapes.AssetTypeSerializer(map(asdict, ASSET_TYPES.values()), many=True).data)

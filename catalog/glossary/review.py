@@ -15,6 +15,7 @@ from catalog.glossary.editing import as_change, draft_changes
 from catalog.glossary.fields import fields_at
 from catalog.meanings import assets_behind, meanings
 from catalog.models import FIRST_CONCEPT, Draft, DraftChange, DraftStatus
+from catalog.moments import now, state_at
 from catalog.versioning import Moment
 
 Json = dict[str, Any]
@@ -37,7 +38,7 @@ def describe_drafts(drafts: Sequence[Draft], moment: Moment, **conditions: int) 
             "change_count": counts[draft.id],
             "changes": [next(described) for _ in first[draft.id]],
         }
-        for draft in drafts
+        for draft in (it.as_at(moment) for it in drafts)
     ]
 
 
@@ -45,7 +46,8 @@ def describe_draft(draft: Draft, moment: Moment) -> Json:
     changes, conflicts, problems = draft_changes(draft), [], []
     rivals: set[int] = set()
     subjects = {change.subject for change in changes}
-    if draft.status == DraftStatus.OPEN:
+    # Whether it can be approved is a question about the present.
+    if draft.status == DraftStatus.OPEN and state_at(moment) == state_at(now()):
         try:
             checked(changes, {})
         except Conflict as conflict:
@@ -54,7 +56,7 @@ def describe_draft(draft: Draft, moment: Moment) -> Json:
             problems = [problem.message for problem in invalid.problems[:FIRST_FEW]]
         single = {name for name, field in fields_at(moment).items() if not field.many}
         contested = {change[:2] for change in changes if change.field in single}
-        others = DraftChange.objects.filter(draft__status=DraftStatus.OPEN, subject__among=subjects).exclude(
+        others = DraftChange.objects.filter(draft__in=Draft.open_at(moment), subject__among=subjects).exclude(
             draft=draft
         )
         rivals = {
@@ -76,7 +78,7 @@ def describe_draft(draft: Draft, moment: Moment) -> Json:
 def drafts_for(steward: int, moment: Moment) -> set[int]:
     """The open drafts that change what a steward looks after, add to it, or name the steward."""
     concerning = []
-    for row in DraftChange.objects.filter(draft__status=DraftStatus.OPEN):
+    for row in DraftChange.objects.filter(draft__in=Draft.open_at(moment)):
         concerning += [(row.draft_id, it) for it in (row.subject, *row.after) if isinstance(it, int)]
     assets = load_assets((id for _, id in concerning), moment)
     theirs = {

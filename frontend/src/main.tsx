@@ -8,6 +8,7 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { RouterProvider } from "react-router/dom";
 import { queryClient } from "./api/client";
+import { keepMoment } from "./app/keepMoment";
 import { router } from "./app/router";
 import { theme, variables } from "./app/theme";
 
@@ -15,7 +16,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
       <QueryClientProvider client={queryClient}>
-        <RouterProvider router={router} />
+        <RouterProvider router={keepMoment(router)} />
       </QueryClientProvider>
     </MantineProvider>
   </StrictMode>,

@@ -148,11 +148,12 @@ class GlossaryImportsView(PagedView, UploadView):
     def _described(self, requests: list[Import]) -> list[dict[str, Any]]:
         described = describe_imports(requests)
         for request, its in zip(requests, described, strict=True):
-            edit = request.glossary_edit
+            draft = request.draft and request.draft.as_at(self.moment)
+            edit = draft.edit if draft else request.edit
             its |= {
                 "edit": edit and edit.id,
                 "draft": request.draft_id,
-                "draft_status": request.draft and request.draft.status,
+                "draft_status": draft and draft.status,
                 "stands": bool(edit) and Note.objects.at(self.moment).filter(edit=edit).exists(),
             }
         return described

@@ -59,7 +59,7 @@ class RunsView(PagedView):
     def get(self, request: Request, id: int) -> Response:
         """A job's recorded runs, newest first."""
         job = self.asset(id)
-        claims = Claim.objects.at(self.moment).filter(asset_id=id, type="job")
+        claims = Claim.objects.at(self.moment).filter(asset_id=job.id, type="job")
         own = claims if job.virtual else claims.filter(standing=Standing.DEFINES)
         sources = own.values_list("document__source__name", flat=True).distinct()
         topics = [digest(runs_topic(source, job.name)) for source in sources]

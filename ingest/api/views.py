@@ -26,6 +26,7 @@ def accepted(queued: Import) -> Response:
 
 class ImportsView(PagedView):
     role = "admin"
+    has_past = False
     parser_classes = [MultiPartParser]
 
     @extend_schema(responses=shapes.ImportSerializer(many=True))
@@ -50,6 +51,7 @@ class ImportsView(PagedView):
 
 class OptionsView(CatalogView):
     role = "admin"
+    has_past = False
 
     @extend_schema(responses=shapes.OptionsSerializer)
     def get(self, request: Request) -> Response:
@@ -67,6 +69,7 @@ class OptionsView(CatalogView):
 
 class ImportView(CatalogView):
     role = "admin"
+    has_past = False
 
     @extend_schema(responses=shapes.ImportSerializer)
     def get(self, request: Request, id: int) -> Response:
@@ -75,6 +78,7 @@ class ImportView(CatalogView):
 
 class ItemsView(PagedView):
     role = "admin"
+    has_past = False
 
     @extend_schema(parameters=[shapes.ItemQuerySerializer], responses=shapes.ItemSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:

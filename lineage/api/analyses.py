@@ -17,7 +17,6 @@ from catalog.api.serializers import (
     Shape,
 )
 from catalog.asset_types import Part
-from catalog.moments import NoSuchMoment, as_of
 from lineage.api.downloads import start_name, with_downloads
 from lineage.api.serializers import BASES, CERTAINTIES, AnswerSerializer, AuthorshipSerializer
 from lineage.derivation import ONLY_COLUMNS, derivation
@@ -182,17 +181,17 @@ class DroppingSerializer(Shape):
 
 
 class DroppingView(CatalogView):
-    # It changes nothing. A list is too long for an address.
     role = "viewer"
+    only_asks = True
 
     @extend_schema(request=DropListSerializer, responses=DroppingSerializer)
     def post(self, request: Request) -> Response:
         """For each name: used, no known use, or cannot tell."""
         asked = self.body(DropListSerializer)
         try:
-            return Response(can_drop(asked["names"], as_of(asked.get("as_of")), asked.get("answer", "")))
-        except (BadList, NoSuchMoment) as error:
-            raise ValidationError({"names" if isinstance(error, BadList) else "as_of": str(error)}) from None
+            return Response(can_drop(asked["names"], self.moment, asked.get("answer", "")))
+        except BadList as error:
+            raise ValidationError({"names": str(error)}) from None
 
 
 ROUTES = [

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
-from catalog.models import FIRST_CONCEPT, DraftChange, DraftStatus, Entry, Note
+from catalog.models import FIRST_CONCEPT, Draft, DraftChange, Entry, Note
 from catalog.versioning import Moment
 from lineage.suggestions.copies import Copies
 from lineage.suggestions.names import Vocabulary
@@ -54,7 +54,7 @@ def suggestions(moment: Moment, about: AssetView | None = None) -> list[Suggesti
     for (asset, term), copy in copies.of(holders).items():
         if assets is None or asset in assets:
             found[asset, term] = Suggestion(asset, term, "lineage", copy.relation, copy.of, copy.steps)
-    settled = {*_dismissed(terms, assets, moment), *drafted("terms", "dismissed")}
+    settled = {*_dismissed(terms, assets, moment), *drafted(moment, "terms", "dismissed")}
     return sorted(
         (it for pair, it in found.items() if pair not in settled),
         key=lambda it: (vocabulary.names[it.term].casefold(), it.term, it.basis, it.asset),
@@ -68,9 +68,9 @@ def dismissals(moment: Moment, about: AssetView | None = None) -> list[Suggestio
     return [Suggestion(*pair) for pair in pairs if all(id in present for id in pair)]
 
 
-def drafted(*fields: str) -> set[tuple[int, Any]]:
+def drafted(moment: Moment, *fields: str) -> set[tuple[int, Any]]:
     """Each asset with each value that an open draft gives it."""
-    rows = DraftChange.objects.filter(draft__status=DraftStatus.OPEN, field__in=fields)
+    rows = DraftChange.objects.filter(draft__in=Draft.open_at(moment), field__in=fields)
     return {(subject, value) for subject, after in rows.values_list("subject", "after") for value in after}
 
 

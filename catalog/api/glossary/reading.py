@@ -37,9 +37,11 @@ class GlossaryView(CatalogView):
         """The fields that people fill in, and whether their changes are reviewed."""
         notes = Note.objects.at(self.moment)
         named = notes.filter(field="name").values(id_=F("subject") - FIRST_CONCEPT)
-        user, waiting = request.user.get_username(), Draft.objects.filter(status=DraftStatus.OPEN)
+        user, waiting = request.user.get_username(), Draft.open_at(self.moment)
         mine = notes.filter(field="logins", text__iexact=user)
-        rejected = Draft.objects.filter(author=user, status=DraftStatus.REJECTED, noticed=False)
+        rejected = Draft.objects.filter(
+            author=user, status=DraftStatus.REJECTED, noticed=False, decided__lte=self.moment.time
+        )
         return Response(
             {
                 "field_list": [asdict(field) for field in fields_at(self.moment).values()],
@@ -128,9 +130,7 @@ class NotesView(CatalogView):
         ties = dict(
             undeleted(notes.filter(target=asset.id), self.moment).values_list("field").annotate(Count("id"))
         )
-        drafts = (
-            Draft.objects.filter(status=DraftStatus.OPEN, changes__subject=asset.id).distinct().order_by("id")
-        )
+        drafts = Draft.open_at(self.moment).filter(changes__subject=asset.id).distinct().order_by("id")
         comments = own.filter(field="comments").annotate(
             author=Coalesce("first_edit__author", "edit__author"),
             time=Coalesce("first_edit__time", "valid_from"),

@@ -20,6 +20,7 @@ from catalog.glossary.changes import Change, Conflict, Invalid, changes_of
 from catalog.glossary.describing import describe_changes
 from catalog.glossary.editing import Editor, Forbidden
 from catalog.models import Draft, DraftStatus, Edit, Note
+from catalog.moments import now
 
 SUBMITTED = {200: shapes.SubmittedSerializer, 409: shapes.ConflictSerializer}
 
@@ -113,8 +114,14 @@ class DraftsView(PagedView):
         query = self.query(shapes.DraftQuerySerializer)
         if steward := query.pop("steward", None):
             query["id__among"] = review.drafts_for(steward, self.moment)
+        drafts = Draft.made_by(self.moment)
+        if query.get("status") == DraftStatus.OPEN:
+            del query["status"]
+            drafts = Draft.open_at(self.moment)
+        elif "status" in query:
+            drafts = drafts.filter(decided__lte=self.moment.time)
         return self.page(
-            Draft.objects.filter(**query).order_by("-id"),
+            drafts.filter(**query).order_by("-id"),
             lambda page: review.describe_drafts(page, self.moment),
         )
 
@@ -122,13 +129,15 @@ class DraftsView(PagedView):
 class DraftView(CatalogView):
     @extend_schema(responses=shapes.DraftDetailSerializer)
     def get(self, request: Request, id: int) -> Response:
-        return Response(review.describe_draft(get_object_or_404(Draft, id=id), self.moment))
+        return Response(
+            review.describe_draft(get_object_or_404(Draft.made_by(self.moment), id=id), self.moment)
+        )
 
 
 class DraftChangesView(PagedView):
     @extend_schema(responses=shapes.ChangeSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
-        rows = get_object_or_404(Draft, id=id).changes.order_by("id")
+        rows = get_object_or_404(Draft.made_by(self.moment), id=id).changes.order_by("id")
         return self.page(rows, lambda page: describe_changes(list(map(editing.as_change, page)), self.moment))
 
 
@@ -145,7 +154,7 @@ class DecisionView(EditingView):
         draft = editing.decide(
             get_object_or_404(Draft, id=id).id, self.decision, self.editor(), form["comment"]
         )
-        return Response(review.describe_drafts([draft], self.moment)[0])
+        return Response(review.describe_drafts([draft], now())[0])
 
 
 class NoticeView(EditingView):

@@ -1,5 +1,6 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
+import { dated } from "./asOf";
 import type { paths } from "./schema";
 
 export class ApiError extends Error {
@@ -21,7 +22,14 @@ export function csrfToken(): string {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 }
 
-export const api = createClient<paths>();
+/** Changes carry the moment too, and so the server refuses them in the past. */
+class DatedRequest extends Request {
+  constructor(address: RequestInfo | URL, init?: RequestInit) {
+    super(dated(String(address)), init);
+  }
+}
+
+export const api = createClient<paths>({ Request: DatedRequest });
 api.use({
   onRequest({ request }) {
     request.headers.set("X-CSRFToken", csrfToken());

@@ -327,6 +327,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assets/{id}/lineage/audit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The lineage report with the files behind it. Its own `as_of` gives the same bytes again. */
+        get: operations["assets_lineage_audit_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/lineage/audit/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_lineage_audit_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/lineage/audit/json/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_lineage_audit_json_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assets/{id}/lineage/audit/xlsx/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The same report as a file. */
+        get: operations["assets_lineage_audit_xlsx_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assets/{id}/lineage/csv/": {
         parameters: {
             query?: never;
@@ -1371,6 +1439,42 @@ export interface components {
             label: string;
             plural: string;
             part: components["schemas"]["PartEnum"];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        AuditExport: {
+            revision: number;
+            /** @description Ask with it for further pages, and they are of the same catalog. */
+            as_of: string;
+            start: number;
+            direction: components["schemas"]["DirectionEnum"];
+            gaps: components["schemas"]["PassedGap"][];
+            /** @description Those that the reply names, and the parents of columns. */
+            assets: components["schemas"]["Asset"][];
+            level: components["schemas"]["LevelEnum"];
+            basis: components["schemas"]["BasisEnum"];
+            indirect: boolean;
+            control: boolean;
+            to: number | null;
+            through: number | null;
+            /** @description Those that leave rows out, in words. */
+            filters: string;
+            verdict: components["schemas"]["VerdictEnum"];
+            /** @description The verdict as a sentence. */
+            summary: string;
+            /** @description How many rows pass the filters, before `offset` and `limit`. */
+            total: number;
+            counts: components["schemas"]["ReachCounts"];
+            /** @description Indirect uses that `indirect=true` would add at once. */
+            hidden_indirect: number;
+            /** @description Edges that `basis=both` would add at once. */
+            hidden_basis: number;
+            /** @description Edges that stewards marked as wrong. */
+            hidden_wrong: number;
+            reached: components["schemas"]["Reached"][];
+            /** @description Every edge among the start and `reached`. */
+            edges: components["schemas"]["Edge"][];
+            audit: boolean;
+            files: components["schemas"]["SourceFile"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         Authorship: {
@@ -2926,6 +3030,15 @@ export interface components {
             password: string;
         };
         /** @description A reply or a query string, with no model behind it. */
+        SourceFile: {
+            /** @description As it was handed over; for a zip's member, the zip. */
+            name: string;
+            sha256: string;
+            /** @description The one that it was imported in. */
+            revision: number;
+            documents: string[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         StageDesign: {
             inputs: components["schemas"]["StageLink"][];
             outputs: components["schemas"]["StageLink"][];
@@ -3231,6 +3344,8 @@ export interface operations {
     assets_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
@@ -3258,7 +3373,10 @@ export interface operations {
     };
     assets_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path: {
                 id: number;
@@ -3279,7 +3397,10 @@ export interface operations {
     };
     assets_canvas_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path: {
                 id: number;
@@ -3446,7 +3567,10 @@ export interface operations {
     };
     assets_design_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path: {
                 id: number;
@@ -3821,6 +3945,326 @@ export interface operations {
             };
         };
     };
+    assets_lineage_audit_retrieve: {
+        parameters: {
+            query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                certainty?: ("exact" | "declared" | "inferred" | "assumed")[];
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
+                /**
+                 * @description * `upstream` - upstream
+                 *     * `downstream` - downstream
+                 */
+                direction: "upstream" | "downstream";
+                /** @description List only the ultimate sources or targets. */
+                final?: boolean;
+                /** @description Also follow filters, joins and other row choices. */
+                indirect?: boolean;
+                kind?: ("direct" | "indirect" | "control" | "rows" | "origin" | "reads")[];
+                /**
+                 * @description Anything inside a job is walked at `stage`.
+                 *
+                 *     * `data` - data
+                 *     * `stage` - stage
+                 */
+                level?: "data" | "stage";
+                /** @description How many rows; there is no default. */
+                limit?: number;
+                offset?: number;
+                /**
+                 * @description * `distance` - distance
+                 *     * `-distance` - -distance
+                 *     * `name` - name
+                 *     * `-name` - -name
+                 *     * `path` - path
+                 *     * `-path` - -path
+                 *     * `type` - type
+                 *     * `-type` - -type
+                 *     * `job` - job
+                 *     * `-job` - -job
+                 *     * `kind` - kind
+                 *     * `-kind` - -kind
+                 *     * `certainty` - certainty
+                 *     * `-certainty` - -certainty
+                 */
+                sort?: "distance" | "-distance" | "name" | "-name" | "path" | "-path" | "type" | "-type" | "job" | "-job" | "kind" | "-kind" | "certainty" | "-certainty";
+                source?: string[];
+                /** @description In the path or the job. */
+                text?: string;
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+                type?: string[];
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditExport"];
+                };
+            };
+        };
+    };
+    assets_lineage_audit_csv_retrieve: {
+        parameters: {
+            query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                certainty?: ("exact" | "declared" | "inferred" | "assumed")[];
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
+                /**
+                 * @description * `upstream` - upstream
+                 *     * `downstream` - downstream
+                 */
+                direction: "upstream" | "downstream";
+                /** @description List only the ultimate sources or targets. */
+                final?: boolean;
+                /** @description Also follow filters, joins and other row choices. */
+                indirect?: boolean;
+                kind?: ("direct" | "indirect" | "control" | "rows" | "origin" | "reads")[];
+                /**
+                 * @description Anything inside a job is walked at `stage`.
+                 *
+                 *     * `data` - data
+                 *     * `stage` - stage
+                 */
+                level?: "data" | "stage";
+                /** @description How many rows; there is no default. */
+                limit?: number;
+                offset?: number;
+                /**
+                 * @description * `distance` - distance
+                 *     * `-distance` - -distance
+                 *     * `name` - name
+                 *     * `-name` - -name
+                 *     * `path` - path
+                 *     * `-path` - -path
+                 *     * `type` - type
+                 *     * `-type` - -type
+                 *     * `job` - job
+                 *     * `-job` - -job
+                 *     * `kind` - kind
+                 *     * `-kind` - -kind
+                 *     * `certainty` - certainty
+                 *     * `-certainty` - -certainty
+                 */
+                sort?: "distance" | "-distance" | "name" | "-name" | "path" | "-path" | "type" | "-type" | "job" | "-job" | "kind" | "-kind" | "certainty" | "-certainty";
+                source?: string[];
+                /** @description In the path or the job. */
+                text?: string;
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+                type?: string[];
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    assets_lineage_audit_json_retrieve: {
+        parameters: {
+            query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                certainty?: ("exact" | "declared" | "inferred" | "assumed")[];
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
+                /**
+                 * @description * `upstream` - upstream
+                 *     * `downstream` - downstream
+                 */
+                direction: "upstream" | "downstream";
+                /** @description List only the ultimate sources or targets. */
+                final?: boolean;
+                /** @description Also follow filters, joins and other row choices. */
+                indirect?: boolean;
+                kind?: ("direct" | "indirect" | "control" | "rows" | "origin" | "reads")[];
+                /**
+                 * @description Anything inside a job is walked at `stage`.
+                 *
+                 *     * `data` - data
+                 *     * `stage` - stage
+                 */
+                level?: "data" | "stage";
+                /** @description How many rows; there is no default. */
+                limit?: number;
+                offset?: number;
+                /**
+                 * @description * `distance` - distance
+                 *     * `-distance` - -distance
+                 *     * `name` - name
+                 *     * `-name` - -name
+                 *     * `path` - path
+                 *     * `-path` - -path
+                 *     * `type` - type
+                 *     * `-type` - -type
+                 *     * `job` - job
+                 *     * `-job` - -job
+                 *     * `kind` - kind
+                 *     * `-kind` - -kind
+                 *     * `certainty` - certainty
+                 *     * `-certainty` - -certainty
+                 */
+                sort?: "distance" | "-distance" | "name" | "-name" | "path" | "-path" | "type" | "-type" | "job" | "-job" | "kind" | "-kind" | "certainty" | "-certainty";
+                source?: string[];
+                /** @description In the path or the job. */
+                text?: string;
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+                type?: string[];
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    assets_lineage_audit_xlsx_retrieve: {
+        parameters: {
+            query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /**
+                 * @description Design lineage, that of recorded runs, or both.
+                 *
+                 *     * `design` - design
+                 *     * `operational` - operational
+                 *     * `both` - both
+                 */
+                basis?: "design" | "operational" | "both";
+                certainty?: ("exact" | "declared" | "inferred" | "assumed")[];
+                /** @description Also the sequences that run the jobs passed. */
+                control?: boolean;
+                /**
+                 * @description * `upstream` - upstream
+                 *     * `downstream` - downstream
+                 */
+                direction: "upstream" | "downstream";
+                /** @description List only the ultimate sources or targets. */
+                final?: boolean;
+                /** @description Also follow filters, joins and other row choices. */
+                indirect?: boolean;
+                kind?: ("direct" | "indirect" | "control" | "rows" | "origin" | "reads")[];
+                /**
+                 * @description Anything inside a job is walked at `stage`.
+                 *
+                 *     * `data` - data
+                 *     * `stage` - stage
+                 */
+                level?: "data" | "stage";
+                /** @description How many rows; there is no default. */
+                limit?: number;
+                offset?: number;
+                /**
+                 * @description * `distance` - distance
+                 *     * `-distance` - -distance
+                 *     * `name` - name
+                 *     * `-name` - -name
+                 *     * `path` - path
+                 *     * `-path` - -path
+                 *     * `type` - type
+                 *     * `-type` - -type
+                 *     * `job` - job
+                 *     * `-job` - -job
+                 *     * `kind` - kind
+                 *     * `-kind` - -kind
+                 *     * `certainty` - certainty
+                 *     * `-certainty` - -certainty
+                 */
+                sort?: "distance" | "-distance" | "name" | "-name" | "path" | "-path" | "type" | "-type" | "job" | "-job" | "kind" | "-kind" | "certainty" | "-certainty";
+                source?: string[];
+                /** @description In the path or the job. */
+                text?: string;
+                /** @description Only the paths that pass this asset, and go on. */
+                through?: number;
+                /** @description Only the paths that end at this asset. */
+                to?: number;
+                type?: string[];
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
     assets_lineage_csv_retrieve: {
         parameters: {
             query: {
@@ -4182,7 +4626,10 @@ export interface operations {
     };
     assets_notes_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path: {
                 id: number;
@@ -4204,6 +4651,8 @@ export interface operations {
     assets_runs_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
@@ -4230,6 +4679,8 @@ export interface operations {
     assets_tied_list: {
         parameters: {
             query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 field: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
@@ -4256,7 +4707,10 @@ export interface operations {
     };
     assets_usage_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path: {
                 id: number;
@@ -4412,6 +4866,8 @@ export interface operations {
     concepts_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
@@ -4448,7 +4904,10 @@ export interface operations {
     };
     connections_list: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -4467,7 +4926,10 @@ export interface operations {
     };
     coverage_list: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -4489,6 +4951,8 @@ export interface operations {
             query?: {
                 /** @description How many lines to give on each side. */
                 around?: number;
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description Give this many from `line` on, instead. */
                 count?: number;
                 /** @description A line of the file; without it, the whole document. */
@@ -4515,6 +4979,8 @@ export interface operations {
     drafts_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 author?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
@@ -4548,7 +5014,10 @@ export interface operations {
     };
     drafts_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path: {
                 id: number;
@@ -4603,6 +5072,8 @@ export interface operations {
     drafts_changes_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
@@ -4715,6 +5186,8 @@ export interface operations {
     edits_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description Only those that deleted a concept that is still gone. */
                 deleting?: boolean;
                 /** @description Number of results to return per page. */
@@ -4840,6 +5313,8 @@ export interface operations {
     fixes_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description A job, folder or stage. */
                 asset?: number;
                 kind?: string;
@@ -4912,6 +5387,8 @@ export interface operations {
     gaps_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /**
                  * @description * `unresolved_parameter` - unresolved_parameter
                  *     * `missing_schema` - missing_schema
@@ -4956,6 +5433,8 @@ export interface operations {
     gaps_parameter_overrides_retrieve: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /**
                  * @description * `unresolved_parameter` - unresolved_parameter
                  *     * `missing_schema` - missing_schema
@@ -4995,7 +5474,10 @@ export interface operations {
     };
     glossary_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -5014,7 +5496,10 @@ export interface operations {
     };
     glossary_csv_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -5034,6 +5519,8 @@ export interface operations {
     glossary_imports_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
@@ -5144,7 +5631,10 @@ export interface operations {
     };
     glossary_xlsx_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -5163,7 +5653,10 @@ export interface operations {
     };
     glossary_xml_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -5306,6 +5799,8 @@ export interface operations {
     links_list: {
         parameters: {
             query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description Only those that touch it, or anything under it. */
                 asset?: number;
                 /** @description Only those that are not in effect. */
@@ -5376,7 +5871,10 @@ export interface operations {
     };
     overview_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -5396,6 +5894,8 @@ export interface operations {
     search_list: {
         parameters: {
             query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 limit?: number;
                 q: string;
                 /** @description Only these types. */
@@ -5420,6 +5920,8 @@ export interface operations {
     search_results_retrieve: {
         parameters: {
             query: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
                 /** @description Only what has one of these labels. */
                 label?: number[];
                 limit?: number;

@@ -8,7 +8,7 @@ import {
   IconUsers,
 } from "@tabler/icons-react";
 import { Link, useLocation } from "react-router";
-import { useIsAdmin, useIsSteward } from "@/features/account/session";
+import { useIsSteward, useRole } from "@/features/account/session";
 import { isInGlossary } from "@/features/glossary/Layout";
 import { draftUrl, useGlossary } from "@/features/glossary/queries";
 import { number } from "@/ui/format";
@@ -27,7 +27,7 @@ const ADMIN = [
 export function Sections() {
   const { pathname } = useLocation();
   const { to_review: waiting = 0, rejected = [] } = useGlossary().data ?? {};
-  const [isSteward, isAdmin] = [useIsSteward(), useIsAdmin()];
+  const [isSteward, isAdmin] = [useIsSteward(), useRole() === "admin"];
   const link = (to: string, active = pathname.startsWith(to)) =>
     ({ to, className: active ? "active" : "", "aria-current": active && "page" }) as const;
   return (

@@ -3,6 +3,7 @@ import { ActionIcon, Menu, useComputedColorScheme, useMantineColorScheme } from 
 import { IconLogout, IconMoon, IconSun, IconUser } from "@tabler/icons-react";
 import { Suspense } from "react";
 import { Link, Navigate, Outlet, useLocation } from "react-router";
+import { AS_OF } from "@/api/asOf";
 import { useTypeOf } from "@/api/queries";
 import type { User } from "@/api/types";
 import { useSession, useSignOut } from "@/features/account/session";
@@ -11,6 +12,7 @@ import { SearchBox } from "@/features/search/SearchBox";
 import { Brand } from "@/ui/Brand";
 import { Loaded, Loading } from "@/ui/states";
 import { useLeaveGuard } from "@/ui/unsaved";
+import { MomentPicker, PastBanner } from "./Past";
 import { Sections } from "./Sections";
 
 /** Lets only the signed-in through to the pages below it. */
@@ -45,10 +47,12 @@ function Frame({ user }: { user: User }) {
         <Sections />
         {!["/", "/search"].includes(pathname) && <SearchBox />}
         <div className="row">
+          <MomentPicker />
           <SchemeSwitch />
           <UserMenu user={user} />
         </div>
       </header>
+      {AS_OF && <PastBanner asOf={AS_OF} />}
       {/* The key starts each section at its top, and keeps the tree as it is between assets. */}
       <main key={pathname.replace(/^\/(browse|glossary.*|assets\/\d+)$/, "tree")}>
         <Suspense fallback={<Loading />}>

@@ -1,9 +1,9 @@
 import { IconLock } from "@tabler/icons-react";
 import { lazy } from "react";
-import { createBrowserRouter, Outlet, useRouteError } from "react-router";
+import { createBrowserRouter, useRouteError } from "react-router";
 import { AccountPage } from "@/features/account/AccountPage";
 import { SignInPage } from "@/features/account/SignInPage";
-import { useIsAdmin } from "@/features/account/session";
+import { useRole } from "@/features/account/session";
 import { WelcomePage } from "@/features/account/WelcomePage";
 import { AssetPage } from "@/features/assets/AssetPage";
 import { BrowseLayout, BrowsePage } from "@/features/browse/BrowsePage";
@@ -13,6 +13,7 @@ import { ImportPage } from "@/features/imports/ImportPage";
 import { HomePage } from "@/features/search/HomePage";
 import { UsersPage } from "@/features/users/UsersPage";
 import { DeadEnd, Failure, NotFound } from "@/ui/states";
+import { PresentOnly } from "./Past";
 import { Shell } from "./Shell";
 
 const LineagePage = lazy(() => import("@/features/lineage/LineagePage"));
@@ -24,7 +25,7 @@ const RulesPage = lazy(() => import("@/features/fixes/RulesPage"));
 const ImportsPage = lazy(() => import("@/features/imports/ImportsPage"));
 
 function AdminOnly() {
-  if (useIsAdmin()) return <Outlet />;
+  if (useRole() === "admin") return <PresentOnly />;
   return (
     <DeadEnd icon={IconLock} title="Only admins can open this page">
       Ask an admin if you need to import files, set rules or manage users.

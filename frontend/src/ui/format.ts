@@ -6,6 +6,10 @@ export const counted = (count: number, one: string, many = `${one}s`) =>
 export const moment = (iso: string) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+/** The server's days end in UTC. */
+export const utc = (iso: string, options?: Intl.DateTimeFormatOptions) =>
+  `${new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short", timeZone: "UTC", ...options })} UTC`;
+
 /** `change_capture` becomes "Change capture". */
 export const humanise = (word: string) => word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
 

@@ -2,6 +2,7 @@ import { Button, Skeleton } from "@mantine/core";
 import { type Icon, IconMapOff, IconPlugConnectedX } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
+import { AS_OF, thisPageAsOf } from "@/api/asOf";
 import { ApiError } from "@/api/client";
 import type { Paged } from "@/api/queries";
 import { number } from "./format";
@@ -39,6 +40,13 @@ export function DeadEnd(message: Message) {
 }
 
 export function NotFound() {
+  if (AS_OF)
+    return (
+      <DeadEnd icon={IconMapOff} title="This did not exist then">
+        The catalog had nothing at this address at the moment shown.{" "}
+        <a href={thisPageAsOf(null)}>Look for it in the present</a>.
+      </DeadEnd>
+    );
   return (
     <DeadEnd icon={IconMapOff} title="Not found">
       Nothing is at this address. It may be mistyped, or a later import may have removed what was here.

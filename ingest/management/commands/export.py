@@ -19,7 +19,7 @@ class Command(CatalogCommand):
         )
         parser.add_argument("--output", type=Path, metavar="FILE", help="for the glossary")
         parser.add_argument("--level", choices=[level.word for level in Level], default="data")
-        parser.add_argument("--as-of", metavar="REV", help="a revision's id, or a date")
+        self.add_as_of(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         moment, level = moment_as_of(options["as_of"]), Level[options["level"].upper()]

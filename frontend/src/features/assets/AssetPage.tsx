@@ -1,5 +1,6 @@
 import { lazy, Suspense } from "react";
 import { useLocation } from "react-router";
+import { AS_OF } from "@/api/asOf";
 import { ApiError } from "@/api/client";
 import { useAsset, useTypeOf } from "@/api/queries";
 import type { AssetDetail, Part } from "@/api/types";
@@ -37,7 +38,8 @@ const WITH_USAGE: Part[] = ["store", "member", "process", "step"];
 export function AssetPage() {
   const { data, error } = useAsset(useIdParam());
   const isConcept = isInGlossary(useLocation().pathname);
-  if (isConcept && !data && error instanceof ApiError && error.status === 404) return <MissingConcept />;
+  if (isConcept && !AS_OF && !data && error instanceof ApiError && error.status === 404)
+    return <MissingConcept />;
   return <AddressedAsset page={OfItsSort} />;
 }
 

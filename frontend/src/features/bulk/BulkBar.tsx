@@ -1,3 +1,4 @@
+import { AS_OF } from "@/api/asOf";
 import "./bulk.css";
 import { Button, SegmentedControl, Textarea } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
@@ -34,7 +35,7 @@ export function BulkBar({ assets, onDone }: Props) {
   const asking = { assets: open?.assets ?? [], onClose, onDone: finish };
   return (
     <>
-      {assets.length > 0 && (
+      {assets.length > 0 && !AS_OF && (
         <section className="card row wrap bulk-bar" aria-label="Selection">
           <strong className="grow nowrap">{number(assets.length)} selected</strong>
           {isSteward && <FieldButtons assets={assets} onPick={(field) => setOpen({ field, assets })} />}

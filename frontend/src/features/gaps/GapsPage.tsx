@@ -1,3 +1,4 @@
+import { dated } from "@/api/asOf";
 import "./gaps.css";
 import { Button, NativeSelect, Tooltip } from "@mantine/core";
 import { IconCircleCheck, IconDownload, IconX } from "@tabler/icons-react";
@@ -171,7 +172,7 @@ function OverrideFile({ source = "" }: { source?: string }) {
       >
         <Button
           component="a"
-          href={`/api/v1/gaps/parameter-overrides/?${new URLSearchParams(source ? { source } : {})}`}
+          href={dated(`/api/v1/gaps/parameter-overrides/?${new URLSearchParams(source ? { source } : {})}`)}
           download
           variant="default"
           size="xs"

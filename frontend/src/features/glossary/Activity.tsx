@@ -2,6 +2,7 @@ import { Button, Textarea } from "@mantine/core";
 import { IconHistory, IconMessage } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { AS_OF } from "@/api/asOf";
 import { api, unwrap } from "@/api/client";
 import { byId } from "@/api/queries";
 import type { Asset, Notes } from "@/api/types";
@@ -21,7 +22,11 @@ export function Activity({ asset, notes, children }: Props & { children?: ReactN
   const open = params.get("notes");
   const { length } = notes.comments;
   const panels = [
-    { name: "comments", label: length ? counted(length, "comment") : "Comment", icon: IconMessage },
+    {
+      name: "comments",
+      label: length ? counted(length, "comment") : AS_OF ? "No comments" : "Comment",
+      icon: IconMessage,
+    },
     { name: "history", label: "History of edits", icon: IconHistory },
   ];
   return (
@@ -74,7 +79,7 @@ function Comments({
           <div className="row">
             <strong>{author}</strong>
             <span className="muted small grow">{moment(time)}</span>
-            {(user?.username === author || user?.role === "admin") && (
+            {!AS_OF && (user?.username === author || user?.role === "admin") && (
               <Button variant="subtle" size="compact-xs" className="quiet" onClick={() => remove.mutate(id)}>
                 Remove
               </Button>
@@ -83,27 +88,31 @@ function Comments({
           <p className="prose">{text}</p>
         </article>
       ))}
-      <div className="stack padded">
-        {error && <Notice tone="bad">{error.message}</Notice>}
-        <div className="row">
-          <Textarea
-            className="grow"
-            aria-label="Your comment"
-            placeholder="Ask a question, or say what you know"
-            autosize
-            value={text}
-            onChange={(event) => setText(event.currentTarget.value)}
-          />
-          <Button
-            variant="default"
-            disabled={!text.trim()}
-            loading={add.isPending}
-            onClick={() => add.mutate()}
-          >
-            Post
-          </Button>
+      {AS_OF ? (
+        notes.comments.length === 0 && <p className="padded muted">Nobody had commented.</p>
+      ) : (
+        <div className="stack padded">
+          {error && <Notice tone="bad">{error.message}</Notice>}
+          <div className="row">
+            <Textarea
+              className="grow"
+              aria-label="Your comment"
+              placeholder="Ask a question, or say what you know"
+              autosize
+              value={text}
+              onChange={(event) => setText(event.currentTarget.value)}
+            />
+            <Button
+              variant="default"
+              disabled={!text.trim()}
+              loading={add.isPending}
+              onClick={() => add.mutate()}
+            >
+              Post
+            </Button>
+          </div>
         </div>
-      </div>
+      )}
     </section>
   );
 }

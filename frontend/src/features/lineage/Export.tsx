@@ -26,7 +26,9 @@ type Props = { question: Question; layout: Layout; lit: Emphasis["lit"] };
 export function Export({ question: { asset, query, filters }, layout, lit }: Props) {
   const saving = useMutation({
     async mutationFn(format: "svg" | "png") {
-      const { svg, size } = await toSvg(layout, lit, `${shortName(asset)}: ${QUESTIONS[query.direction]}`);
+      const then = query.as_of ? ` As of ${query.as_of.replace(/^\d+$/, "revision $&")}` : "";
+      const title = `${shortName(asset)}: ${QUESTIONS[query.direction]}${then}`;
+      const { svg, size } = await toSvg(layout, lit, title);
       const link = document.createElement("a");
       link.href = URL.createObjectURL(format === "svg" ? svg : await toPng(svg, size));
       link.download = `${shortName(asset).slice(0, 80)}-${query.direction}.${format}`;
@@ -36,7 +38,7 @@ export function Export({ question: { asset, query, filters }, layout, lit }: Pro
   });
   return (
     <>
-      <Download url={`/api/v1/assets/${asset.id}/lineage/`} query={{ ...query, ...filters }}>
+      <Download url={`/api/v1/assets/${asset.id}/lineage/`} query={{ ...query, ...filters }} audit>
         <Menu.Item leftSection={<IconVector size={15} />} onClick={() => saving.mutate("svg")}>
           SVG picture
         </Menu.Item>

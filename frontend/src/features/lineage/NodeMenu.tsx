@@ -9,6 +9,7 @@ import {
 } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link } from "react-router";
+import { dated } from "@/api/asOf";
 import { useTypeOf } from "@/api/queries";
 import type { Asset } from "@/api/types";
 import { useIsSteward } from "@/features/account/session";
@@ -40,7 +41,7 @@ export function NodeMenu({ question, menu, fixed, onClose }: Props) {
         <Menu.Label className="clip">{shortName(subject)}</Menu.Label>
         <Menu.Item
           component="a"
-          href={assetUrl(subject.id)}
+          href={dated(assetUrl(subject.id))}
           target="_blank"
           leftSection={<IconExternalLink size={15} />}
         >

@@ -1,7 +1,14 @@
 import { Button, Menu } from "@mantine/core";
-import { IconBraces, IconDownload, IconFileSpreadsheet, IconFileText } from "@tabler/icons-react";
+import {
+  IconBraces,
+  IconCertificate,
+  IconDownload,
+  IconFileSpreadsheet,
+  IconFileText,
+} from "@tabler/icons-react";
 import { createQuerySerializer } from "openapi-fetch";
 import type { ReactNode } from "react";
+import { dated } from "@/api/asOf";
 
 const FORMATS = [
   { extension: "xlsx", label: "Excel", Glyph: IconFileSpreadsheet },
@@ -17,11 +24,30 @@ type Props = {
   query?: object;
   /** In place of those, for a report that is asked with a POST. */
   save?: (extension: Extension) => void;
+  /** Also offers the audit export, which lies below `audit/`. */
+  audit?: boolean;
   /** Further `Menu.Item`s. */
   children?: ReactNode;
 };
 
-export function Download({ url, query, save, children }: Props) {
+export function Download({ url, query, save, audit, children }: Props) {
+  const items = (folder = "") =>
+    FORMATS.map(({ extension, label, Glyph }) => (
+      <Menu.Item
+        key={extension}
+        renderRoot={(item) =>
+          save ? (
+            <button type="button" {...item} />
+          ) : (
+            <a {...item} href={dated(`${url}${folder}${extension}/?${serialise(query)}`)} download />
+          )
+        }
+        onClick={() => save?.(extension)}
+        leftSection={<Glyph size={15} />}
+      >
+        {label}
+      </Menu.Item>
+    ));
   return (
     <Menu position="bottom-end" width={170} shadow="md" clickOutsideEvents={["pointerdown"]}>
       <Menu.Target>
@@ -31,22 +57,18 @@ export function Download({ url, query, save, children }: Props) {
       </Menu.Target>
       <Menu.Dropdown>
         {children}
-        {FORMATS.map(({ extension, label, Glyph }) => (
-          <Menu.Item
-            key={extension}
-            renderRoot={(item) =>
-              save ? (
-                <button type="button" {...item} />
-              ) : (
-                <a {...item} href={`${url}${extension}/?${serialise(query)}`} download />
-              )
-            }
-            onClick={() => save?.(extension)}
-            leftSection={<Glyph size={15} />}
-          >
-            {label}
-          </Menu.Item>
-        ))}
+        {items()}
+        {audit && (
+          <Menu.Sub position="left-start">
+            <Menu.Sub.Target>
+              <Menu.Sub.Item leftSection={<IconCertificate size={15} />}>Audit export</Menu.Sub.Item>
+            </Menu.Sub.Target>
+            <Menu.Sub.Dropdown>
+              <Menu.Label>With the revision and the files' hashes</Menu.Label>
+              {items("audit/")}
+            </Menu.Sub.Dropdown>
+          </Menu.Sub>
+        )}
       </Menu.Dropdown>
     </Menu>
   );

@@ -75,7 +75,9 @@ export function ReportFrame({ question, query, tools, count, children }: FramePr
           {query.isFetching && <Loader size={13} />}
           {answer && count(answer)}
         </output>
-        {answer && <Download url={`/api/v1/assets/${question.asset.id}/lineage/`} query={answer.pinned} />}
+        {answer && (
+          <Download url={`/api/v1/assets/${question.asset.id}/lineage/`} query={answer.pinned} audit />
+        )}
       </div>
       {error ? (
         <Failure error={error} retry={() => query.refetch()} />

@@ -1,3 +1,4 @@
+import { AS_OF, dated } from "@/api/asOf";
 import "./exchange.css";
 import "@/features/imports/imports.css";
 import { Button } from "@mantine/core";
@@ -29,7 +30,7 @@ export default function ExchangePage() {
             <Button
               key={extension}
               component="a"
-              href={`/api/v1/glossary/${extension}/`}
+              href={dated(`/api/v1/glossary/${extension}/`)}
               download
               variant="default"
               size="xs"
@@ -40,7 +41,7 @@ export default function ExchangePage() {
           ))}
         </div>
       </PageHead>
-      {!isSteward && <Notice tone="plain">Only stewards and admins can import.</Notice>}
+      {!isSteward && !AS_OF && <Notice tone="plain">Only stewards and admins can import.</Notice>}
       {file && <FileImport file={file} onClose={finish} />}
       {isSteward && !file && (
         <>

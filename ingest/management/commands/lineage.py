@@ -3,6 +3,7 @@ from typing import Any
 
 from catalog.asset_types import ASSET_TYPES
 from catalog.commands import moment_as_of
+from ingest.audit_export import audit_report, audit_sheets, audit_text
 from lineage.commands import NAME_HELP, ReportCommand, only_asset
 from lineage.listing import FACETS, ORDERS, Listing
 from lineage.question import Question
@@ -42,6 +43,9 @@ class Command(ReportCommand):
         parser.add_argument("--final", action="store_true", help="only the ultimate sources or targets")
         parser.add_argument("--level", choices=[level.word for level in Level], default="data")
         parser.add_argument("--basis", choices=[basis.word for basis in Basis], default="both")
+        parser.add_argument(
+            "--audit", action="store_true", help="name the source files' hashes; the same bytes each time"
+        )
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -52,5 +56,8 @@ class Command(ReportCommand):
         switches = options["indirect"], options["control"]
         question = Question(start, options["direction"], moment, level, *switches, basis, *ends)
         filters = {name: options[name] for name in ("final", "text", *FACETS)}
-        report = lineage_report(question, Listing(**filters, sort="-" * options["reverse"] + options["sort"]))
-        self.write(report, as_text, lineage_sheets, options)
+        listing = Listing(**filters, sort="-" * options["reverse"] + options["sort"])
+        if options["audit"]:
+            self.write(audit_report(question, listing), audit_text, audit_sheets, options)
+        else:
+            self.write(lineage_report(question, listing), as_text, lineage_sheets, options)

@@ -131,6 +131,11 @@ function Viewer({
   }
 
   function onKeyDown(event: KeyboardEvent) {
+    // The menu takes the focus a moment after it opens.
+    if (menu && event.key === "Escape") {
+      event.stopPropagation();
+      return setMenu(null);
+    }
     const way = ARROWS[event.key];
     const keys: Record<string, () => void> = {
       Enter: () => activate(event),

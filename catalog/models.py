@@ -153,6 +153,7 @@ class Entry(Versioned):
 
     class Meta:
         indexes = [
+            *Versioned.Meta.indexes,
             models.Index(fields=["search_name", "search_rank"], name="entry_search"),
             _sparse_index("entry_description", "description_key", "search_rank"),
             _sparse_index("entry_code", "code_key", "search_rank"),
@@ -168,7 +169,7 @@ class Redirect(Versioned):
     is_rename = models.BooleanField()
 
     class Meta:
-        indexes = [models.Index(fields=["old_key"], name="redirect_key")]
+        indexes = [*Versioned.Meta.indexes, models.Index(fields=["old_key"], name="redirect_key")]
 
 
 class SearchWord(Versioned):

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 NEVER = 2**31 - 1
 END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
+# Only a query that repeats these can use their indexes, which a first import does not have to fill.
+ADDED_LATER, REMOVED = models.Q(added__gt=1), models.Q(removed__lt=NEVER)
 Row = TypeVar("Row", bound=models.Model)
 
 models.Field.register_lookup(Among)
@@ -32,6 +34,14 @@ class VersionedManager(models.Manager[Row]):
         revision = when.revision if isinstance(when, Moment) else when
         return self.filter(added__lte=revision, removed__gt=revision)
 
+    def added_in(self, low: int, high: int) -> models.QuerySet[Row]:
+        """By the revisions after `low`, up to `high`."""
+        rows = self.filter(added__among=range(low + 1, high + 1))
+        return rows.filter(ADDED_LATER) if low else rows
+
+    def removed_in(self, low: int, high: int) -> models.QuerySet[Row]:
+        return self.filter(REMOVED, removed__among=range(low + 1, high + 1))
+
 
 class Versioned(models.Model):
     id = models.BigAutoField(primary_key=True)
@@ -42,6 +52,10 @@ class Versioned(models.Model):
 
     class Meta:
         abstract = True
+        indexes = [
+            models.Index(fields=["added"], name="%(class)s_added", condition=ADDED_LATER),
+            models.Index(fields=["removed"], name="%(class)s_removed", condition=REMOVED),
+        ]
 
 
 class DatedManager(models.Manager[Row]):

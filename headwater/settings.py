@@ -117,6 +117,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "EdgeKindEnum": "lineage.api.serializers.KINDS",
+        "ChangeEnum": "lineage.api.diff_shapes.CHANGES",
         "LinkKindEnum": "lineage.api.links.LINK_KINDS",
         **{
             f"{name}Enum": f"catalog.api.glossary.serializers.{values}"

@@ -13,7 +13,7 @@ class Fact(Versioned):
     derived = models.BooleanField()
 
     class Meta:
-        indexes = [models.Index(fields=["topic"], name="fact_topic")]
+        indexes = [*Versioned.Meta.indexes, models.Index(fields=["topic"], name="fact_topic")]
 
 
 class LookUp(Versioned):
@@ -24,7 +24,7 @@ class LookUp(Versioned):
     answer = models.CharField(max_length=24)
 
     class Meta:
-        indexes = [models.Index(fields=["topic"], name="lookup_topic")]
+        indexes = [*Versioned.Meta.indexes, models.Index(fields=["topic"], name="lookup_topic")]
 
 
 class Status(models.TextChoices):

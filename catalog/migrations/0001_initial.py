@@ -86,19 +86,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="SearchWord",
-            fields=[
-                ("id", models.BigAutoField(primary_key=True, serialize=False)),
-                ("added", models.IntegerField()),
-                ("removed", models.IntegerField(db_default=2147483647)),
-                ("word", models.TextField(db_index=True)),
-                ("holders", models.TextField()),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
             name="Source",
             fields=[
                 (
@@ -310,7 +297,9 @@ class Migration(migrations.Migration):
                 ("valid_from", models.DateTimeField()),
                 (
                     "valid_to",
-                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
+                    models.DateTimeField(
+                        default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)
+                    ),
                 ),
                 ("origins", models.JSONField(null=True)),
                 ("subject", models.BigIntegerField()),
@@ -403,9 +392,66 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="SearchWord",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("word", models.TextField(db_index=True)),
+                ("holders", models.TextField()),
+            ],
+            options={
+                "abstract": False,
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("added__gt", 1)), fields=["added"], name="searchword_added"
+                    ),
+                    models.Index(
+                        condition=models.Q(("removed__lt", 2147483647)),
+                        fields=["removed"],
+                        name="searchword_removed",
+                    ),
+                ],
+            },
+        ),
         migrations.AddConstraint(
             model_name="asset",
             constraint=models.UniqueConstraint(fields=("key",), name="asset_key"),
+        ),
+        migrations.AddIndex(
+            model_name="claim",
+            index=models.Index(condition=models.Q(("added__gt", 1)), fields=["added"], name="claim_added"),
+        ),
+        migrations.AddIndex(
+            model_name="claim",
+            index=models.Index(
+                condition=models.Q(("removed__lt", 2147483647)), fields=["removed"], name="claim_removed"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="documentversion",
+            index=models.Index(
+                condition=models.Q(("added__gt", 1)), fields=["added"], name="documentversion_added"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="documentversion",
+            index=models.Index(
+                condition=models.Q(("removed__lt", 2147483647)),
+                fields=["removed"],
+                name="documentversion_removed",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(condition=models.Q(("added__gt", 1)), fields=["added"], name="entry_added"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("removed__lt", 2147483647)), fields=["removed"], name="entry_removed"
+            ),
         ),
         migrations.AddIndex(
             model_name="entry",
@@ -443,6 +489,16 @@ class Migration(migrations.Migration):
             model_name="note",
             index=models.Index(
                 condition=models.Q(("text_key__isnull", False)), fields=["text_key"], name="note_text"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="redirect",
+            index=models.Index(condition=models.Q(("added__gt", 1)), fields=["added"], name="redirect_added"),
+        ),
+        migrations.AddIndex(
+            model_name="redirect",
+            index=models.Index(
+                condition=models.Q(("removed__lt", 2147483647)), fields=["removed"], name="redirect_removed"
             ),
         ),
         migrations.AddIndex(

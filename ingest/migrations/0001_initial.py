@@ -201,12 +201,30 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["topic"], name="fact_topic")],
+                "indexes": [
+                    models.Index(condition=models.Q(("added__gt", 1)), fields=["added"], name="fact_added"),
+                    models.Index(
+                        condition=models.Q(("removed__lt", 2147483647)),
+                        fields=["removed"],
+                        name="fact_removed",
+                    ),
+                    models.Index(fields=["topic"], name="fact_topic"),
+                ],
             },
         ),
         migrations.AddIndex(
             model_name="import",
             index=models.Index(fields=["status"], name="import_status"),
+        ),
+        migrations.AddIndex(
+            model_name="lookup",
+            index=models.Index(condition=models.Q(("added__gt", 1)), fields=["added"], name="lookup_added"),
+        ),
+        migrations.AddIndex(
+            model_name="lookup",
+            index=models.Index(
+                condition=models.Q(("removed__lt", 2147483647)), fields=["removed"], name="lookup_removed"
+            ),
         ),
         migrations.AddIndex(
             model_name="lookup",

@@ -13,6 +13,58 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="ManualLink",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("valid_from", models.DateTimeField()),
+                (
+                    "valid_to",
+                    models.DateTimeField(
+                        default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)
+                    ),
+                ),
+                ("origins", models.JSONField(null=True)),
+                ("source", models.BigIntegerField()),
+                ("target", models.BigIntegerField()),
+                ("kind", models.SmallIntegerField()),
+                ("via", models.BigIntegerField(null=True)),
+                ("author", models.TextField()),
+                ("reason", models.TextField()),
+                (
+                    "edit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="catalog.edit"
+                    ),
+                ),
+                (
+                    "ended_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.edit",
+                    ),
+                ),
+                (
+                    "first_edit",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="catalog.edit",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Edge",
             fields=[
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
@@ -79,6 +131,14 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [
+                    models.Index(condition=models.Q(("added__gt", 1)), fields=["added"], name="edge_added"),
+                    models.Index(
+                        condition=models.Q(("removed__lt", 2147483647)),
+                        fields=["removed"],
+                        name="edge_removed",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -127,6 +187,14 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [
+                    models.Index(condition=models.Q(("added__gt", 1)), fields=["added"], name="gap_added"),
+                    models.Index(
+                        condition=models.Q(("removed__lt", 2147483647)),
+                        fields=["removed"],
+                        name="gap_removed",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -159,56 +227,16 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="ManualLink",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("added__gt", 1)), fields=["added"], name="gapmark_added"
                     ),
-                ),
-                ("valid_from", models.DateTimeField()),
-                (
-                    "valid_to",
-                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
-                ),
-                ("origins", models.JSONField(null=True)),
-                ("source", models.BigIntegerField()),
-                ("target", models.BigIntegerField()),
-                ("kind", models.SmallIntegerField()),
-                ("via", models.BigIntegerField(null=True)),
-                ("author", models.TextField()),
-                ("reason", models.TextField()),
-                (
-                    "edit",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="catalog.edit"
+                    models.Index(
+                        condition=models.Q(("removed__lt", 2147483647)),
+                        fields=["removed"],
+                        name="gapmark_removed",
                     ),
-                ),
-                (
-                    "ended_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="catalog.edit",
-                    ),
-                ),
-                (
-                    "first_edit",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="catalog.edit",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
+                ],
             },
         ),
     ]

@@ -45,8 +45,9 @@ def _documents_behind(report: Json, moment: Moment) -> set[int]:
 def _files(documents: set[int], moment: Moment) -> list[Json]:
     held = defaultdict(list)
     versions = DocumentVersion.objects.at(moment).filter(document_id__among=documents)
-    for delivery, added, name in versions.values_list("delivery", "added", "document__name"):
-        held[delivery["name"], delivery["sha256"], added].append(name[-1])
+    for version in versions.select_related("document"):
+        file = version.delivery or {"name": version.file, "sha256": "not recorded"}
+        held[file["name"], file["sha256"], version.added].append(version.document.name[-1])
     return [
         {"name": name, "sha256": sha256, "revision": added, "documents": sorted(names)}
         for (name, sha256, added), names in sorted(held.items())

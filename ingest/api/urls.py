@@ -1,10 +1,11 @@
 from django.urls import path
 
-from ingest.api import audit_export, fixes, glossary, runs, views
+from ingest.api import audit_export, fixes, glossary, history, runs, views
 from ingest.glossary.exporting import CONTENT_TYPES
 
 urlpatterns = [
     *audit_export.ROUTES,
+    *history.ROUTES,
     path("fixes/", fixes.FixesView.as_view()),
     path("fixes/<int:id>/", fixes.FixView.as_view()),
     path("connections/", fixes.ConnectionsView.as_view()),

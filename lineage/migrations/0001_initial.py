@@ -24,9 +24,7 @@ class Migration(migrations.Migration):
                 ("valid_from", models.DateTimeField()),
                 (
                     "valid_to",
-                    models.DateTimeField(
-                        default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)
-                    ),
+                    models.DateTimeField(default=datetime.datetime(9999, 1, 1, 0, 0, tzinfo=datetime.UTC)),
                 ),
                 ("origins", models.JSONField(null=True)),
                 ("source", models.BigIntegerField()),

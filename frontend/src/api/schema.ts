@@ -242,6 +242,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assets/{id}/history/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The revisions that changed an asset's lineage, newest first. It may be a retired one. */
+        get: operations["assets_history_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assets/{id}/impact/": {
         parameters: {
             query?: never;
@@ -693,6 +710,40 @@ export interface paths {
         };
         /** @description For each source, how many of the columns that it writes are fully traced. */
         get: operations["coverage_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/diff/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What changed in lineage between two revisions or dates. */
+        get: operations["diff_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/diff/picture/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The edges of both moments in one picture. */
+        get: operations["diff_picture_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1199,6 +1250,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/revisions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["revisions_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/search/": {
         parameters: {
             query?: never;
@@ -1434,6 +1502,26 @@ export interface components {
             document_count: number;
         };
         /** @description A reply or a query string, with no model behind it. */
+        AssetDiff: {
+            change: components["schemas"]["ChangeEnum"];
+            asset: components["schemas"]["Named"];
+            data_type: string;
+            fields: components["schemas"]["FieldDiff"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        AssetHistory: {
+            results: components["schemas"]["AssetRevision"][];
+            /** @description Where to go on, if earlier revisions remain to be checked. */
+            next: number | null;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        AssetRevision: {
+            /** @description None for links drawn since the last revision. */
+            revision: components["schemas"]["Revision"] | null;
+            /** @description Its part, with 20 of each section listed. */
+            diff: components["schemas"]["Diff"];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         AssetType: {
             name: string;
             label: string;
@@ -1579,6 +1667,13 @@ export interface components {
             before: components["schemas"]["Value"][];
             after: components["schemas"]["Value"][];
         };
+        /**
+         * @description * `added` - added
+         *     * `removed` - removed
+         *     * `changed` - changed
+         * @enum {string}
+         */
+        ChangeEnum: "added" | "removed" | "changed";
         /** @description A reply or a query string, with no model behind it. */
         ColumnChoice: {
             key: string;
@@ -1591,6 +1686,17 @@ export interface components {
             author: string;
             /** Format: date-time */
             time: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ComparedEdge: {
+            source: number;
+            target: number;
+            kind: components["schemas"]["EdgeKindEnum"];
+            via: number | null;
+            role: string;
+            expression: string;
+            certainty: components["schemas"]["CertaintyEnum"];
+            diff: components["schemas"]["EdgeDiff"] | null;
         };
         /**
          * @description * `term` - term
@@ -1761,6 +1867,57 @@ export interface components {
          * @enum {string}
          */
         DialectEnum: "oracle" | "teradata" | "tsql" | "db2" | "postgres" | "greenplum" | "netezza" | "hive" | "mysql" | "snowflake" | "bigquery" | "clickhouse" | "duckdb" | "sqlite" | "athena" | "databricks" | "doris" | "dremio" | "drill" | "druid" | "dune" | "exasol" | "fabric" | "materialize" | "presto" | "redshift" | "risingwave" | "singlestore" | "solr" | "spark" | "spark2" | "starrocks" | "tableau" | "trino";
+        /** @description A reply or a query string, with no model behind it. */
+        Diff: {
+            before: components["schemas"]["DiffEnd"];
+            after: components["schemas"]["DiffEnd"];
+            /** @description Of the whole diff, however much of it is listed. */
+            counts: components["schemas"]["DiffCounts"];
+            /** @description Edges that differ only in recorded runs. They are not listed. */
+            run_edges: number;
+            processes: components["schemas"]["AssetDiff"][];
+            stores: components["schemas"]["AssetDiff"][];
+            columns: components["schemas"]["AssetDiff"][];
+            /** @description Stages, the types of link columns, synonyms. */
+            details: components["schemas"]["AssetDiff"][];
+            expressions: components["schemas"]["ExpressionDiff"][];
+            /** @description At the data level. */
+            edges: components["schemas"]["EdgeDiff"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        DiffCounts: {
+            processes: components["schemas"]["DiffTally"];
+            stores: components["schemas"]["DiffTally"];
+            columns: components["schemas"]["DiffTally"];
+            details: components["schemas"]["DiffTally"];
+            expressions: components["schemas"]["DiffTally"];
+            edges: components["schemas"]["DiffTally"];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        DiffEnd: {
+            revision: number;
+            /** Format: date-time */
+            time: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        DiffPicture: {
+            /** @description The asset's data or, without one, all that changed. */
+            starts: number[];
+            edges: components["schemas"]["ComparedEdge"][];
+            assets: components["schemas"]["Asset"][];
+            changes: components["schemas"]["AssetDiff"][];
+            expressions: components["schemas"]["ExpressionDiff"][];
+            /** @description The assets that a gap puts in doubt. */
+            gaps: number[];
+            /** @description Changes or, of an asset's lineage, tables and files not drawn. */
+            left_out: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        DiffTally: {
+            added: number;
+            removed: number;
+            changed: number;
+        };
         /** @description A reply or a query string, with no model behind it. */
         Difference: {
             label: string;
@@ -1938,6 +2095,20 @@ export interface components {
             /** @description Who drew it, in place of `evidence`. */
             manual: components["schemas"]["Authorship"] | null;
         };
+        /** @description A reply or a query string, with no model behind it. */
+        EdgeDiff: {
+            change: components["schemas"]["ChangeEnum"];
+            source: components["schemas"]["Named"];
+            target: components["schemas"]["Named"];
+            /** @description direct, indirect, control, origin or reads. */
+            kind: string;
+            via: components["schemas"]["Named"] | null;
+            fields: components["schemas"]["FieldDiff"][];
+            /** @description Where it passes a changed expression inside its job. */
+            through: components["schemas"]["Named"][];
+            /** @description A steward drew it or, if it has a `via`, marked it as wrong. */
+            manual: boolean;
+        };
         /**
          * @description * `direct` - direct
          *     * `filter` - filter
@@ -1975,6 +2146,17 @@ export interface components {
             line: number;
         };
         /** @description A reply or a query string, with no model behind it. */
+        ExpressionDiff: {
+            change: components["schemas"]["ChangeEnum"];
+            via: components["schemas"]["Named"];
+            /** @description The column or variable worked out, or the link or table filtered. */
+            asset: components["schemas"]["Named"];
+            before: string;
+            after: string;
+            /** @description The stored columns whose values or rows depend on it. */
+            feeds: components["schemas"]["Named"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         Facet: {
             name: components["schemas"]["NameEnum"];
             values: components["schemas"]["FacetValue"][];
@@ -2003,6 +2185,12 @@ export interface components {
             inverse: string;
             /** @description Forms do not offer it. */
             hidden: boolean;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        FieldDiff: {
+            name: string;
+            before: string;
+            after: string;
         };
         /**
          * @description * `1000000000` - 1000000000
@@ -2400,6 +2588,13 @@ export interface components {
          */
         NameEnum: "type" | "source" | "steward" | "term" | "label";
         /** @description A reply or a query string, with no model behind it. */
+        Named: {
+            id: number;
+            type: string;
+            name: string;
+            path: string[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         NewChangeRequest: {
             /**
              * Format: int64
@@ -2667,6 +2862,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["ManualLink"][];
+        };
+        PaginatedRevisionList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Revision"][];
         };
         PaginatedRunList: {
             /** @example 123 */
@@ -2950,6 +3160,21 @@ export interface components {
             row_count: number;
             rows: components["schemas"]["ResultRow"][];
             facets: components["schemas"]["Facet"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Revision: {
+            id: number;
+            /** @description 0 for the first. */
+            previous: number;
+            /** Format: date-time */
+            published: string;
+            import_id: number | null;
+            author: string;
+            source: string;
+            /** @description The first 20. */
+            files: string[];
+            file_count: number;
+            documents: components["schemas"]["DiffTally"];
         };
         /**
          * @description * `viewer` - Viewer
@@ -3693,6 +3918,32 @@ export interface operations {
                 };
                 content: {
                     "*/*": string;
+                };
+            };
+        };
+    };
+    assets_history_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description The last reply's `next`. */
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssetHistory"];
                 };
             };
         };
@@ -4946,6 +5197,71 @@ export interface operations {
             };
         };
     };
+    diff_retrieve: {
+        parameters: {
+            query: {
+                /** @description The same. It may be the earlier one. */
+                after: string;
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description Only the part that concerns this asset, and all under it. */
+                asset?: number;
+                /** @description A revision's id, a date, a time, `now`, or 0 for nothing. */
+                before: string;
+                /** @description Of each section. */
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diff"];
+                };
+            };
+        };
+    };
+    diff_picture_retrieve: {
+        parameters: {
+            query: {
+                /** @description The same. It may be the earlier one. */
+                after: string;
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description Draw this asset's lineage. Without it, all that changed. */
+                asset?: number;
+                /** @description A revision's id, a date, a time, `now`, or 0 for nothing. */
+                before: string;
+                /**
+                 * @description * `upstream` - upstream
+                 *     * `downstream` - downstream
+                 */
+                direction?: "upstream" | "downstream";
+                indirect?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiffPicture"];
+                };
+            };
+        };
+    };
     documents_retrieve: {
         parameters: {
             query?: {
@@ -5887,6 +6203,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Overview"];
+                };
+            };
+        };
+    };
+    revisions_list: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRevisionList"];
                 };
             };
         };

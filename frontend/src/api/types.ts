@@ -60,3 +60,15 @@ export type NewEdit = Schemas["NewEditRequest"];
 export type Notes = Schemas["Notes"];
 export type Submitted = Schemas["Submitted"];
 export type Value = Schemas["Value"];
+
+export type AssetDiff = Schemas["AssetDiff"];
+export type AssetRevision = Schemas["AssetRevision"];
+export type Diff = Schemas["Diff"];
+export type DiffPicture = Schemas["DiffPicture"];
+export type DiffTally = Schemas["DiffTally"];
+export type EdgeDiff = Schemas["EdgeDiff"];
+export type ExpressionDiff = Schemas["ExpressionDiff"];
+export type FieldDiff = Schemas["FieldDiff"];
+export type Named = Schemas["Named"];
+export type Revision = Schemas["Revision"];
+export type ChangeSort = AssetDiff["change"];

@@ -35,6 +35,7 @@ export function Sections() {
       <Link {...link("/browse")}>Browse</Link>
       <Link {...link("/glossary", isInGlossary(pathname))}>Glossary</Link>
       <Link {...link("/gaps")}>Gaps</Link>
+      <Link {...link("/history")}>History</Link>
       <Group title="Tools" pages={TOOLS} />
       {isAdmin && <Group title="Admin" pages={ADMIN} />}
       {isSteward && waiting > 0 && (

@@ -20,6 +20,8 @@ const LineagePage = lazy(() => import("@/features/lineage/LineagePage"));
 const ResultsPage = lazy(() => import("@/features/search/ResultsPage"));
 const DropPage = lazy(() => import("@/features/dropping/DropPage"));
 const GapsPage = lazy(() => import("@/features/gaps/GapsPage"));
+const HistoryPage = lazy(() => import("@/features/history/HistoryPage"));
+const DiffPage = lazy(() => import("@/features/history/DiffPage"));
 const LinksPage = lazy(() => import("@/features/links/LinksPage"));
 const RulesPage = lazy(() => import("@/features/fixes/RulesPage"));
 const ImportsPage = lazy(() => import("@/features/imports/ImportsPage"));
@@ -66,6 +68,8 @@ export const router = createBrowserRouter([
           { path: "search", Component: ResultsPage },
           { path: "drop", Component: DropPage },
           { path: "gaps", Component: GapsPage },
+          { path: "history", Component: HistoryPage },
+          { path: "history/diff", Component: DiffPage },
           { path: "links", Component: LinksPage },
           { path: "account", Component: AccountPage },
           {

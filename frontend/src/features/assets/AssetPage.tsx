@@ -1,3 +1,4 @@
+import { Tabs } from "@mantine/core";
 import { lazy, Suspense } from "react";
 import { useLocation } from "react-router";
 import { AS_OF } from "@/api/asOf";
@@ -17,7 +18,7 @@ import { StageDesign } from "@/features/jobs/StageDesign";
 import { AssetLinks } from "@/features/links/LinkTable";
 import { SuggestionsFor } from "@/features/suggestions/Suggestions";
 import { counted, humanise } from "@/ui/format";
-import { useIdParam, useTitle } from "@/ui/hooks";
+import { useIdParam, useTitle, useUrlState } from "@/ui/hooks";
 import { Facts, Notice, Section, Table } from "@/ui/parts";
 import { Loading } from "@/ui/states";
 import { AddressedAsset } from "./AddressedAsset";
@@ -30,7 +31,9 @@ import { NAMED_BY_KIND, sortOf } from "./names";
 import { Usage } from "./Usage";
 
 const JobCanvas = lazy(() => import("@/features/jobs/JobCanvas"));
+const AssetHistory = lazy(() => import("@/features/history/AssetHistory"));
 
+const WITH_HISTORY: Part[] = ["store", "member", "process"];
 const WITHOUT_LINEAGE: Part[] = ["group", "design"];
 const SUGGESTED: Part[] = ["store", "member", "group"];
 const WITH_USAGE: Part[] = ["store", "member", "process", "step"];
@@ -52,6 +55,39 @@ function OfItsSort({ asset }: { asset: AssetDetail }) {
 }
 
 function Detail({ asset }: { asset: AssetDetail }) {
+  const [params, change] = useUrlState();
+  const hasHistory = WITH_HISTORY.includes(useTypeOf()(asset.type).part);
+  const tab = params.get("tab") === "history" ? "history" : "overview";
+  return (
+    <div className="page">
+      <Heading asset={asset} />
+      {hasHistory ? (
+        <Tabs
+          value={tab}
+          onChange={(to) => change({ tab: to === "history" ? to : null })}
+          keepMounted={false}
+        >
+          <Tabs.List>
+            <Tabs.Tab value="overview">Overview</Tabs.Tab>
+            <Tabs.Tab value="history">History</Tabs.Tab>
+          </Tabs.List>
+          <Tabs.Panel value="overview" className="tab-panel">
+            <Overview asset={asset} />
+          </Tabs.Panel>
+          <Tabs.Panel value="history" className="tab-panel">
+            <Suspense fallback={<Loading />}>
+              <AssetHistory id={asset.id} />
+            </Suspense>
+          </Tabs.Panel>
+        </Tabs>
+      ) : (
+        <Overview asset={asset} />
+      )}
+    </div>
+  );
+}
+
+function Overview({ asset }: { asset: AssetDetail }) {
   const { part } = useTypeOf()(asset.type);
   const { parameters, sql = [], derivation, constraint, signature = [] } = structured(asset);
   const { commands = [], passes, instances, changed_since_compiled: differences } = structured(asset);
@@ -62,8 +98,7 @@ function Detail({ asset }: { asset: AssetDetail }) {
     ...commands,
   ];
   return (
-    <div className="page">
-      <Heading asset={asset} />
+    <>
       {asset.virtual && !WITHOUT_LINEAGE.includes(part) && <Notice tone="plain">{VIRTUAL}</Notice>}
       {excludable && <ExclusionBanner asset={asset} />}
       {differences && <ChangedSinceCompiled differences={differences} />}
@@ -104,7 +139,7 @@ function Detail({ asset }: { asset: AssetDetail }) {
       {parameters && <Parameters parameters={parameters} />}
       {asset.document_count > 0 && <Documents asset={asset} />}
       {excludable && <ExclusionOffer asset={asset} />}
-    </div>
+    </>
   );
 }
 

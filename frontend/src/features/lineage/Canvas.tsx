@@ -21,7 +21,8 @@ import { type Layout, type Scene, useLayout } from "./useLayout";
 import { ZOOM } from "./views";
 
 type Props = {
-  question: Question;
+  /** Without one, the picture is as it is given: it has no menus, and does not grow. */
+  question?: Question;
   scene: Scene;
   lit: Set<string> | null;
   /** The open jobs that cannot be closed. */
@@ -61,11 +62,11 @@ function Viewer({
   tools,
   children,
 }: Props & { layout: Layout }) {
-  const framing = framingOf(question);
-  const { selected } = framing;
+  const framing = question && framingOf(question);
   const [params, change] = useUrlState();
+  const selected = params.get("select");
   const camera = useCamera(layout, { selected, lit, at: params.get("at"), whole });
-  const busy = useIsFetching({ queryKey: ["lineage", question.asset.id, "picture"] }) > 0;
+  const busy = useIsFetching({ queryKey: ["lineage", question?.asset.id, "picture"] }) > 0;
   const svg = useRef<SVGSVGElement>(null);
   const [menu, setMenu] = useState<{ end: End; at: Point } | null>(null);
   const [lastActive, setActive] = useState("");
@@ -89,11 +90,11 @@ function Viewer({
     writer: choose,
     column: choose,
     untraced: choose,
-    bundle: framing.showMoreRows,
-    more: ({ box }) => framing.expand(box.expand ?? ""),
-    hidden: () => question.ask({ type: null, source: null }),
+    bundle: () => framing?.showMoreRows(),
+    more: ({ box }) => framing?.expand(box.expand ?? ""),
+    hidden: () => question?.ask({ type: null, source: null }),
     group: ({ box }) =>
-      question.ask({ level: null, by: null, to: box.start ? null : String(box.subject.id) }),
+      question?.ask({ level: null, by: null, to: box.start ? null : String(box.subject.id) }),
   };
 
   function targetOf(event: MouseEvent | KeyboardEvent) {
@@ -109,7 +110,7 @@ function Viewer({
     event.stopPropagation();
     camera.touch(at);
     if (end) setActive(id);
-    if (action === "open" || action === "close") framing.setOpen(Number(id), action === "open");
+    if (action === "open" || action === "close") framing?.setOpen(Number(id), action === "open");
     else if (action === "wire") select(id);
     else if (end && action === "menu") setMenu({ end, at });
     else if (end) byRole[end.spot.role](end);
@@ -117,7 +118,7 @@ function Viewer({
 
   function offerMenu(event: MouseEvent | KeyboardEvent, point?: Point) {
     const { end, at } = targetOf(event);
-    if (!end || !["holder", "writer", "column"].includes(end.spot.role)) return;
+    if (!question || !end || !["holder", "writer", "column"].includes(end.spot.role)) return;
     event.preventDefault();
     camera.touch(at);
     setActive(end.spot.id);
@@ -156,6 +157,7 @@ function Viewer({
   return (
     <>
       {toolbar &&
+        question &&
         createPortal(
           <>
             {tools}
@@ -186,7 +188,8 @@ function Viewer({
               ref={svg}
               className="drawing"
               role="group"
-              aria-label="Boxes and lines. Arrow keys move, Enter chooses, and M opens the menu."
+              aria-label={`Boxes and lines. Arrow keys move, ${question ? "Enter chooses, and M opens the menu" : "and Enter chooses"}.`}
+              data-fixed={!question}
               data-boxes={layout.boxes.length}
               data-wires={layout.wires.length}
               onClick={activate}
@@ -210,15 +213,17 @@ function Viewer({
         {busy && <Loader size={14} role="status" aria-label="Drawing" />}
         {camera.placed && <OutOfSight layout={layout} camera={camera} />}
       </div>
-      <NodeMenu
-        question={question}
-        menu={menu}
-        fixed={fixed}
-        onClose={() => {
-          setMenu(null);
-          focus(active);
-        }}
-      />
+      {question && (
+        <NodeMenu
+          question={question}
+          menu={menu}
+          fixed={fixed}
+          onClose={() => {
+            setMenu(null);
+            focus(active);
+          }}
+        />
+      )}
     </>
   );
 }

@@ -4,6 +4,7 @@ import { memo, useMemo } from "react";
 import { isStart } from "./graph/model";
 import { groupBy } from "./groups";
 import { overlap, type Rect, right, wirePath } from "./layout/geometry";
+import { changeMark, changeOf } from "./marks";
 import { FONTS } from "./measure";
 import { BoxShape, type Emphasis, FrameShape, isLit, WireShape } from "./shapes";
 import { type Layout, type PlacedWire, textWidth } from "./useLayout";
@@ -87,12 +88,13 @@ function Tangle({ wires, stroke }: { wires: PlacedWire[]; stroke: number }) {
   const paths = useMemo(() => {
     const batches = groupBy(
       wires.entries(),
-      ([index, { wire }]) => `${wire.kind} ${Math.floor(index / WIRES_IN_A_PATH)}`,
+      ([index, { wire }]) => `${wire.kind} ${changeOf(wire.edges)} ${Math.floor(index / WIRES_IN_A_PATH)}`,
     );
     return [...batches].map(([key, batch]) => (
       <path
         key={key}
         className="line"
+        data-change={changeOf(batch[0]?.[1].wire.edges ?? [])}
         d={batch.map(([, { points }]) => wirePath(points)).join("")}
         strokeDasharray={KIND[batch[0]?.[1].wire.kind ?? "direct"].dashes}
       />
@@ -112,6 +114,7 @@ const Sketch = memo(function Sketch({
 }) {
   const colours = groupBy(layout.boxes, ({ box }) => {
     if (lit && !lit.has(box.id)) return "line-strong";
+    if (box.change) return changeMark(box.change).tone;
     return isStart(box) ? "text" : box.role === "writer" || box.frame ? "process" : "accent";
   });
   return [...colours].map(([colour, boxes]) => (

@@ -2,13 +2,14 @@ import { IconAlertTriangle } from "@tabler/icons-react";
 import { memo } from "react";
 import { VIRTUAL } from "@/features/assets/links";
 import { type Graph, isVirtual } from "./graph/model";
-import { marksOf } from "./marks";
+import { changeMark, marksOf } from "./marks";
 import { KIND } from "./words";
 
 /** Explains only the signs that this picture uses. */
 export const Legend = memo(function Legend({ graph: { boxes, wires } }: { graph: Graph }) {
   const kinds = [...new Set(wires.map((wire) => wire.kind))];
-  const marks = new Map(wires.flatMap(marksOf).map((it) => [it.label, it]));
+  const changes = boxes.flatMap((box) => [box, ...box.rows]).flatMap(({ change }) => change ?? []);
+  const marks = new Map([...changes.map(changeMark), ...wires.flatMap(marksOf)].map((it) => [it.label, it]));
   return (
     <ul className="row wrap legend" aria-label="Legend">
       {kinds.map((kind) => (

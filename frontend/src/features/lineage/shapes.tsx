@@ -11,7 +11,7 @@ import { memo } from "react";
 import { look } from "@/features/assets/icons";
 import { type Box, isStart, isStub, isVirtual, type Wire } from "./graph/model";
 import { midway, type Point, wirePath } from "./layout/geometry";
-import { marksOf } from "./marks";
+import { changeMark, changeOf, type Mark, marksOf } from "./marks";
 import { type Cell, SIZE } from "./measure";
 import type { Layout, PlacedBox, PlacedWire } from "./useLayout";
 import { KIND } from "./words";
@@ -78,6 +78,7 @@ export const BoxShape = memo(function BoxShape({ placed, ...emphasis }: Emphasis
       data-box={box.id}
       data-virtual={isVirtual(box)}
       data-start={isStart(box)}
+      data-change={box.change}
       data-dim={dim}
     >
       {isStart(box) && (
@@ -138,6 +139,7 @@ function CellShape({
     !head && `Of ${box.title}.`,
     spot.role === "more" && `Beyond ${box.subject.name}.`,
     spot.gap && "Has a gap.",
+    spot.change && changeMark(spot.change).hint,
   ];
   const gapAt = head ? { x: width - (box.opens ? 58 : 38), y: 7 } : { x: width - 23, y: middle - 8 };
   return (
@@ -152,6 +154,7 @@ function CellShape({
       data-action="spot"
       data-id={spot.id}
       data-start={spot.start}
+      data-change={spot.change}
       data-dim={spot.role === "column" && lit !== null && !lit.has(spot.id)}
     >
       <rect className="ground" x={1} y={1} width={width - 2} height={height - 2} rx={6} />
@@ -164,6 +167,9 @@ function CellShape({
       <Lines className="name" lines={title} x={x} y={y} />
       <Lines className="subtitle" lines={subtitle} x={x} y={y + title.length * SIZE.line} />
       {spot.gap && <Glyph icon={IconAlertTriangle} tone="warn" {...gapAt} />}
+      {spot.change && (
+        <Sign {...changeMark(spot.change)} x={width - (spot.gap && !head ? 34 : 14)} y={head ? 15 : middle} />
+      )}
       {notes.map(({ top, lines, plain }) => (
         <g
           key={top}
@@ -238,6 +244,7 @@ export const WireShape = memo(function WireShape({
       data-action="wire"
       data-id={wire.id}
       data-kind={wire.kind}
+      data-change={changeOf(wire.edges)}
       data-lit={on}
       data-dim={lit !== null && !on}
     >
@@ -264,16 +271,17 @@ function Marks({ wire, points }: Pick<PlacedWire, "wire" | "points">) {
     middle: () => midway(points),
     end: () => ({ ...end, x: end.x - 16 }),
   };
-  return marksOf(wire).map(({ mark, tone, at }) => {
-    const width = Math.max(14, mark.length * 6.5 + 6);
-    const { x, y } = places[at]();
-    return (
-      <g key={mark} className={`mark tone-${tone}`}>
-        <rect x={x - width / 2} y={y - 7} width={width} height={14} rx={7} />
-        <text x={x} y={y + 3.5}>
-          {mark}
-        </text>
-      </g>
-    );
-  });
+  return marksOf(wire).map((it) => <Sign key={it.mark} {...it} {...places[it.at]()} />);
+}
+
+function Sign({ mark, tone, x, y }: Mark & Point) {
+  const width = Math.max(14, mark.length * 6.5 + 6);
+  return (
+    <g className={`mark tone-${tone}`}>
+      <rect x={x - width / 2} y={y - 7} width={width} height={14} rx={7} />
+      <text x={x} y={y + 3.5}>
+        {mark}
+      </text>
+    </g>
+  );
 }

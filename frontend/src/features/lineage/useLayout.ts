@@ -3,6 +3,7 @@ import { type Frame, type Graph, isStart, type Wire } from "./graph/model";
 import { remember } from "./groups";
 import { boundsOf, type Placed, type Point, padded, type Rect } from "./layout/geometry";
 import type { layOut, Plan } from "./layout/plan";
+import { changeOf } from "./marks";
 import { FONTS, type Measured, measure } from "./measure";
 
 export type PlacedBox = Rect & Measured;
@@ -71,7 +72,7 @@ export function useLayout(scene: Scene) {
 function planOf({ wires, boxes, upstream }: Graph, sized: Measured[], frames: Frame[]): Plan {
   const anchors = new Map(sized.flatMap(({ cells }) => cells.map(({ spot, anchor }) => [spot.id, anchor])));
   // A mark on a wire needs room.
-  const marked = wires.some((wire) => wire.certainty !== "exact" || wire.operational);
+  const marked = wires.some((wire) => wire.certainty !== "exact" || wire.operational || changeOf(wire.edges));
   return {
     upstream,
     gap: wires.some((wire) => wire.count || wire.hidden) ? 100 : marked ? 56 : 30,

@@ -1,5 +1,7 @@
-import type { Asset, Certainty, Edge } from "@/api/types";
+import type { Asset, Certainty, ChangeSort, Edge } from "@/api/types";
 
+/** In a picture of two moments, an edge may have changed between them. */
+export type DrawnEdge = Edge & { change?: ChangeSort };
 /** What happens at a row or a box: an expression, the role that it plays, or both. Or a term. */
 export type Note = { label: string; text: string; plain?: boolean };
 /** A header or a row: whatever a wire can end at. */
@@ -17,6 +19,7 @@ export type Spot = {
   edges: Edge[];
   gap: boolean;
   start: boolean;
+  change?: ChangeSort;
 };
 /** `rank` is the order in which rows are met on the way from the start. */
 export type Row = Spot & { rank: number };

@@ -39,6 +39,8 @@ class RevisionSerializer(Shape):
 
 
 class RevisionsView(PagedView):
+    has_past = False
+
     @extend_schema(responses=RevisionSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Newest first."""
@@ -64,6 +66,8 @@ def _diff(query: dict[str, Any], asset: int | None = None) -> Diff:
 
 
 class DiffView(CatalogView):
+    has_past = False
+
     @extend_schema(parameters=[DiffQuerySerializer], responses=shapes.DiffSerializer)
     def get(self, request: Request) -> Response:
         """What changed in lineage between two revisions or dates."""
@@ -101,6 +105,8 @@ class DiffPictureSerializer(Shape):
 
 
 class DiffPictureView(CatalogView):
+    has_past = False
+
     @extend_schema(parameters=[DiffPictureQuerySerializer], responses=DiffPictureSerializer)
     def get(self, request: Request) -> Response:
         """The edges of both moments in one picture."""

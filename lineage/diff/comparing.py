@@ -166,7 +166,7 @@ class Diff:
         for change, inputs, roles in self._rewirings:
             names = (", ".join(sorted(".".join(self.views[id].path[-2:]) for id in side)) for side in inputs)
             change.before, change.after = (
-                "\n".join(filter(None, (text, f"{role or 'from'}: {its}" if its else "")))
+                f"{text}\n{role or 'from'}: {its}".strip() if its and (text or role) else text or its
                 for text, role, its in zip((change.before, change.after), roles, names, strict=True)
             )
 

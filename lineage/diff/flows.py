@@ -129,7 +129,7 @@ class Design:
 
 
 class Rewiring(NamedTuple):
-    """A step whose text, if it has one, does not show what changed; it is worded once names are known."""
+    """A plain copy, or a step whose text does not show what changed. Its inputs are named in its place."""
 
     change: ExpressionChange
     inputs: tuple[set[int], set[int]]
@@ -173,6 +173,9 @@ class Comparison:
         change = ExpressionChange(Change.of(old, new), self._via, asset, old or "", new or "", feeds)
         if is_rewired:
             self.rewirings.append(Rewiring(change, inputs, roles))
+        elif "" in (old, new):
+            copied = inputs[0] if not old else set(), inputs[1] if not new else set()
+            self.rewirings.append(Rewiring(change, copied, roles))
         return change
 
     def _edges(self) -> Iterator[EdgeChange]:

@@ -1,4 +1,5 @@
 import json
+from datetime import datetime
 from io import StringIO
 
 import pytest
@@ -7,36 +8,17 @@ from django.db import connection
 
 from catalog.moments import now
 from headwater.sample.dsx_writer import ORACLE, Connection, Job
+from headwater.sample.run_writer import RecordedRun, job_log
 from lineage import links
 from lineage.diff import Diff
 from lineage.diff.history import EMPTY
 from lineage.models import Edge
 from lineage.vocabulary import Kind
-from tests.support.catalog import short
+from tests.support.diff import said
 from tests.support.jobs import load, mover
 from tests.support.toy import toy
 
 pytestmark = pytest.mark.usefixtures("toy_reader")
-SIGNS = {"added": "+", "removed": "-", "changed": "~"}
-
-
-def said(diff):
-    """Every change in a line."""
-    diff = diff if isinstance(diff, dict) else diff.as_json()
-    lines = set()
-    for section in diff["counts"]:
-        for it in diff[section]:
-            if section == "edges":
-                words = [short(it["source"]), ">", short(it["target"])]
-                words += [f"through {step['name']}" for step in it["through"]]
-            else:
-                words = [it["asset"]["name"]]
-            if section == "expressions":
-                words += [f"[{it['before']} | {it['after']}] feeds", *map(short, it["feeds"])]
-            elif it["change"] == "changed":
-                words += [f"{field['name']}[{field['before']} | {field['after']}]" for field in it["fields"]]
-            lines.add(" ".join([SIGNS[it["change"]], *words]))
-    return lines
 
 
 def between(catalog, before, after):
@@ -97,8 +79,8 @@ def test_swapped_inputs_change_an_edge_that_stays(catalog):
     catalog.ingest(toy(one=f"a.y > ~l.p; a.x > ~l.q; {rest}"))
     assert between(catalog, 1, 2) == {
         "~ one",
-        "~ p [from: a.x | from: a.y] feeds b.x",
-        "~ q [from: a.y | from: a.x] feeds b.x",
+        "~ p [a.x | a.y] feeds b.x",
+        "~ q [a.y | a.x] feeds b.x",
         *(f"~ a.{column} > b.x through p through q" for column in "xy"),
     }
 
@@ -130,6 +112,14 @@ def test_a_job_changes_only_with_what_it_does(catalog, edit, expected):
     load(catalog, priced(**edit))
     assert between(catalog, 1, 2) - {"~ Price"} == expected
     assert Diff(catalog.moment(1), catalog.moment(2)).is_empty == (not expected)
+
+
+def test_a_new_run_is_no_change(catalog):
+    load(catalog, mover(From="/in/default.csv", To="/out"))
+    run = RecordedRun("Move", datetime(2024, 3, 1), parameters={"From": "/in/20240301.csv", "To": "/out"})
+    catalog.ingest({"move.log": job_log([run])})
+    diff = Diff(catalog.moment(1), catalog.moment(2))
+    assert (said(diff), diff.is_empty, diff.run_edges) == (set(), True, 1)
 
 
 def test_a_subquerys_formula_and_a_type(catalog):

@@ -1,11 +1,17 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from django.core.management import call_command
+from django.core.management.base import CommandError
 
-from catalog.models import Concept
+from catalog.models import Concept, Document
 from headwater.management.commands import serve
+from ingest.files import files_at
 from ingest.models import Import, Status
+from ingest.options import chosen_options
+from ingest.queue import import_now
+
+AUTHOR = "Release Management"
 
 
 class Command(serve.Command):
@@ -14,16 +20,39 @@ class Command(serve.Command):
     help = "Serve a sample estate. It has a data folder of its own, so your catalog stays as it is."
 
     def prepare(self) -> None:
+        """Revisions 1 to 3 are the first release, and 4 is the second. A restart goes on where it stopped."""
         from headwater.sample import SQL_SOURCES, write_estate
+        from headwater.sample.bank import earlier
         from headwater.sample.glossary import write_glossary
 
-        with TemporaryDirectory() as folder:
-            write_estate(Path(folder))
-            for path, options in {Path(folder): {"source": ""}, **SQL_SOURCES}.items():
-                if not Import.objects.filter(source=options["source"], status=Status.DONE).exists():
-                    call_command("ingest", path, **options)
-        if not Concept.objects.exists():
-            write_glossary()
+        done = Import.objects.filter(author=AUTHOR, status=Status.DONE).count()
+        core, warehouse = SQL_SOURCES.items()
+        with TemporaryDirectory() as temporary:
+            first, second = Path(temporary, "first"), Path(temporary, "second")
+            if done < 1:
+                write_estate(first)
+                earlier.write(first)
+                _import(first, {})
+            if done < 2:
+                _import(*warehouse)
+            # Before the last import of the first release, so that it is there as of that revision.
+            if not Concept.objects.exists():
+                write_glossary()
+            if done < 3:
+                _import(*core)
+            if done < 4:
+                for area in earlier.AREAS:
+                    area.write(second)
+                jobs = Document.objects.filter(kind="job")
+                _import(second, {}, retiring=[it.id for it in jobs if it.name[-1] == earlier.RETIRED])
 
     def offers_link(self) -> bool:
         return True
+
+
+def _import(folder: Path, options: dict[str, str], **fields: Any) -> None:
+    request = Import(
+        author=AUTHOR, source=options.get("source", ""), options=chosen_options(options), **fields
+    )
+    if import_now(request, list(files_at([folder]))).status != Status.DONE:
+        raise CommandError(f"The sample estate could not be loaded. {request.error}")

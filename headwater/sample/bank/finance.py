@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from headwater.sample.bank.site import FISCAL_YEAR, PLANNING, TRUNCATE_FIRST, WAREHOUSE, cell, export, new_job
-from headwater.sample.dsx_writer import Job, keys, nested
+from headwater.sample.dsx_writer import Exportable, Job, keys, nested
 
+FILE = "finance/finance_mart.dsx"
 _AREA = "Finance Mart"
 _ACTUALS_PATH = "#psFolders.Work#/quarterly_actuals.ds"
 _GRAIN = ("BRANCH_CODE", "FISCAL_QUARTER")
@@ -178,6 +179,9 @@ def _export_board_pack() -> Job:
     return job
 
 
+def items() -> list[Exportable]:
+    return [_stage_budget(), _build_quarterly_actuals(), _load_fact_branch_profit(), _export_board_pack()]
+
+
 def write(folder: Path) -> list[Path]:
-    jobs = (_stage_budget(), _build_quarterly_actuals(), _load_fact_branch_profit(), _export_board_pack())
-    return [export(folder, "finance/finance_mart.dsx", jobs)]
+    return [export(folder, FILE, items())]

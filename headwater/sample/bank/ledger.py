@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from headwater.sample.bank.site import LEDGER, TRUNCATE_FIRST, WAREHOUSE, cell, export, new_job
-from headwater.sample.dsx_writer import Job, TableDefinition, keys, nested
+from headwater.sample.dsx_writer import Exportable, Job, TableDefinition, keys, nested
 
+FILE = "finance/general_ledger.dsx"
 _JOURNAL_LINES = TableDefinition(
     "PlugIn\\LEDGER\\GL.JOURNAL_LINES",
     [
@@ -66,5 +67,9 @@ def _stage_operating_costs() -> Job:
     return job
 
 
+def items() -> list[Exportable]:
+    return [_stage_operating_costs(), _JOURNAL_LINES]
+
+
 def write(folder: Path) -> list[Path]:
-    return [export(folder, "finance/general_ledger.dsx", (_stage_operating_costs(), _JOURNAL_LINES))]
+    return [export(folder, FILE, items())]

@@ -1,8 +1,11 @@
 import pytest
 
+from catalog.models import Note
 from headwater.management.commands import demo
 from ingest.models import Import
+from lineage.diff import Diff
 from tests.support.catalog import short
+from tests.support.diff import said
 
 
 @pytest.fixture
@@ -67,4 +70,20 @@ def test_the_scripts_agree_with_the_jobs_and_add_no_gaps(bank):
 def test_a_restart_of_the_demo_imports_nothing(bank):
     before = Import.objects.count()
     demo.Command().prepare()
-    assert Import.objects.count() == before == 3
+    assert Import.objects.count() == before == 4
+
+
+def test_what_the_second_release_changes(bank):
+    lines = said(Diff(bank.moment(3), bank.moment(4)))
+    variance, performance = (
+        f"FACT_BRANCH_PROFIT.{it}" for it in ("QUARTERLY_PROFIT_VARIANCE", "PERFORMANCE")
+    )
+    budget = "matched.BUDGET_PROFIT_USD"
+    assert {it for it in lines if it.startswith("~")} == {
+        *("~ Load_Fact_Branch_Profit", "~ Stage_Operating_Costs", "~ OPERATING_COSTS"),
+        "~ COST_USD data_type[Decimal(12,2) | Decimal(18,2)]",
+        f"~ svBudget [{budget} | NullToZero({budget})] feeds {performance} {variance}",
+        *(f"~ PROFIT_BUDGET.BUDGET_PROFIT_USD > {it} through svBudget" for it in (variance, performance)),
+    }
+    assert lines >= {"+ Export_Board_Pack", "- Export_Profit_Summary", "+ COST_CATEGORY", "- GL_ACCOUNT"}
+    assert Note.objects.at(bank.moment(3)).count() == Note.objects.count() > 0

@@ -45,7 +45,8 @@ def lineage_picture(diff: Diff, asset: int, direction: Direction, indirect: bool
     ]
     if not pictures:
         return None
-    edges, assets, starts = {}, {}, set()
+    assets: dict[int, Json] = {}
+    edges, starts = {}, set()
     for picture in pictures:
         assets |= {it["id"]: it for it in picture["assets"]}
         starts.update(picture["starts"])

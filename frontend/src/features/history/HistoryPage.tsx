@@ -46,7 +46,7 @@ export default function HistoryPage() {
       </PageHead>
       <PagedList query={query} empty={<Empty icon={IconHistory} title="Nothing has been imported yet" />}>
         {(revisions) => (
-          <Table lead="Pick" head={["Revision", "Published", "By", "Files", "Documents", "Catalog"]}>
+          <Table head={["Pick", "Revision", "Published", "By", "Files", "Documents", "Catalog"]}>
             {revisions.map((it) => (
               <tr key={it.id} className="centred">
                 <td>

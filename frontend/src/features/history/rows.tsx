@@ -32,6 +32,7 @@ function Name({ asset, change }: { asset: Named; change?: ChangeSort }) {
       <AssetIcon asset={asset} />
       <span>
         {holder && <span className="muted">{holder}.</span>}
+        <wbr />
         {shortName(asset)}
       </span>
     </>

@@ -16,7 +16,7 @@ export function changeOf(edges: DrawnEdge[]): ChangeSort | undefined {
 export const changeMark = (change: ChangeSort): Mark => ({
   ...SIGNS[change],
   hint: `${SIGNS[change].label} between the two moments.`,
-  at: "start",
+  at: "middle",
 });
 
 /** The signs on a wire, by which nothing is told by colour alone. */

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from django.db.models import Max
-from django.utils import timezone
 
 from catalog.asset_types import ASSET_TYPES, Part
-from catalog.models import FIRST_CONCEPT, Asset, Claim, Concept, Entry, Note
-from catalog.versioning import Moment
+from catalog.models import FIRST_CONCEPT, Asset, Claim, Concept, Entry, Note, Revision
+from catalog.versioning import NEVER, Moment
 
 # Id, type, name, whether it is virtual, attributes, parent and holder.
 Row = tuple[Any, ...]
+COLUMNS = ("asset_id", "type", "name", "virtual", "attributes", "asset__parent_id", "holder_id")
 CONCEPT_HEADING = ("name", "parent", "description", "status", "kind")
 
 
@@ -69,11 +69,17 @@ class AssetView:
 
 def load_assets(ids: Iterable[int | None], moment: Moment) -> dict[int, AssetView]:
     """The assets that exist at the revision, and their ancestors: one query for each level of the tree."""
+    return _with_ancestors(ids, lambda wanted: [*_imported(wanted, moment), *_concepts(wanted, moment)])
+
+
+def _with_ancestors(
+    ids: Iterable[int | None], load: Callable[[set[int]], Iterable[Row]]
+) -> dict[int, AssetView]:
     views: dict[int, AssetView] = {}
     above: dict[int, tuple[int, int]] = {}
     wanted = {asset for asset in ids if asset}
     while wanted:
-        rows = [*_imported(wanted, moment), *_concepts(wanted, moment)]
+        rows = load(wanted)
         wanted = set()
         for asset, type, name, virtual, attributes, parent, holder in rows:
             views[asset] = AssetView(asset, type, name, virtual, attributes)
@@ -87,8 +93,7 @@ def load_assets(ids: Iterable[int | None], moment: Moment) -> dict[int, AssetVie
 
 def _imported(ids: set[int], moment: Moment) -> Iterable[Row]:
     wanted = [id for id in ids if id < FIRST_CONCEPT]
-    columns = ("asset_id", "type", "name", "virtual", "attributes", "asset__parent_id", "holder_id")
-    return Entry.objects.at(moment).filter(asset_id__among=wanted).values_list(*columns) if wanted else ()
+    return Entry.objects.at(moment).filter(asset_id__among=wanted).values_list(*COLUMNS) if wanted else ()
 
 
 def _concepts(ids: set[int], moment: Moment) -> Iterator[Row]:
@@ -111,17 +116,31 @@ def load_in_order(ids: Iterable[int], moment: Moment) -> list[AssetView]:
     return [views[asset] for asset in ordered if asset in views]
 
 
-def last_known(ids: Iterable[int]) -> dict[int, AssetView]:
-    """Assets that imports took away, each as it last stood."""
-    ends = Entry.objects.filter(asset_id__among=ids).values_list("asset_id").annotate(Max("removed"))
-    by_revision = defaultdict(list)
-    for asset, removed in ends:
-        by_revision[removed - 1].append(asset)
-    return {
-        asset.id: asset
-        for revision, its in by_revision.items()
-        for asset in load_in_order(its, Moment(revision, timezone.now()))
-    }
+def last_known(ids: Iterable[int], revision: int = NEVER) -> dict[int, AssetView]:
+    """Assets that imports took away, each as it last stood. Those of a removed source have no names."""
+    asked = {id for id in ids if id < FIRST_CONCEPT}
+    known = Entry.objects.filter(added__lte=min(revision, Revision.current().id)).order_by("added")
+
+    def last_rows(wanted: set[int]) -> Iterable[Row]:
+        return {row[0]: row for row in known.filter(asset_id__among=wanted).values_list(*COLUMNS)}.values()
+
+    views = _with_ancestors(asked, last_rows)
+    for id, part in Asset.objects.filter(id__among=asked - views.keys()).values_list("id", "part"):
+        type = next(name for name, it in ASSET_TYPES.items() if it.part == part)
+        views[id] = AssetView(id, type, "(removed)", True, "{}")
+    return {id: views[id] for id in asked if id in views}
+
+
+def retired_in(asset: int, moment: Moment) -> int | None:
+    """The revision that took it away, if it was once in the catalog and is not at this moment."""
+    known = Entry.objects.filter(asset_id=asset, added__lte=moment.revision)
+    end = known.aggregate(end=Max("removed"))["end"]
+    return end if end and end <= moment.revision else None
+
+
+def retirement_notice(asset: AssetView, revision: int) -> str:
+    past = f" Ask as of revision {revision - 1} to see it as it was." * (revision > Revision.oldest())
+    return f"{asset.dotted} was retired in revision {revision}.{past}"
 
 
 def children_of(holders: Iterable[int], moment: Moment) -> list[AssetView]:

@@ -74,6 +74,15 @@ def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Seq
                 cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", batch)
 
 
+def free_space() -> None:
+    """After a large delete. SQLite's log, too, would keep the old pages."""
+    if not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+            if connection.vendor == "sqlite":
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def refresh_statistics(tables: Iterable[type[models.Model]]) -> None:
     """After a large write, PostgreSQL would plan for small tables until autovacuum came round."""
     if connection.vendor == "postgresql":

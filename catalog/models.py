@@ -25,6 +25,13 @@ class Revision(models.Model):
     # The version of each reader that analysed its documents.
     readers = models.JSONField(default=dict)
     asset_counts = models.JSONField(default=dict)
+    # How often a source was removed from it. Nothing else changes a published revision, so caches note this.
+    erasures = models.IntegerField(default=0)
+
+    @classmethod
+    def oldest(cls) -> int:
+        """Above 1 once history has been pruned."""
+        return cls.objects.order_by("id").values_list("id", flat=True).first() or 1
 
     @classmethod
     def current(cls) -> Revision:

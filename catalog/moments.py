@@ -32,6 +32,12 @@ def as_of(when: str | None) -> Moment:
             return Moment(revision.id, instant)
         if _is_before_any_import(instant):
             return Moment(0, instant)
+    first = published.first()
+    if first and first.id > 1 and not (when.isdecimal() and int(when) > first.id):
+        raise NoSuchMoment(
+            f"The history as of {when} was pruned. "
+            f"It now starts with revision {first.id}, of {first.published:%Y-%m-%d %H:%M} UTC."
+        )
     raise NoSuchMoment(f"The catalog has no revision as of {when}.")
 
 
@@ -44,7 +50,7 @@ def settled(moment: Moment) -> Moment:
 
 def state_at(moment: Moment) -> tuple[object, ...]:
     """The same for two moments with no import or edit between them."""
-    published = Revision.objects.filter(id=moment.revision).values_list("published", flat=True).first()
+    published = Revision.objects.filter(id=moment.revision).values_list("published", "erasures").first()
     return moment.revision, published, Edit.objects.filter(time__lte=moment.time).count()
 
 
@@ -54,10 +60,15 @@ def _is_before_any_import(instant: datetime) -> bool:
     return first in (None, 1) and Edit.objects.filter(time__lte=instant).exists()
 
 
-def _instant(text: str) -> datetime:
+def start_of(when: str) -> datetime:
+    """This time, or the start of this day."""
+    return _instant(when, time.min)
+
+
+def _instant(text: str, hour: time = time.max) -> datetime:
     try:
         day = dateparse.parse_date(text)
-        instant = datetime.combine(day, time.max) if day else datetime.fromisoformat(text)
+        instant = datetime.combine(day, hour) if day else datetime.fromisoformat(text)
     except ValueError:
         raise NoSuchMoment(f"{text} is neither a revision's id nor a date such as 2025-03-31.") from None
     return instant if instant.tzinfo else timezone.make_aware(instant)

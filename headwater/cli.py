@@ -72,7 +72,7 @@ def _run(app: str, name: str, arguments: list[str]) -> None:
 
 def _overview(commands: dict[str, str]) -> str:
     lines = [
-        f"  {name:<10}{load_command_class(app, name).help.partition('. ')[0].rstrip('.')}"
+        f"  {name:<15}{load_command_class(app, name).help.partition('. ')[0].rstrip('.')}"
         for name, app in sorted(commands.items())
     ]
     return "\n".join(

@@ -127,6 +127,8 @@ SPECTACULAR_SETTINGS = {
                 ("ValueSort", "VALUE_SORTS"),
             )
         },
+        "ImportActionEnum": "ingest.models.Action.values",
+        "ImportVerdictEnum": "ingest.reports.VERDICTS",
         "ImportStatusEnum": "ingest.models.Status.values",
     },
     "SCHEMA_PATH_PREFIX": "/api/v1",

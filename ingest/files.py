@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import tempfile
 import zipfile
@@ -49,10 +50,19 @@ class Found:
 
 def files_at(paths: Iterable[Path]) -> Iterator[InputFile]:
     for path in paths:
-        below = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
+        below = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if _counts(file)}
         for name, file in sorted(below.items()) if path.is_dir() else [(path.name, path)]:
             if not (path.is_dir() and is_clutter(name)):
-                yield InputFile(name, file.stat().st_size, partial(_open, file))
+                yield InputFile(
+                    name, os.path.getsize(file) if os.path.isfile(file) else 0, partial(_open, file)
+                )
+
+
+def _counts(path: Path) -> bool:
+    """A locked folder or a broken link is refused, so that a full import does not take it for empty."""
+    if os.path.isdir(path):
+        return not os.access(path, os.R_OK | os.X_OK)
+    return os.path.isfile(path) or not os.path.exists(path)
 
 
 def _open(path: Path) -> IO[bytes]:

@@ -34,17 +34,42 @@ class Status(models.TextChoices):
     FAILED = "failed"
 
 
+class Action(models.TextChoices):
+    IMPORT = "import"
+    ROLLBACK = "rollback"
+    REMOVE_SOURCE = "remove_source"
+    PRUNE = "prune"
+
+
 class Import(models.Model):
     """One request to change the catalog. This row, not a Celery message, is the truth about it."""
 
     status = models.TextField(choices=Status, default=Status.QUEUED)
+    action = models.TextField(choices=Action, default=Action.IMPORT)
     author = models.TextField(blank=True)
     source = models.TextField(blank=True)
     options = models.JSONField(default=dict)
     full = models.BooleanField(default=False)
     # Documents to retire, by id.
     retiring = models.JSONField(default=list)
+    undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    # What a pruning keeps: the revision that stood at this time, and all later ones.
+    before = models.DateTimeField(null=True)
     dry_run = models.BooleanField(default=False)
+    fail_on_break = models.BooleanField(default=False)
+    # How many columns would break, if it looked.
+    break_count = models.IntegerField(null=True)
+    # What it must ask before it publishes; a yes to any question; and a question that has had its yes.
+    question = models.TextField(blank=True)
+    confirmed = models.BooleanField(default=False)
+    agreed = models.TextField(blank=True)
+    # It published nothing, and its items still have their contents; see ingest/holding.py.
+    is_held = models.BooleanField(default=False)
+    follows = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    # For each source whose options it changed: the old ones and the new.
+    remembered = models.JSONField(default=dict)
+    # The counts of the lines and file names that its report no longer lists.
+    folded = models.JSONField(null=True)
     # A command reads its files where they are, so nobody else can take its import over.
     by_command = models.BooleanField(default=False)
     attempts = models.IntegerField(default=0)
@@ -65,6 +90,21 @@ class Import(models.Model):
     @property
     def glossary_edit(self) -> Edit | None:
         return self.draft.edit if self.draft else self.edit
+
+    @property
+    def needs_answer(self) -> bool:
+        return bool(self.question) and not self.confirmed and self.question != self.agreed
+
+    @property
+    def is_stopped_by_breaks(self) -> bool:
+        return self.fail_on_break and bool(self.break_count)
+
+
+class Preview(models.Model):
+    """What an import would change. It is stored, since its revision is undone."""
+
+    parent = models.OneToOneField(Import, models.CASCADE, primary_key=True, related_name="+")
+    json = models.TextField()
 
 
 class Upload(models.Model):

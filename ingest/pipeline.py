@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from catalog import bulk
 from catalog.carrying import carry_notes
 from catalog.glossary.editing import Editor
-from catalog.models import Content, DocumentVersion, Revision, Source
+from catalog.models import DocumentVersion, Revision, Source
 from catalog.versioning import NEVER, Moment
-from ingest import revisions
+from ingest import erasing, revisions, rollback, storage
 from ingest.analysing import to_json
 from ingest.building import Build
+from ingest.documents import Refused
 from ingest.files import InputFile
 from ingest.glossary import importing
 from ingest.glossary.awaiting import link_awaited
-from ingest.models import Import, Item, Outcome, Status
+from ingest.holding import take_over
+from ingest.models import Action, Import, Item, Outcome, Status
+from ingest.previews import store_preview
 from ingest.progress import Progress, Watcher
 from ingest.refusals import note_refusals
 from ingest.sources import READERS
@@ -35,6 +37,11 @@ from lineage.models import Gap
 
 log = logging.getLogger(__name__)
 MOST_GAPS_IN_AN_ITEM = 20
+CHANGING = (Outcome.ADDED, Outcome.CHANGED, Outcome.RETIRED)
+ERASERS: dict[str, Callable[[Import], None]] = {
+    Action.REMOVE_SOURCE: erasing.erase_source,
+    Action.PRUNE: erasing.prune,
+}
 
 
 def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | None = None) -> None:
@@ -46,11 +53,22 @@ def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | N
         revisions.undo_unpublished()
         if files:
             _split(request, files, progress)
+        elif request.follows_id:
+            take_over(request)
         discard_uploads(request)
-        _apply(request, progress)
+        if request.action != Action.PRUNE and not request.revision:
+            _apply(request, progress)
+        if erase := ERASERS.get(request.action):
+            progress.report("Erasing")
+            erase(request)
+            bulk.free_space()
+            _finish(request)
+        storage.fold_old_reports()
     except KeyboardInterrupt:
         fail(request, "It was interrupted.")
         raise
+    except Refused as refusal:
+        fail(request, refusal.message)
     except Exception as error:
         log.exception("Import %s failed", request.id)
         fail(request, f"{type(error).__name__}: {error}")
@@ -58,16 +76,17 @@ def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | N
 
 def fail(request: Import, reason: str) -> None:
     discard_uploads(request)
-    request.glossaries.all().delete()
     revisions.undo_unpublished()
     request.refresh_from_db()
     if request.status == Status.DONE:
         return
+    request.glossaries.all().delete()
     request.items.exclude(outcome=Outcome.REFUSED).delete()
     request.status, request.finished = Status.FAILED, timezone.now()
-    request.error = f"{reason} The catalog is as it was."
+    after = "Run it again to finish it." if request.action in ERASERS else "The catalog is as it was."
+    request.error = f"{reason} {after}"
     request.save()
-    _drop_unused_contents()
+    storage.drop_unused_contents()
 
 
 def _split(request: Import, files: Sequence[InputFile], progress: Progress) -> None:
@@ -86,72 +105,120 @@ def _split(request: Import, files: Sequence[InputFile], progress: Progress) -> N
 
 def _apply(request: Import, progress: Progress) -> None:
     current = Revision.current()
-    choice = choose_versions(request, current.id)
+    rows = [
+        row for it in request.glossaries.iterator(1) for row in importing.rows_of(bytes(it.content), it.name)
+    ]
+    if request.action == Action.ROLLBACK:
+        choice = rollback.choose_former_versions(request, current.id)
+    else:
+        choice = choose_versions(request, current.id, all(row.type or not row.refusal for row in rows))
+    request.question = choice.question
+    must_ask = request.needs_answer and not request.dry_run
+    is_trial = request.dry_run or request.fail_on_break
     outdated = DocumentVersion.objects.at(current.id).filter(
         document__reader__in=revisions.outdated_readers()
     )
     changed = choice.documents | set(outdated.values_list("document_id", flat=True))
-    revision = None
-    if changed or revisions.outdated_readers():
+    revision = writer = None
+    if (changed or revisions.outdated_readers()) and not must_ask:
         revision = revisions.begin()
-        _build(revision, choice, changed, progress)
-    progress.report("Publishing")
+        writer = RevisionWriter(revision.id, revision.asset_counts, is_trial)
+        _build(request, writer, choice, changed, progress)
+        revision.asset_counts, request.question = dict(+writer.asset_counts), choice.question
+        if not revisions.outdated_readers() and not any(it.outcome in CHANGING for it in choice.items):
+            revisions.undo_unpublished()
+            revision = None
+    secrets = writer.secrets if writer else set()
+    if is_trial and not must_ask:
+        progress.report("Comparing")
+        store_preview(request, current.id, (revision or current).id, secrets)
+    publishes = not (must_ask or request.dry_run or request.is_stopped_by_breaks)
+    # Documents with a password that only this trial knows of are not kept.
+    request.is_held = not publishes and not secrets and (must_ask or not request.by_command)
+    if publishes and writer:
+        writer.mask_after_trial()
+    progress.report("Publishing" if publishes else "Comparing")
     _note_gaps(choice.items, (revision or current).id)
-    rows = [
-        row for it in request.glossaries.iterator(1) for row in importing.rows_of(bytes(it.content), it.name)
-    ]
 
     with bulk.one_editor():
         request.items.exclude(outcome=Outcome.REFUSED).delete()
-        for item in choice.items:
+        for item in choice.items if not request.is_held else ():
             item.content_id = None
         Item.objects.bulk_create(choice.items)
-        if revision and not request.dry_run:
-            carry_notes(revision.id)
-            link_awaited(revision.id)
-        if rows:
-            _import_glossary(request, rows, (revision or current).id)
-            revision = revision or (revisions.begin() if request.edit else None)
-        if revision and not request.dry_run:
-            revisions.publish(revision)
-            request.revision = revision.id
-        if not request.dry_run:
-            note_refusals(request, (revision and revision.published) or timezone.now())
-        if request.options and not request.dry_run:
-            _remember_options(request)
-        request.status, request.phase, request.progress = Status.DONE, "", 1
-        request.finished = timezone.now()
-        request.save()
+        if publishes:
+            _publish(request, revision, writer, rows)
+        elif rows:
+            _import_glossary(request, rows, (revision or current).id, publishes=False)
+        if not request.is_held:
+            request.glossaries.all().delete()
+        if request.action in ERASERS:
+            request.save()
+        else:
+            _finish(request)
     revisions.undo_unpublished()
-    if request.dry_run or any(item.outcome == Outcome.SUPERSEDED for item in choice.items):
-        _drop_unused_contents()
+    if not publishes or any(it.outcome in (Outcome.SUPERSEDED, Outcome.REFUSED) for it in choice.items):
+        storage.drop_unused_contents()
 
 
-def _import_glossary(request: Import, rows: list[Row], revision: int) -> None:
+def _publish(
+    request: Import, revision: Revision | None, writer: RevisionWriter | None, rows: list[Row]
+) -> None:
+    if request.action == Action.ROLLBACK:
+        rollback.undo_the_rest(request)
+    if revision and writer:
+        writer.save_subjects()
+        carry_notes(revision.id)
+        link_awaited(revision.id)
+    if rows:
+        _import_glossary(request, rows, (revision or Revision.current()).id, publishes=True)
+    if revision := revision or (revisions.begin() if request.edit else None):
+        revisions.publish(revision)
+        request.revision = revision.id
+    if request.action == Action.IMPORT:
+        note_refusals(request, (revision and revision.published) or timezone.now())
+    if request.options:
+        _remember_options(request)
+
+
+def _finish(request: Import) -> None:
+    request.status, request.phase, request.progress = Status.DONE, "", 1
+    request.finished = timezone.now()
+    request.save()
+
+
+def _import_glossary(request: Import, rows: list[Row], revision: int, publishes: bool) -> None:
     editor, moment = Editor(request.author, is_admin=True, publishes=True), Moment(revision, timezone.now())
     first, *others = sorted(request.glossaries.values_list("name", flat=True))
-    if request.dry_run:
-        batch = importing.preview(rows, editor, moment)
-    else:
+    if publishes:
         more = f" and {len(others)} more" * bool(others)
         batch = importing.submit(rows, editor, moment, f"Imported {first}{more}")
+    else:
+        batch = importing.preview(rows, editor, moment)
     batch.report(request)
     request.edit = batch.submitted.edit
-    request.glossaries.all().delete()
 
 
-def _build(revision: Revision, choice: Choice, changed: set[int], progress: Progress) -> None:
+def _build(
+    request: Import, writer: RevisionWriter, choice: Choice, changed: set[int], progress: Progress
+) -> None:
     progress.report("Tracing lineage")
-    remove(DocumentVersion, (version.id for version in choice.replaced), revision.id)
+    remove(DocumentVersion, (version.id for version in choice.replaced), writer.revision)
     bulk.insert(
         DocumentVersion,
         ("document_id", "content_id", "file", "first_line", "modified", "added", "delivery"),
         (
-            (it.document_id, it.content_id, it.file, it.line, it.modified, revision.id, to_json(it.delivery))
+            (
+                it.document_id,
+                it.content_id,
+                it.file,
+                it.line,
+                it.modified,
+                writer.revision,
+                to_json(it.delivery),
+            )
             for it in choice.winners
         ),
     )
-    writer = RevisionWriter(revision.id, revision.asset_counts)
     build = Build(writer, partial(progress.report, "Tracing lineage"))
     build.run(changed)
 
@@ -160,21 +227,23 @@ def _build(revision: Revision, choice: Choice, changed: set[int], progress: Prog
     for item in failed:
         item.outcome, item.message = Outcome.REFUSED, build.failures[item.document_id or 0]
     if failed:
-        documents = {item.document_id for item in failed if item.document_id}
+        # As with any refusal, a full import then retires nothing.
+        spared = [item for item in choice.items if item.outcome == Outcome.RETIRED and request.full]
+        if spared:
+            choice.items, choice.question = [it for it in choice.items if it.outcome != Outcome.RETIRED], ""
+        documents = {item.document_id for item in (*failed, *spared) if item.document_id}
         versions = DocumentVersion.objects.filter(document_id__among=documents)
         with transaction.atomic():
-            versions.filter(added=revision.id).delete()
-            versions.filter(removed=revision.id).update(removed=NEVER)
+            versions.filter(added=writer.revision).delete()
+            versions.filter(removed=writer.revision).update(removed=NEVER)
         build.run(documents)
-    revision.asset_counts = dict(+writer.asset_counts)
 
 
 def _remember_options(request: Import) -> None:
     taking_options = [name for name, reader in READERS.items() if reader.options]
     items = request.items.filter(document__reader__in=taking_options)
     for source in Source.objects.filter(id__in=items.values("document__source")):
-        source.options |= request.options
-        source.save()
+        rollback.remember(request, source, source.options | request.options)
 
 
 def _note_gaps(items: list[Item], revision: int) -> None:
@@ -187,8 +256,3 @@ def _note_gaps(items: list[Item], revision: int) -> None:
         its = messages.pop(item.document_id or 0, [])
         more = len(its) - MOST_GAPS_IN_AN_ITEM
         item.gaps = its[:MOST_GAPS_IN_AN_ITEM] + [f"… and {more} more."] * (more > 0)
-
-
-def _drop_unused_contents() -> None:
-    users = (model.objects.filter(content=OuterRef("pk")) for model in (DocumentVersion, Item))
-    Content.objects.filter(*(~Exists(user) for user in users)).only("pk").delete()

@@ -8,7 +8,13 @@ from ingest.models import Import
 Watcher = Callable[[str, float], None]
 SECONDS_BETWEEN_SAVES = 0.25
 # Each phase's share of the bar.
-PHASES = {"Reading files": (0.0, 0.25), "Tracing lineage": (0.25, 0.95), "Publishing": (0.95, 1.0)}
+PHASES = {
+    "Reading files": (0.0, 0.25),
+    "Tracing lineage": (0.25, 0.9),
+    "Comparing": (0.9, 0.95),
+    "Publishing": (0.95, 1.0),
+    "Erasing": (0.5, 1.0),
+}
 
 
 class Progress:

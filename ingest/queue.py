@@ -8,9 +8,10 @@ from ingest.analysing import storable
 from ingest.files import InputFile
 from ingest.lock import writer_lock
 from ingest.models import Import, Status
-from ingest.pipeline import fail, run_import
+from ingest.pipeline import ERASERS, fail, run_import
 from ingest.progress import Watcher
 from ingest.revisions import outdated_readers
+from ingest.storage import expired, release
 from ingest.uploads import waiting_files
 
 MOST_ATTEMPTS = 3
@@ -21,7 +22,7 @@ def unfinished() -> QuerySet[Import]:
 
 
 def has_work() -> bool:
-    return unfinished().exists() or bool(outdated_readers())
+    return unfinished().exists() or expired().exists() or bool(outdated_readers())
 
 
 def work_off_queue() -> None:
@@ -35,7 +36,8 @@ def import_now(request: Import, files: Sequence[InputFile], watcher: Watcher | N
     """Imports in this process, after the uploads that came first."""
     with writer_lock():
         _work_off()
-        request.by_command, request.file_names = True, [storable(file.name) for file in files]
+        request.by_command = True
+        request.file_names = [storable(file.name) for file in files] or request.file_names
         run_import(request, files, watcher)
     return request
 
@@ -43,12 +45,14 @@ def import_now(request: Import, files: Sequence[InputFile], watcher: Watcher | N
 def _work_off() -> None:
     # We hold the lock, so whoever left an import running is dead.
     while request := unfinished().first():
-        if request.by_command:
+        # Only an import of files needs its command; half of an erasure must not be left standing.
+        if request.by_command and request.action not in ERASERS:
             fail(request, "The command was stopped.")
         elif request.attempts >= MOST_ATTEMPTS:
             fail(request, f"The worker stopped {MOST_ATTEMPTS} times during this import; it may lack memory.")
         else:
             run_import(request, waiting_files(request))
+    release(expired())
 
 
 def _upgrade_failed_last() -> bool:

@@ -11,9 +11,10 @@ from catalog.models import Claim, Content, Document, Entry
 from catalog.search.index import forget
 from catalog.versioning import NEVER
 from ingest.analysis import LateSecret
-from ingest.models import Fact
+from ingest.models import Fact, Import, Preview
 from ingest.secrets import MASK
 from ingest.sources import READERS
+from ingest.storage import release
 from lineage.models import Edge, Gap
 
 QUOTING = ((Claim, "attributes"), (Entry, "attributes"), (Fact, "value"))
@@ -30,6 +31,9 @@ def remask(document_id: int, secrets: list[LateSecret]) -> None:
         for model, field in QUOTING:
             rows = model.objects.filter(**{f"{field}__contains": secret.json})
             rows.update(**{field: Replace(F(field), Value(secret.json), Value(secret.masked_json))})
+        for value in filter(None, secret.values):
+            Preview.objects.filter(json__contains=json.dumps(value)[1:-1]).delete()
+    release(Import.objects.filter(items__document_id=document_id))
     reader = READERS[Document.objects.get(id=document_id).reader]
     for content in Content.objects.filter(documentversion__document_id=document_id).distinct():
         masked = reader.mask_again(content.text, [secret.name for secret in secrets])
@@ -53,7 +57,7 @@ def remask_past_uses(values: Iterable[str]) -> None:
         for model in (Claim, Entry):
             for id, stored in list(model.objects.filter(quoting).values_list("id", "attributes")):
                 attributes = json.loads(stored)
-                attributes |= {it: _without(value, attributes[it]) for it in FILLED_IN if it in attributes}
+                attributes |= {it: without(value, attributes[it]) for it in FILLED_IN if it in attributes}
                 model.objects.filter(id=id).update(attributes=json.dumps(attributes, sort_keys=True))
         for table, field in TEXTS:
             past = table.objects.filter(document_id__among=documents, removed__lt=NEVER)
@@ -61,9 +65,9 @@ def remask_past_uses(values: Iterable[str]) -> None:
                 past.update(**{field: Replace(F(field), Value(spelling), Value(MASK))})
 
 
-def _without(secret: str, value: Any) -> Any:
+def without(secret: str, value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _without(secret, its) for name, its in value.items()}
+        return {name: without(secret, its) for name, its in value.items()}
     if isinstance(value, list):
-        return [_without(secret, it) for it in value]
+        return [without(secret, it) for it in value]
     return value.replace(secret, MASK) if isinstance(value, str) else value

@@ -7,13 +7,19 @@ from typing import Any
 from django.db.models import Count, Q
 
 from catalog.assets import load_assets
+from catalog.models import Revision
 from catalog.versioning import Moment
-from ingest.models import Import, Item, Outcome
+from ingest.models import Import, Item, Outcome, Preview, Status
+from ingest.rollback import why_not_undone
 
 NOT_UNDERSTOOD = "not_understood"
 HAS_GAPS = ~Q(gaps=[])
 MOST_FILE_NAMES = 5
-PLAIN_FIELDS = "id status phase progress error author source dry_run created finished revision"
+PLAIN_FIELDS = (
+    "id status phase progress error author source dry_run created finished revision "
+    "action full fail_on_break break_count"
+)
+VERDICTS = ("passed", "incomplete", "breaks", "unconfirmed", "failed")
 
 
 def describe_imports(requests: Sequence[Import]) -> list[dict[str, Any]]:
@@ -23,15 +29,42 @@ def describe_imports(requests: Sequence[Import]) -> list[dict[str, Any]]:
         all=Count("id"), gappy=Count("id", filter=HAS_GAPS)
     ):
         counts[request].update({outcome: count, NOT_UNDERSTOOD: with_gaps})
+    for it in requests:
+        counts[it.id].update(it.folded or {})
+    oldest = Revision.oldest()
+    previewed = set(Preview.objects.filter(parent__in=requests).values_list("parent_id", flat=True))
+    sequels = dict(Import.objects.filter(follows__in=requests).order_by("id").values_list("follows", "id"))
+    undoing = Import.objects.filter(undoes__in=requests, revision__isnull=False).order_by("id")
+    rollbacks = dict(undoing.values_list("undoes", "id"))
     return [
         {
             **{name: getattr(request, name) for name in PLAIN_FIELDS.split()},
-            "file_count": len(request.file_names),
+            "verdict": _verdict(request, counts[request.id][Outcome.REFUSED]),
+            "question": request.question if request.needs_answer else "",
+            "has_preview": request.id in previewed,
+            "can_proceed": request.is_held and request.id not in sequels,
+            "can_roll_back": not why_not_undone(request, oldest),
+            "undoes": request.undoes_id,
+            "follows": request.follows_id,
+            "followed_by": sequels.get(request.id),
+            "rolled_back_by": rollbacks.get(request.id),
+            "is_folded": request.folded is not None,
+            "file_count": counts[request.id]["files"] or len(request.file_names),
             "file_names": request.file_names[:MOST_FILE_NAMES],
             "counts": {name: counts[request.id][name] for name in (*Outcome.values, NOT_UNDERSTOOD)},
         }
         for request in requests
     ]
+
+
+def _verdict(request: Import, refused: int) -> str | None:
+    if request.status != Status.DONE:
+        return "failed" if request.status == Status.FAILED else None
+    if request.break_count:
+        return "breaks"
+    if request.needs_answer and not request.dry_run:
+        return "unconfirmed"
+    return "incomplete" if refused else "passed"
 
 
 def describe_items(items: Sequence[Item], moment: Moment) -> list[dict[str, Any]]:

@@ -107,6 +107,11 @@ class Splitter:
         ]
         Document.objects.bulk_create(documents, ignore_conflicts=True)
         keys = [document.key for document in documents]
+        # A document that was never published takes its spelling from this import, not from a dry run.
+        names = {document.key: document.name for document in documents}
+        for unseen in Document.objects.filter(key__among=keys, documentversion=None):
+            if unseen.name != names[unseen.key]:
+                Document.objects.filter(id=unseen.id).update(name=names[unseen.key])
         ids = dict(Document.objects.filter(key__among=keys).values_list("key", "id"))
         for (item, _, _), key in zip(pieces, keys, strict=True):
             item.document_id = ids[key]
@@ -114,6 +119,8 @@ class Splitter:
     def _source(self, name: str) -> Source:
         key = source_key(name)
         if key not in self._sources:
+            if not DocumentVersion.objects.filter(document__source__key=key).exists():
+                Source.objects.filter(key=key).update(name=name)
             self._sources[key], _ = Source.objects.get_or_create(key=key, defaults={"name": name})
         return self._sources[key]
 

@@ -8,9 +8,13 @@ from dataclasses import dataclass, field
 from django.db.models import Q
 
 from catalog.models import DocumentVersion
-from ingest.models import Import, Item, Outcome
+from ingest.models import Action, Import, Item, Outcome
 from ingest.sources import READERS
 from ingest.splitting import source_key
+from lineage.verdicts import counted
+
+MOST_RETIRED_UNASKED = 0.2
+MOST_NAMED = 5
 
 
 @dataclass
@@ -18,6 +22,8 @@ class Choice:
     items: list[Item]
     winners: list[Item] = field(default_factory=list)
     replaced: list[DocumentVersion] = field(default_factory=list)
+    # What must be confirmed first.
+    question: str = ""
 
     @property
     def documents(self) -> set[int]:
@@ -25,7 +31,7 @@ class Choice:
         return changed | {version.document_id for version in self.replaced}
 
 
-def choose_versions(request: Import, revision: int) -> Choice:
+def choose_versions(request: Import, revision: int, all_read: bool = True) -> Choice:
     choice = Choice(list(request.items.exclude(outcome=Outcome.REFUSED).order_by("id")))
     by_document = defaultdict(list)
     for item in choice.items:
@@ -49,15 +55,31 @@ def choose_versions(request: Import, revision: int) -> Choice:
                 _pass_over(item, standing)
 
     retiring = Q(document_id__in=request.retiring)
+    in_source = Q(document__source__key=source_key(request.source))
+    exported = Q(document__reader__in=[name for name, reader in READERS.items() if not reader.is_typed])
+    if request.action == Action.REMOVE_SOURCE:
+        retiring = in_source
     # A file that could not be read may hold any of the missing documents.
-    if request.full and not request.items.filter(outcome=Outcome.REFUSED).exists():
-        exported = [name for name, reader in READERS.items() if not reader.is_typed]
-        retiring |= Q(document__source__key=source_key(request.source), document__reader__in=exported)
+    if request.full and all_read and not request.items.filter(outcome=Outcome.REFUSED).exists():
+        retiring |= in_source & exported
     for version in live.filter(retiring).select_related("document"):
         if version.document_id not in by_document:
             choice.replaced.append(version)
-            choice.items.append(_retired(request, version))
+            choice.items.append(retired(request, version))
+    going = [item.name for item in choice.items if item.outcome == Outcome.RETIRED]
+    if request.full and len(going) > MOST_RETIRED_UNASKED * (
+        held := live.filter(in_source, exported).count()
+    ):
+        choice.question = (
+            f"This would retire {len(going):,} of the {counted(held, 'document')} in {request.source}: "
+            f"{some(going)}."
+        )
     return choice
+
+
+def some(names: list[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(sorted(names)[:MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 def _is_newer(version: DocumentVersion, item: Item, request: Import) -> bool:
@@ -75,7 +97,7 @@ def _pass_over(item: Item, standing: Item | DocumentVersion) -> None:
         item.message = f"The version in {standing.file} stands: it {reason}."
 
 
-def _retired(request: Import, version: DocumentVersion) -> Item:
+def retired(request: Import, version: DocumentVersion) -> Item:
     document = version.document
     return Item(
         parent=request, outcome=Outcome.RETIRED, file=version.file, name=document.name[-1], document=document

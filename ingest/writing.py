@@ -14,8 +14,10 @@ from catalog.assets import ids_by_key
 from catalog.claims import ClaimRow, EntryRow, settle
 from catalog.models import Asset, Claim, Document, Entry, Redirect
 from catalog.search.index import IndexWriter
+from catalog.search.sweeping import sweep
 from catalog.versioning import Versioned
 from ingest.analysing import Result, Rows
+from ingest.analysis import LateSecret
 from ingest.models import Fact, LookUp
 from ingest.remasking import forget_in_search, remask, remask_past_uses
 from lineage.models import Edge, Gap, GapMark
@@ -63,14 +65,18 @@ def replace(
 
 
 class RevisionWriter:
-    def __init__(self, revision: int, asset_counts: dict[str, int]) -> None:
+    def __init__(self, revision: int, asset_counts: dict[str, int], is_trial: bool = False) -> None:
+        """A trial may be undone, so it leaves alone all that undoing would not restore."""
+        self._is_trial = is_trial
+        self._subjects: dict[int, int] = {}
+        self._unmasked: list[tuple[int, list[LateSecret]]] = []
         self.revision = revision
         self.asset_counts = Counter(asset_counts)
         self._last_asset = Asset.objects.aggregate(last=Max("id"))["last"] or 0
         # Thousands of documents may claim one asset, so its claims are read once, at the end.
         self._unsettled: set[int] = set()
         self._index = IndexWriter(revision)
-        self._secrets: set[str] = set()
+        self.secrets: set[str] = set()
         self._written, self._statistics_due = 0, FIRST_STATISTICS_AFTER
 
     def write(self, results: list[Result]) -> Change:
@@ -87,13 +93,14 @@ class RevisionWriter:
                 for row in getattr(result, name)
             ]
             changes[name] = replace(model, ("document_id", *columns), documents, rows, self.revision)
-        subjects = [Document(id=it.document, subject_id=ids[it.subject]) for it in results if it.subject]
-        Document.objects.bulk_update(subjects, ["subject"])
+        self._subjects |= {it.document: ids[it.subject] for it in results if it.subject}
         self._index.add_listings({key: text for it in results for key, text in it.listings.items()})
         for result in results:
             if result.late_secrets:
-                self._secrets.update(value for secret in result.late_secrets for value in secret.values)
-                remask(result.document, result.late_secrets)
+                self.secrets.update(value for secret in result.late_secrets for value in secret.values)
+                self._unmasked.append((result.document, result.late_secrets))
+        if not self._is_trial:
+            self._remask()
 
         claims = changes["claims"]
         self._unsettled.update(row[1] for row in (*claims.added, *claims.removed) if row[1] <= last_known)
@@ -104,13 +111,30 @@ class RevisionWriter:
     def finish(self) -> None:
         # Now, since settling deletes the entries that this same revision made from an exposed value.
         self._index.flush()
-        forget_in_search(self._secrets)
+        if not self._is_trial:
+            forget_in_search(self.secrets)
         for assets in bulk.batches(sorted(self._unsettled)):
             claims = Claim.objects.at(self.revision).filter(asset_id__among=assets)
             self._settle(assets, claims.values_list(*ClaimRow._fields))
         self._unsettled.clear()
         self._index.flush()
-        remask_past_uses(self._secrets)
+        if not self._is_trial:
+            remask_past_uses(self.secrets)
+
+    def mask_after_trial(self) -> None:
+        if self._unmasked:
+            self._remask()
+            forget_in_search(self.secrets)
+            remask_past_uses(self.secrets)
+            sweep()
+
+    def save_subjects(self) -> None:
+        subjects = [Document(id=id, subject_id=asset) for id, asset in self._subjects.items()]
+        Document.objects.bulk_update(subjects, ["subject"], batch_size=500)
+
+    def _remask(self) -> None:
+        while self._unmasked:
+            remask(*self._unmasked.pop(0))
 
     def _asset_ids(self, results: list[Result]) -> dict[str, int]:
         wanted = {key: (parent, type) for result in results for key, parent, type in result.assets}

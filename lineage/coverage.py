@@ -16,12 +16,12 @@ from lineage.vocabulary import Certainty, Direction, Kind, Level
 
 
 def coverage(revision: Revision) -> list[dict[str, Any]]:
-    return _coverage(revision.id, revision.published)
+    return _coverage(revision.id, revision.published, revision.erasures)
 
 
 @lru_cache(maxsize=1)
-def _coverage(revision: int, published: datetime | None) -> list[dict[str, Any]]:
-    """A published revision never changes. Its time tells it from its namesake in a restored catalog."""
+def _coverage(revision: int, published: datetime | None, erasures: int) -> list[dict[str, Any]]:
+    """Only erasures change a revision. Its time tells it from its namesake in a restored catalog."""
     writes = Edge.objects.at(revision).filter(
         kind__in=(Kind.DIRECT, Kind.ORIGIN),
         levels__in=Level.STAGE.stored_as,

@@ -11,6 +11,7 @@ from catalog.asset_types import ASSET_TYPES, Part
 from catalog.assets import AssetView, load_assets
 from catalog.meanings import meanings
 from catalog.models import Note
+from catalog.moments import state_at
 from catalog.versioning import Moment
 from lineage.edges import control_arcs
 from lineage.gaps import gaps_passed
@@ -29,7 +30,7 @@ USES = ("value", "filter", "reads", "runs")
 NO_STEWARD = 0
 PARTS = (Part.STORE, Part.PROCESS, Part.CONCEPT)
 WORTH_KEEPING = 1000
-# The last large report, whose reader is likely to ask for its next page. A moment never changes.
+# The last large report, whose reader is likely to ask for its next page.
 _kept: dict[tuple[object, ...], Impact] = {}
 
 
@@ -44,7 +45,7 @@ class Row:
 
 def impact_of(starts: Sequence[AssetView], moment: Moment, basis: Basis = Basis.BOTH) -> Impact:
     global _kept
-    key = (*(start.id for start in starts), moment, basis)
+    key = (*(start.id for start in starts), moment, state_at(moment), basis)
     impact = _kept.get(key) or Impact(starts, moment, basis)
     if len(impact.rows) >= WORTH_KEEPING:
         _kept = {key: impact}

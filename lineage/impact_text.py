@@ -23,6 +23,11 @@ def _stewards(report: Json) -> dict[int, str]:
 
 def impact_text(report: Json) -> Iterator[str]:
     yield from heading(report, "impact of a change")
+    yield from affected_lines(report)
+    yield from closing_lines(report)
+
+
+def affected_lines(report: Json) -> Iterator[str]:
     stewards = _stewards(report)
     for steward, its in groupby(report["affected"], lambda row: row["steward"]):
         yield from ("", stewards[steward])
@@ -32,7 +37,6 @@ def impact_text(report: Json) -> Iterator[str]:
                 yield f"    {dotted(row['asset'])}  [{', '.join(row['uses'])}]"
                 details = zip(DETAILS, _details(row), strict=True)
                 yield from (f"      {title.lower()}: {text}" for title, text in details if text)
-    yield from closing_lines(report)
 
 
 def impact_sheets(report: Json) -> Iterator[Sheet]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.exceptions import APIException, NotFound, ValidationError
 from rest_framework.fields import ListField
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
@@ -12,17 +12,23 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from catalog.api.serializers import LARGEST_ID, AsOfSerializer, Shape
-from catalog.assets import AssetView, load_in_order
+from catalog.assets import AssetView, last_known, load_in_order, retired_in, retirement_notice
 from catalog.models import Revision
 from catalog.moments import NoSuchMoment, as_of
 from catalog.redirects import successors
 from catalog.versioning import Moment
 
 
+class Retired(APIException):
+    status_code = 410
+
+
 class CatalogView(GenericAPIView[Any]):
     """Reads the catalog as it stands at one moment, throughout a request."""
 
     pagination_class: Any = None
+    # Any other view says that the asset is retired: an empty report would read as "no dependencies".
+    serves_retired = False
 
     # Its POST only asks, since the question is too long for an address.
     only_asks = False
@@ -59,11 +65,16 @@ class CatalogView(GenericAPIView[Any]):
         found = load_in_order([id] if id < LARGEST_ID else [], self.moment)
         if not found and id < LARGEST_ID:
             found = load_in_order(successors([id], self.moment).values(), self.moment)
-        if not found:
+        if found:
+            return found[0]
+        if id >= LARGEST_ID or not (revision := retired_in(id, self.moment)):
             if "as_of" in self.request.query_params:
                 raise NotFound("The catalog had no such asset at that moment.")
-            raise NotFound("The catalog has no such asset. A later import may have removed it.")
-        return found[0]
+            raise NotFound("The catalog has no such asset.")
+        asset = last_known([id], self.moment.revision)[id]
+        if not self.serves_retired:
+            raise Retired(retirement_notice(asset, revision))
+        return asset
 
 
 def _checked(serializer: Shape) -> dict[str, Any]:

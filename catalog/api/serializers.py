@@ -73,7 +73,15 @@ class MentionSerializer(EvidenceSerializer):
     defines = s.BooleanField()
 
 
+class RetirementSerializer(Shape):
+    revision = s.IntegerField()
+    time = s.DateTimeField(allow_null=True, help_text="Null once that revision is pruned.")
+    last_revision = s.IntegerField(allow_null=True, help_text="The last that had the asset, unless pruned.")
+    held = AssetSerializer(many=True, help_text="What stood under it.")
+
+
 class AssetDetailSerializer(ListedAssetSerializer):
+    retired = RetirementSerializer(allow_null=True, help_text="If set, the rest is as it last stood.")
     attributes = s.DictField()
     documents = MentionSerializer(many=True, help_text="The first 20 that name it, defining ones first.")
     document_count = s.IntegerField()

@@ -9,14 +9,15 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from catalog import assets
 from catalog.api import serializers as shapes
 from catalog.api.base import CatalogView, PagedView
 from catalog.asset_types import ASSET_TYPES
-from catalog.assets import load_in_order
+from catalog.assets import last_known, load_in_order, retired_in
 from catalog.claims import Standing
 from catalog.evidence import Evidence
 from catalog.meanings import meanings
-from catalog.models import Claim, DocumentVersion, Entry, Source
+from catalog.models import Claim, DocumentVersion, Entry, Revision, Source
 from catalog.versioning import Moment
 
 MOST_DOCUMENTS = 20
@@ -25,9 +26,9 @@ MOST_DOCUMENTS = 20
 def listed(ids: list[int], moment: Moment) -> list[dict[str, Any]]:
     below = Entry.objects.at(moment).filter(holder_id__among=ids)
     children = dict(below.values_list("holder_id").annotate(Count("id")))
-    assets = load_in_order(ids, moment)
-    meant = {id: meaning.as_json() for id, meaning in meanings(assets, moment).items()}
-    return [it.as_json() | {"children": children.get(it.id, 0), "meaning": meant.get(it.id)} for it in assets]
+    found = load_in_order(ids, moment)
+    meant = {id: meaning.as_json() for id, meaning in meanings(found, moment).items()}
+    return [it.as_json() | {"children": children.get(it.id, 0), "meaning": meant.get(it.id)} for it in found]
 
 
 class OverviewView(CatalogView):
@@ -69,9 +70,13 @@ class AssetsView(PagedView):
 
 
 class AssetView(CatalogView):
+    serves_retired = True
+
     @extend_schema(responses=shapes.AssetDetailSerializer)
     def get(self, request: Request, id: int) -> Response:
         asset = self.asset(id)
+        if revision := retired_in(asset.id, self.moment):
+            return Response(self._retired(asset, revision))
         claims = Claim.objects.at(self.moment).filter(asset_id=asset.id)
         first = list(claims.select_related("document__source").order_by("-standing", "id")[:MOST_DOCUMENTS])
         evidence = Evidence((claim.document_id for claim in first), self.moment)
@@ -90,8 +95,27 @@ class AssetView(CatalogView):
                 "attributes": asset.attributes,
                 "documents": documents,
                 "document_count": claims.count(),
+                "retired": None,
             }
         )
+
+    def _retired(self, asset: assets.AssetView, revision: int) -> dict[str, Any]:
+        held = Entry.objects.filter(holder_id=asset.id, removed=revision).order_by("position", "search_name")
+        ids = list(held.values_list("asset_id", flat=True))
+        children, meaning = last_known(ids, revision - 1), meanings([asset], self.moment).get(asset.id)
+        return asset.as_json() | {
+            "children": 0,
+            "meaning": meaning and meaning.as_json(),
+            "attributes": asset.attributes,
+            "documents": [],
+            "document_count": 0,
+            "retired": {
+                "revision": revision,
+                "time": Revision.objects.filter(id=revision).values_list("published", flat=True).first(),
+                "last_revision": revision - 1 if revision > Revision.oldest() else None,
+                "held": [children[id].as_json() for id in ids],
+            },
+        }
 
 
 class DocumentView(CatalogView):

@@ -83,6 +83,7 @@ class Migration(migrations.Migration):
                 ("published", models.DateTimeField(null=True)),
                 ("readers", models.JSONField(default=dict)),
                 ("asset_counts", models.JSONField(default=dict)),
+                ("erasures", models.IntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(

@@ -3,11 +3,38 @@ from typing import Any
 from rest_framework import serializers as s
 
 from catalog.api.serializers import AssetSerializer, Shape
-from ingest.models import Outcome, Status
+from ingest.models import Action, Outcome, Status
 from ingest.options import DIALECT_LABELS
+from ingest.reports import VERDICTS
 
 
-class UploadSerializer(Shape):
+class ConfirmationSerializer(Shape):
+    confirm = s.BooleanField(default=False, help_text="Answers yes to its `question`.")
+
+
+class TrialSerializer(ConfirmationSerializer):
+    dry_run = s.BooleanField(default=False, help_text="Preview it, and publish nothing.")
+    fail_on_break = s.BooleanField(default=False, help_text="Publish only if nothing breaks.")
+
+
+class ProceedSerializer(ConfirmationSerializer):
+    despite_breaks = s.BooleanField(default=False, help_text="Lifts `fail_on_break`.")
+
+
+class RemovalSerializer(ConfirmationSerializer):
+    source = s.CharField(max_length=200)  # type: ignore[assignment]
+
+
+class PruningSerializer(ConfirmationSerializer):
+    before = s.CharField(max_length=40, help_text="A date, meaning its start, or a time.")
+
+
+class QuestionToConfirmSerializer(Shape):
+    question = s.CharField(help_text="What it would erase. Nothing has changed; ask again with `confirm`.")
+
+
+class UploadSerializer(TrialSerializer):
+    full = s.BooleanField(default=False, help_text="Also retire the other documents of `source`.")
     files = s.ListField(child=s.FileField(allow_empty_file=True), min_length=1)
     paths = s.ListField(
         child=s.CharField(max_length=1000),
@@ -24,6 +51,10 @@ class UploadSerializer(Shape):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.get("paths") and len(attrs["paths"]) != len(attrs["files"]):
             raise s.ValidationError({"paths": "Give one path for each file, or none."})
+        if attrs["full"] and not attrs.get("source"):
+            raise s.ValidationError(
+                {"source": "A full import needs a source, whose other documents it retires."}
+            )
         return attrs
 
 
@@ -62,7 +93,21 @@ class ImportSerializer(Shape):
     error = s.CharField(allow_blank=True)
     author = s.CharField(allow_blank=True)
     source = s.CharField(allow_blank=True)  # type: ignore[assignment]
+    action = s.ChoiceField(Action.values)
+    full = s.BooleanField()
     dry_run = s.BooleanField()
+    fail_on_break = s.BooleanField()
+    verdict = s.ChoiceField(VERDICTS, allow_null=True, help_text="Null until it ends.")
+    break_count = s.IntegerField(allow_null=True, help_text="Null unless it looked for breaks.")
+    question = s.CharField(allow_blank=True, help_text="What must be confirmed before it is published.")
+    has_preview = s.BooleanField()
+    can_proceed = s.BooleanField(help_text="It published nothing, and its documents are still held.")
+    can_roll_back = s.BooleanField()
+    undoes = s.IntegerField(allow_null=True)
+    follows = s.IntegerField(allow_null=True, help_text="The import that it went on from.")
+    followed_by = s.IntegerField(allow_null=True)
+    rolled_back_by = s.IntegerField(allow_null=True)
+    is_folded = s.BooleanField(help_text="Some of its items are now only counted.")
     file_count = s.IntegerField()
     file_names = s.ListField(child=s.CharField(), help_text="The first few.")
     created = s.DateTimeField()

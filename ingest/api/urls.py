@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ingest.api import audit_export, fixes, glossary, history, runs, views
+from ingest.api import audit_export, fixes, glossary, history, releases, runs, views
 from ingest.glossary.exporting import CONTENT_TYPES
 
 urlpatterns = [
@@ -19,4 +19,9 @@ urlpatterns = [
     path("imports/options/", views.OptionsView.as_view()),
     path("imports/<int:id>/", views.ImportView.as_view()),
     path("imports/<int:id>/items/", views.ItemsView.as_view()),
+    path("imports/<int:id>/preview/", releases.ImportPreviewView.as_view()),
+    path("imports/<int:id>/proceed/", releases.ProceedView.as_view()),
+    path("imports/<int:id>/rollback/", releases.RollbackView.as_view()),
+    path("imports/remove-source/", releases.RemoveSourceView.as_view()),
+    path("imports/prune/", releases.PruneView.as_view()),
 ]

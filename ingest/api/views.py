@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from typing import Any
+
 from django.db.models import Case, When
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -24,6 +26,10 @@ def accepted(queued: Import) -> Response:
     return Response(describe_imports([queued])[0], status=202)
 
 
+def trial_choices(form: dict[str, Any]) -> dict[str, bool]:
+    return {"dry_run": form["dry_run"], "fail_on_break": form["fail_on_break"], "confirmed": form["confirm"]}
+
+
 class ImportsView(PagedView):
     role = "admin"
     has_past = False
@@ -42,8 +48,9 @@ class ImportsView(PagedView):
         files = form.validated_data["files"]
         names = form.validated_data.get("paths") or [file.name for file in files]
         source, options = form.validated_data.get("source", ""), chosen_options(form.validated_data)
+        choices = trial_choices(form.validated_data) | {"full": form.validated_data["full"]}
         queued = queue_upload(
-            Import(author=request.user.get_username(), source=source, options=options),
+            Import(author=request.user.get_username(), source=source, options=options, **choices),
             ((name, file) for name, file in zip(names, files, strict=True) if not is_clutter(name)),
         )
         return accepted(queued)

@@ -36,7 +36,7 @@ class Catalog:
         inputs = []
         for file in files:
             inputs += files_at([file]) if isinstance(file, Path) else [_held(*pair) for pair in file.items()]
-        return import_now(Import(**options), inputs)
+        return import_now(Import(**{"confirmed": True} | options), inputs)
 
     def asset(self, name):
         (only,) = named(name, now())

@@ -106,6 +106,8 @@ class ConceptsView(PagedView):
 
 
 class NotesView(CatalogView):
+    serves_retired = True
+
     @extend_schema(responses=shapes.NotesSerializer)
     def get(self, request: Request, id: int) -> Response:
         """All that people wrote on an asset or concept."""
@@ -154,6 +156,8 @@ class NotesView(CatalogView):
 
 
 class TiedView(PagedView):
+    serves_retired = True
+
     @extend_schema(parameters=[shapes.TiedQuerySerializer], responses=shapes.ValueSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
         """The assets that name this one in a field, such as a term's assigned assets."""

@@ -129,6 +129,7 @@ SPECTACULAR_SETTINGS = {
         },
         "ImportActionEnum": "ingest.models.Action.values",
         "ImportVerdictEnum": "ingest.reports.VERDICTS",
+        "VerdictEnum": "lineage.api.serializers.VERDICTS",
         "ImportStatusEnum": "ingest.models.Status.values",
     },
     "SCHEMA_PATH_PREFIX": "/api/v1",

@@ -1,7 +1,6 @@
 """Begins, publishes and undoes revisions. Only the holder of the writer's lock may call these."""
 
 from django.apps import apps
-from django.db.models import Q
 from django.utils import timezone
 
 from catalog import bulk
@@ -25,12 +24,13 @@ def undo_unpublished() -> None:
     for revision in Revision.objects.filter(published=None):
         for model in apps.get_models():
             if issubclass(model, Versioned):
-                touched = model.objects.filter(Q(added=revision.id) | Q(removed=revision.id))
-                while batch := list(touched.values_list("id", flat=True)[: bulk.ROWS_PER_TRANSACTION]):
-                    with bulk.short_transaction(len(batch)):
-                        rows = model.objects.filter(id__among=batch)
-                        rows.filter(added=revision.id).delete()
-                        rows.update(removed=NEVER)
+                span = revision.id - 1, revision.id
+                for touched in (model.objects.added_in(*span), model.objects.removed_in(*span)):
+                    while batch := list(touched.values_list("id", flat=True)[: bulk.ROWS_PER_TRANSACTION]):
+                        with bulk.short_transaction(len(batch)):
+                            rows = model.objects.filter(id__among=batch)
+                            rows.filter(added=revision.id).delete()
+                            rows.update(removed=NEVER)
         revision.delete()
 
 

@@ -11,6 +11,7 @@ from io import BufferedReader
 from typing import cast
 
 from django.conf import settings
+from django.db.models import Max
 
 from catalog import bulk
 from catalog.models import Content, Document, DocumentVersion, Source
@@ -56,13 +57,12 @@ class Splitter:
 
     def _store(self, batch: list[Found], delivery: dict[str, str] | None = None) -> None:
         items = [Item(parent=self._request, file=storable(found.file), delivery=delivery) for found in batch]
-        pieces = []
+        pieces, earlier = [], self._earlier_options(batch)
         for item, found in zip(items, batch, strict=True):
             if isinstance(found.piece, Refused):
                 _refuse(item, found.piece)
             elif found.reader and isinstance(found.piece, Piece):
-                piece = replace(found.piece, source=self._request.source or found.piece.source)
-                piece = self._with_options(found.reader, piece)
+                piece = self._with_options(found.reader, self._in_source(found.piece), earlier)
                 item.name, item.line = storable(piece.name[-1]), piece.first_line
                 item.modified, item.content_id = piece.modified, _content_digest(found.reader, piece)
                 pieces.append((item, found.reader, piece))
@@ -80,12 +80,26 @@ class Splitter:
             self._identify([each for each in pieces if each[0].content_id])
             Item.objects.bulk_create(items)
 
-    def _with_options(self, reader: Reader, piece: Piece) -> Piece:
+    def _in_source(self, piece: Piece) -> Piece:
+        return replace(piece, source=self._request.source or piece.source)
+
+    def _earlier_options(self, batch: list[Found]) -> dict[str, dict[str, str]]:
+        keys = [
+            _document_key(it.reader, self._in_source(it.piece))
+            for it in batch
+            if it.reader and it.reader.options and isinstance(it.piece, Piece)
+        ]
+        versions = DocumentVersion.objects.filter(document__key__among=keys)
+        latest = versions.values("document").annotate(last=Max("id")).values("last")
+        return (
+            dict(versions.filter(id__in=latest).values_list("document__key", "content__meta")) if keys else {}
+        )
+
+    def _with_options(self, reader: Reader, piece: Piece, earlier: dict[str, dict[str, str]]) -> Piece:
         """What was chosen now comes first, then what this document had, then its source's last choice."""
         if not reader.options:
             return piece
-        versions = DocumentVersion.objects.filter(document__key=_document_key(reader, piece))
-        before = versions.order_by("id").values_list("content__meta", flat=True).last()
+        before = earlier.get(_document_key(reader, piece))
         chosen = (
             self._source(storable(piece.source)).options if before is None else before
         ) | self._request.options

@@ -41,8 +41,10 @@ def breaks(before: Moment, after: Moment) -> list[Json]:
 class Breaks:
     def __init__(self, before: Moment, after: Moment) -> None:
         self.before, self.after = before, after
-        ended = Entry.objects.filter(removed=after.revision, asset__part=Part.MEMBER)
-        cut = Edge.objects.filter(removed=after.revision, kind__in=WRITING, target__part=Part.MEMBER)
+        ended = Entry.objects.removed_in(before.revision, after.revision).filter(asset__part=Part.MEMBER)
+        cut = Edge.objects.removed_in(before.revision, after.revision).filter(
+            kind__in=WRITING, target__part=Part.MEMBER
+        )
         lost_a_writer = set(cut.values_list("target_id", flat=True))
         ids = {*ended.values_list("asset_id", flat=True), *lost_a_writer}
         self.old, self.new = load_assets(ids, before), load_assets(ids, after)

@@ -11,6 +11,7 @@ CERTAINTIES = [certainty.word for certainty in Certainty]
 BASES = [basis.word for basis in Basis]
 LEVELS = [level.word for level in Level]
 DIRECTIONS = [direction.value for direction in Direction]
+VERDICTS = [verdict.value for verdict in Verdict]
 CAUSES = [cause.value for cause in Cause]
 
 
@@ -126,7 +127,7 @@ class LineageSerializer(AnswerSerializer):
     to = s.IntegerField(allow_null=True)
     through = s.IntegerField(allow_null=True)
     filters = s.CharField(allow_blank=True, help_text="Those that leave rows out, in words.")
-    verdict = s.ChoiceField([verdict.value for verdict in Verdict])
+    verdict = s.ChoiceField(VERDICTS)
     summary = s.CharField(help_text="The verdict as a sentence.")
     total = s.IntegerField(help_text="How many rows pass the filters, before `offset` and `limit`.")
     counts = ReachCountsSerializer()

@@ -1,8 +1,11 @@
 import pytest
+from django.core.files.base import ContentFile
 
 from catalog.models import Claim, Entry
 from headwater.sample.dsx_writer import ORACLE, Connection, Job, Parameter, ParameterSet, ParameterType
-from ingest.models import Fact
+from ingest.models import Fact, Import, Preview
+from ingest.queue import work_off_queue
+from ingest.uploads import queue_upload
 from lineage.models import Edge, Gap
 from tests.support.datastage import export
 
@@ -62,3 +65,19 @@ def test_so_is_a_variable_of_the_environment(catalog, name, text):
     catalog.ingest({"user": job("User", "#$ENTRY#")})
     stored = [*catalog.stored_texts(), *(row for it in (Claim, Entry, Fact) for row in it.objects.values())]
     assert "opensesame" not in repr(stored)
+
+
+def test_a_dry_run_masks_nothing_and_keeps_nothing_but_a_gate_that_passes_masks(catalog):
+    def stored():
+        return repr(
+            [*catalog.stored_texts(), *(row for it in (Claim, Entry, Fact) for row in it.objects.values())]
+        )
+
+    catalog.ingest({"site.env": "export ENTRY=opensesame\n"})
+    before = sorted(stored())
+    preview = queue_upload(Import(dry_run=True), [("user", ContentFile(job("User", "#$ENTRY#")))])
+    work_off_queue()
+    assert sorted(stored()) == before
+    assert "opensesame" not in Preview.objects.get(parent=preview).json
+    catalog.ingest({"user": job("User", "#$ENTRY#")}, fail_on_break=True)
+    assert "opensesame" not in stored()

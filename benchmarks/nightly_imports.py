@@ -89,9 +89,7 @@ def slowdown(first: Path, last: Path) -> float:
             seconds, times = time.process_time() - start, best.setdefault(name, {})
             times[database] = min(seconds, times.get(database, seconds))
     for name, times in best.items():
-        print(
-            f"{name:<12}{times[first] * 1000:8.1f} ms{times[last] * 1000:8.1f} ms{times[last] / times[first]:6.2f}"
-        )
+        print(f"{name:<12}{times[first]:8.4f} s{times[last]:8.4f} s{times[last] / times[first]:6.2f}")
     return max(times[last] / times[first] for times in best.values())
 
 
@@ -121,9 +119,7 @@ def main(home: Path) -> int:
         (quiet - last) / (QUIET_NIGHTS * JOBS) / a_job,
     )
     print(f"Storage: {first:,} bytes on the first day, {last:,} after {NIGHTS} nights")
-    print(
-        f"Of a job's first {a_job:,.0f} bytes, a change adds {change:.0%}, and a night without one {no_change:.3%}"
-    )
+    print(f"Of a job's first {a_job:,.0f} bytes, a change adds {change:.0%}, a quiet night {no_change:.3%}")
     worst = slowdown(first_day, database)
     print(f"{time.process_time():.0f} s of CPU in all")
     return int(worst > MOST_SLOWDOWN or change > MOST_FOR_A_CHANGE or no_change > MOST_FOR_NO_CHANGE)

@@ -35,7 +35,7 @@ def describe_revisions(revisions: Sequence[Any]) -> list[dict[str, Any]]:
                 "author": made_by.author,
                 "source": made_by.source,
                 "files": made_by.file_names[:MOST_FILES],
-                "file_count": len(made_by.file_names),
+                "file_count": made_by.file_count,
                 "documents": _document_counts(revision.previous or 0, revision.id),
             }
         )

@@ -92,6 +92,10 @@ class Import(models.Model):
         return self.draft.edit if self.draft else self.edit
 
     @property
+    def file_count(self) -> int:
+        return int(self.folded["files"]) if self.folded else len(self.file_names)
+
+    @property
     def needs_answer(self) -> bool:
         return bool(self.question) and not self.confirmed and self.question != self.agreed
 

@@ -49,7 +49,7 @@ def describe_imports(requests: Sequence[Import]) -> list[dict[str, Any]]:
             "followed_by": sequels.get(request.id),
             "rolled_back_by": rollbacks.get(request.id),
             "is_folded": request.folded is not None,
-            "file_count": counts[request.id]["files"] or len(request.file_names),
+            "file_count": request.file_count,
             "file_names": request.file_names[:MOST_FILE_NAMES],
             "counts": {name: counts[request.id][name] for name in (*Outcome.values, NOT_UNDERSTOOD)},
         }

@@ -7,8 +7,9 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from catalog.models import Content, DocumentVersion
+from ingest.history import MOST_FILES
 from ingest.models import Import, Item, Outcome, Status
-from ingest.reports import HAS_GAPS, MOST_FILE_NAMES
+from ingest.reports import HAS_GAPS
 
 HOLD_FOR = timedelta(hours=24)
 FULL_REPORTS = 5
@@ -47,7 +48,7 @@ def fold(request: Import, which: Q) -> None:
     counts = dict(items.values_list("outcome").annotate(Count("id")))
     counts["not_understood"] = items.filter(HAS_GAPS).count()
     request.folded = folded | {name: folded.get(name, 0) + count for name, count in counts.items()}
-    request.file_names = request.file_names[:MOST_FILE_NAMES]
+    request.file_names = request.file_names[:MOST_FILES]
     with transaction.atomic():
         items.delete()
         request.save(update_fields=["folded", "file_names"])

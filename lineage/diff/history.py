@@ -53,6 +53,6 @@ def spans_to_check(focus: Focus, until: Moment) -> Iterator[Span]:
         EMPTY,
     ]
     for after, before in pairwise(moments):
-        is_touched = after.revision != before.revision and after.revision in touched
+        is_touched = not touched.isdisjoint(range(before.revision + 1, after.revision + 1))
         if is_touched or any(before.time < time <= after.time for time in times):
             yield Span(before, after)

@@ -1181,6 +1181,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/imports/{id}/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What an import with `dry_run` or `fail_on_break` found. */
+        get: operations["imports_preview_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports/{id}/proceed/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Queues, as a new import, what this one previewed or was stopped from publishing. */
+        post: operations["imports_proceed_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports/{id}/rollback/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Queues the undoing of this import, as a new revision. */
+        post: operations["imports_rollback_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/imports/options/": {
         parameters: {
             query?: never;
@@ -1192,6 +1243,40 @@ export interface paths {
         get: operations["imports_options_retrieve"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports/prune/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Erases the revisions that had been replaced by a date. */
+        post: operations["imports_prune_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports/remove-source/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Erases a source from every revision. */
+        post: operations["imports_remove_source_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1494,6 +1579,8 @@ export interface components {
             /** @description How many assets stand directly under it. */
             children: number;
             meaning: components["schemas"]["Meaning"] | null;
+            /** @description If set, the rest is as it last stood. */
+            retired: components["schemas"]["Retirement"] | null;
             attributes: {
                 [key: string]: unknown;
             };
@@ -1605,6 +1692,14 @@ export interface components {
             /** @description How many it has, traced or not. */
             columns: number;
             sources: string[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Break: {
+            column: components["schemas"]["Asset"];
+            harm: components["schemas"]["HarmEnum"];
+            /** @description Follows the column's name. */
+            message: string;
+            readers: components["schemas"]["Asset"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         Canvas: {
@@ -2352,6 +2447,13 @@ export interface components {
             /** @description The `key` of each column, from a preview's `choices`. Default: by their headings. */
             columns?: string[];
         };
+        /**
+         * @description * `dropped` - dropped
+         *     * `unwritten` - unwritten
+         *     * `retyped` - retyped
+         * @enum {string}
+         */
+        HarmEnum: "dropped" | "unwritten" | "retyped";
         /** @description A reply or a query string, with no model behind it. */
         Hit: {
             asset: components["schemas"]["Asset"];
@@ -2403,7 +2505,35 @@ export interface components {
             error: string;
             author: string;
             source: string;
+            action: components["schemas"]["ImportActionEnum"];
+            full: boolean;
             dry_run: boolean;
+            fail_on_break: boolean;
+            /**
+             * @description Null until it ends.
+             *
+             *     * `passed` - passed
+             *     * `incomplete` - incomplete
+             *     * `breaks` - breaks
+             *     * `unconfirmed` - unconfirmed
+             *     * `failed` - failed
+             */
+            verdict: (components["schemas"]["ImportVerdictEnum"] | components["schemas"]["NullEnum"]) | null;
+            /** @description Null unless it looked for breaks. */
+            break_count: number | null;
+            /** @description What must be confirmed before it is published. */
+            question: string;
+            has_preview: boolean;
+            /** @description It published nothing, and its documents are still held. */
+            can_proceed: boolean;
+            can_roll_back: boolean;
+            undoes: number | null;
+            /** @description The import that it went on from. */
+            follows: number | null;
+            followed_by: number | null;
+            rolled_back_by: number | null;
+            /** @description Some of its items are now only counted. */
+            is_folded: boolean;
             file_count: number;
             /** @description The first few. */
             file_names: string[];
@@ -2416,6 +2546,25 @@ export interface components {
             counts: components["schemas"]["Counts"];
         };
         /**
+         * @description * `import` - import
+         *     * `rollback` - rollback
+         *     * `remove_source` - remove_source
+         *     * `prune` - prune
+         * @enum {string}
+         */
+        ImportActionEnum: "import" | "rollback" | "remove_source" | "prune";
+        /** @description A reply or a query string, with no model behind it. */
+        ImportPreview: {
+            /** @description The one that it was compared with. */
+            revision: number;
+            breaks: components["schemas"]["Break"][];
+            diff: components["schemas"]["Diff"];
+            /** @description Null if no stored data of that revision changes. */
+            impact: components["schemas"]["Impact"] | null;
+            /** @description Of what changes, and of what lies downstream. */
+            stewards: components["schemas"]["Crumb"][];
+        };
+        /**
          * @description * `queued` - queued
          *     * `running` - running
          *     * `done` - done
@@ -2423,6 +2572,15 @@ export interface components {
          * @enum {string}
          */
         ImportStatusEnum: "queued" | "running" | "done" | "failed";
+        /**
+         * @description * `passed` - passed
+         *     * `incomplete` - incomplete
+         *     * `breaks` - breaks
+         *     * `unconfirmed` - unconfirmed
+         *     * `failed` - failed
+         * @enum {string}
+         */
+        ImportVerdictEnum: "passed" | "incomplete" | "breaks" | "unconfirmed" | "failed";
         /** @description A reply or a query string, with no model behind it. */
         Item: {
             id: number;
@@ -3043,6 +3201,34 @@ export interface components {
             remarks: string[];
             differences: components["schemas"]["Difference"][];
         };
+        /** @description A reply or a query string, with no model behind it. */
+        ProceedRequest: {
+            /**
+             * @description Answers yes to its `question`.
+             * @default false
+             */
+            confirm?: boolean;
+            /**
+             * @description Lifts `fail_on_break`.
+             * @default false
+             */
+            despite_breaks?: boolean;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        PruningRequest: {
+            /**
+             * @description Answers yes to its `question`.
+             * @default false
+             */
+            confirm?: boolean;
+            /** @description A date, meaning its start, or a time. */
+            before: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        QuestionToConfirm: {
+            /** @description What it would erase. Nothing has changed; ask again with `confirm`. */
+            question: string;
+        };
         /** @description Before any filter. */
         ReachCounts: {
             reached: number;
@@ -3129,6 +3315,15 @@ export interface components {
             schema: string;
         };
         /** @description A reply or a query string, with no model behind it. */
+        RemovalRequest: {
+            /**
+             * @description Answers yes to its `question`.
+             * @default false
+             */
+            confirm?: boolean;
+            source: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
         RestoringRequest: {
             /** @default  */
             reason?: string;
@@ -3160,6 +3355,19 @@ export interface components {
             row_count: number;
             rows: components["schemas"]["ResultRow"][];
             facets: components["schemas"]["Facet"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Retirement: {
+            revision: number;
+            /**
+             * Format: date-time
+             * @description Null once that revision is pruned.
+             */
+            time: string | null;
+            /** @description The last that had the asset, unless pruned. */
+            last_revision: number | null;
+            /** @description What stood under it. */
+            held: components["schemas"]["Asset"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         Revision: {
@@ -3388,12 +3596,50 @@ export interface components {
             count: number;
         };
         /** @description A reply or a query string, with no model behind it. */
+        TrialRequest: {
+            /**
+             * @description Answers yes to its `question`.
+             * @default false
+             */
+            confirm?: boolean;
+            /**
+             * @description Preview it, and publish nothing.
+             * @default false
+             */
+            dry_run?: boolean;
+            /**
+             * @description Publish only if nothing breaks.
+             * @default false
+             */
+            fail_on_break?: boolean;
+        };
+        /** @description A reply or a query string, with no model behind it. */
         TypeCount: {
             type: string;
             count: number;
         };
         /** @description A reply or a query string, with no model behind it. */
         UploadRequest: {
+            /**
+             * @description Answers yes to its `question`.
+             * @default false
+             */
+            confirm?: boolean;
+            /**
+             * @description Preview it, and publish nothing.
+             * @default false
+             */
+            dry_run?: boolean;
+            /**
+             * @description Publish only if nothing breaks.
+             * @default false
+             */
+            fail_on_break?: boolean;
+            /**
+             * @description Also retire the other documents of `source`.
+             * @default false
+             */
+            full?: boolean;
             files: string[];
             /** @description Each file's path below the folder that was chosen, in the order of `files`. */
             paths?: string[];
@@ -5202,8 +5448,6 @@ export interface operations {
             query: {
                 /** @description The same. It may be the earlier one. */
                 after: string;
-                /** @description A revision's id, a date or a time. */
-                as_of?: string;
                 /** @description Only the part that concerns this asset, and all under it. */
                 asset?: number;
                 /** @description A revision's id, a date, a time, `now`, or 0 for nothing. */
@@ -5233,8 +5477,6 @@ export interface operations {
             query: {
                 /** @description The same. It may be the earlier one. */
                 after: string;
-                /** @description A revision's id, a date or a time. */
-                as_of?: string;
                 /** @description Draw this asset's lineage. Without it, all that changed. */
                 asset?: number;
                 /** @description A revision's id, a date, a time, `now`, or 0 for nothing. */
@@ -6093,6 +6335,77 @@ export interface operations {
             };
         };
     };
+    imports_preview_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportPreview"];
+                };
+            };
+        };
+    };
+    imports_proceed_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ProceedRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
+    imports_rollback_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TrialRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
     imports_options_retrieve: {
         parameters: {
             query?: never;
@@ -6108,6 +6421,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Options"];
+                };
+            };
+        };
+    };
+    imports_prune_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PruningRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuestionToConfirm"];
+                };
+            };
+        };
+    };
+    imports_remove_source_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RemovalRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuestionToConfirm"];
                 };
             };
         };
@@ -6210,8 +6585,6 @@ export interface operations {
     revisions_list: {
         parameters: {
             query?: {
-                /** @description A revision's id, a date or a time. */
-                as_of?: string;
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */

@@ -18,6 +18,7 @@ export type GapGroup = Schemas["GapGroup"];
 export type Import = Schemas["Import"];
 export type ImportItem = Schemas["Item"];
 export type ImportOptions = Schemas["Options"];
+export type ImportPreview = Schemas["ImportPreview"];
 export type Lineage = Schemas["Lineage"];
 export type LineageOverview = Schemas["LineageOverview"];
 export type ListedAsset = Schemas["ListedAsset"];

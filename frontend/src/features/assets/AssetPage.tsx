@@ -18,8 +18,9 @@ import { StageDesign } from "@/features/jobs/StageDesign";
 import { AssetLinks } from "@/features/links/LinkTable";
 import { SuggestionsFor } from "@/features/suggestions/Suggestions";
 import { counted, humanise } from "@/ui/format";
+
 import { useIdParam, useTitle, useUrlState } from "@/ui/hooks";
-import { Facts, Notice, Section, Table } from "@/ui/parts";
+import { Facts, Notice, Section, Table, Tag } from "@/ui/parts";
 import { Loading } from "@/ui/states";
 import { AddressedAsset } from "./AddressedAsset";
 import { Children } from "./AssetTable";
@@ -28,6 +29,7 @@ import { Definition, Signature } from "./Definition";
 import { AssetTile } from "./icons";
 import { Breadcrumbs, LineageButtons, VIRTUAL, VirtualTag } from "./links";
 import { NAMED_BY_KIND, sortOf } from "./names";
+import { Held, RetiredNotice } from "./Retired";
 import { Usage } from "./Usage";
 
 const JobCanvas = lazy(() => import("@/features/jobs/JobCanvas"));
@@ -97,6 +99,13 @@ function Overview({ asset }: { asset: AssetDetail }) {
     { label: asset.kind === "trigger" ? "Trigger" : "Constraint", text: constraint },
     ...commands,
   ];
+  if (asset.retired)
+    return (
+      <>
+        <Facts facts={factsOf(asset)} />
+        <Held retired={asset.retired} />
+      </>
+    );
   return (
     <>
       {asset.virtual && !WITHOUT_LINEAGE.includes(part) && <Notice tone="plain">{VIRTUAL}</Notice>}
@@ -158,11 +167,16 @@ function Heading({ asset }: { asset: AssetDetail }) {
             {finer && finer !== label && !NAMED_BY_KIND.includes(asset.type)
               ? `${label} · ${finer}`
               : sortOf(asset, label)}
-            {asset.virtual && <VirtualTag />}
+            {asset.retired ? <Tag tone="warn">Retired</Tag> : asset.virtual && <VirtualTag />}
           </div>
         </div>
-        {!WITHOUT_LINEAGE.includes(part) && <LineageButtons id={asset.id} />}
+        {!WITHOUT_LINEAGE.includes(part) && !asset.retired && <LineageButtons id={asset.id} />}
       </div>
+      {asset.retired && (
+        <RetiredNotice retired={asset.retired}>
+          This is how it last stood. It keeps its terms and notes, should it return.
+        </RetiredNotice>
+      )}
       <AssetNotes asset={asset} />
     </div>
   );

@@ -1,7 +1,7 @@
 import { Button } from "@mantine/core";
 import { IconInbox } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { lazy, Suspense, useEffect } from "react";
 import { Link } from "react-router";
 import { api, queryClient, unwrap } from "@/api/client";
 import { byId, usePaged } from "@/api/queries";
@@ -10,8 +10,11 @@ import { AssetLink } from "@/features/assets/links";
 import { moment, number } from "@/ui/format";
 import { useIdParam, useUrlState } from "@/ui/hooks";
 import { Notice, PageHead, Section, Table, Tag } from "@/ui/parts";
-import { Empty, Loaded, PagedList } from "@/ui/states";
+import { Empty, Loaded, Loading, PagedList } from "@/ui/states";
+import { Decision, RollbackButton } from "./Decision";
 import { filesOf, isBusy, Meter, OUTCOME_NAMES, OUTCOMES, type Outcome, StatusTag } from "./status";
+
+const Preview = lazy(() => import("./Preview"));
 
 export function ImportPage() {
   const id = useIdParam();
@@ -34,10 +37,11 @@ export function ImportPage() {
             lead={[filesOf(run), run.source, run.author, moment(run.created)].filter(Boolean).join(" · ")}
           >
             <StatusTag run={run} />
+            {run.can_roll_back && <RollbackButton run={run} />}
             <Button component={Link} to="/imports" variant="default">
               All imports
             </Button>
-            <Button component={Link} to="/">
+            <Button component={Link} to="/" variant={run.can_proceed ? "default" : undefined}>
               Search the catalog
             </Button>
           </PageHead>
@@ -48,7 +52,15 @@ export function ImportPage() {
           {isBusy(run) ? (
             <Meter label={run.phase || "Waiting for a worker"} share={run.progress} />
           ) : (
-            <Report run={run} />
+            <>
+              {run.status === "done" && <Decision key={run.id} run={run} />}
+              {run.has_preview && (
+                <Suspense fallback={<Loading />}>
+                  <Preview run={run} />
+                </Suspense>
+              )}
+              {(run.action === "import" || run.action === "rollback") && <Report run={run} />}
+            </>
           )}
         </div>
       )}
@@ -61,8 +73,9 @@ function Report({ run }: { run: Import }) {
   const outcome = OUTCOME_NAMES.find((name) => name === params.get("outcome"));
   return (
     <>
-      {run.revision === null && (run.dry_run || run.counts.added + run.counts.changed === 0) && (
-        <Notice tone="plain">The catalog is as it was before this import.</Notice>
+      {run.has_preview && <h2>Documents</h2>}
+      {run.full && run.counts.refused > 0 && run.counts.retired === 0 && (
+        <Notice tone="warn">Nothing is retired, since what was refused may be the missing documents.</Notice>
       )}
       <div className="counts">
         {OUTCOME_NAMES.filter((name) => name !== "retired" || run.counts.retired > 0).map((name) => (
@@ -114,7 +127,15 @@ function Items({ run, outcome }: { run: Import; outcome?: Outcome }) {
           </div>
         </Notice>
       )}
-      <PagedList query={query} empty={<Empty icon={IconInbox} title="None in this import" />}>
+      <PagedList
+        query={query}
+        empty={
+          <Empty
+            icon={IconInbox}
+            title={run.is_folded ? "An older report only counts these" : "None in this import"}
+          />
+        }
+      >
         {(items) => (
           <Table head={["Item", "Outcome", "File and line", "Notes"]}>
             {items.map((item) => (

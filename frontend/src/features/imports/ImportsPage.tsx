@@ -5,6 +5,7 @@ import { usePaged } from "@/api/queries";
 import { moment, number } from "@/ui/format";
 import { PageHead, Section, Table, Tag } from "@/ui/parts";
 import { Empty, PagedList } from "@/ui/states";
+import { Erasing } from "./Erasing";
 import { filesOf, isBusy, OUTCOME_NAMES, OUTCOMES, StatusTag } from "./status";
 import { Uploader } from "./Uploader";
 
@@ -51,6 +52,7 @@ export default function ImportsPage() {
           )}
         </PagedList>
       </Section>
+      {Boolean(query.data?.count) && <Erasing />}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { Autocomplete, Button, Modal, NativeSelect, TextInput } from "@mantine/core";
+import { Autocomplete, Button, Checkbox, Modal, NativeSelect, TextInput } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { IconCloudUpload } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
@@ -29,15 +29,19 @@ function UploadForm({ options }: { options: ImportOptions }) {
     dialect: "",
     database: "",
     schema: "",
+    dry_run: false,
+    full: false,
   });
   const [waiting, setWaiting] = useState<Chosen[]>([]);
   const [share, setShare] = useState(0);
   const chooseFiles = useRef<() => void>(null);
   const folder = useRef<HTMLInputElement>(null);
   const navigate = useNavigate();
+  const lacksSource = settings.full && !settings.source.trim();
   const send = useMutation({
     mutationFn: async (files: Chosen[]) => {
       if (files.length === 0) throw new Error("There are no files in what you chose.");
+      if (lacksSource) throw new Error("A full import needs a source. Name it, then choose the files again.");
       setShare(0);
       return upload(files, settings, { onProgress: setShare });
     },
@@ -77,6 +81,23 @@ function UploadForm({ options }: { options: ImportOptions }) {
         <Notice tone="warn">Choose the SQL dialect first, then the files that were refused.</Notice>
       )}
       <div className="import-fields">{fields}</div>
+      <div className="row wrap" style={{ gap: "10px 32px", alignItems: "start" }}>
+        <Checkbox
+          size="xs"
+          label="Preview first"
+          description="See what would change and break. Nothing is published until you say so."
+          checked={settings.dry_run}
+          onChange={(event) => setSettings({ ...settings, dry_run: event.currentTarget.checked })}
+        />
+        <Checkbox
+          size="xs"
+          label="Full import"
+          description="Retire the source's documents that are not among these files."
+          error={lacksSource && "Name the source first."}
+          checked={settings.full}
+          onChange={(event) => setSettings({ ...settings, full: event.currentTarget.checked })}
+        />
+      </div>
       <Dropzone
         className="dropzone"
         onDrop={start}
@@ -120,7 +141,7 @@ function UploadForm({ options }: { options: ImportOptions }) {
               Cancel
             </Button>
             <Button type="submit" disabled={!hasDialect}>
-              Import {counted(waiting.length, "file")}
+              {settings.dry_run ? "Preview" : "Import"} {counted(waiting.length, "file")}
             </Button>
           </div>
         </form>
@@ -172,7 +193,7 @@ function Fields({ options, settings, onChange }: Props) {
       />
       <Autocomplete
         size="xs"
-        label="Source (optional)"
+        label={settings.full ? "Source" : "Source (optional)"}
         description="Groups files that belong together."
         placeholder="What each file says of itself"
         maxLength={200}

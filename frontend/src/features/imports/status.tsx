@@ -26,12 +26,18 @@ const STATUSES: Record<Import["status"], { label: string; tone: Tone }> = {
 
 export const isBusy = (run: Import) => run.status === "queued" || run.status === "running";
 
+const VERDICTS: Partial<Record<string, { label: string; tone: Tone }>> = {
+  incomplete: { label: "Done, with refusals", tone: "warn" },
+  breaks: { label: "Would break", tone: "bad" },
+  unconfirmed: { label: "Needs confirmation", tone: "warn" },
+};
+
 export function StatusTag({ run }: { run: Import }) {
   const { label, tone } =
-    run.status === "done" && run.counts.refused > 0
-      ? ({ label: "Done, with refusals", tone: "warn" } as const)
-      : STATUSES[run.status];
-  return <Tag tone={tone}>{run.dry_run ? `${label} (dry run)` : label}</Tag>;
+    run.verdict === "unconfirmed" && run.followed_by
+      ? ({ label: "Confirmed", tone: "plain" } as const)
+      : (VERDICTS[run.verdict ?? ""] ?? STATUSES[run.status]);
+  return <Tag tone={tone}>{run.dry_run ? `${label} (preview)` : label}</Tag>;
 }
 
 export function filesOf({ file_names, file_count }: Import): string {

@@ -3,7 +3,14 @@ import type { Import } from "@/api/types";
 
 export type Chosen = File & { path?: string };
 /** An empty dialect, database or schema stands for the one that the source remembers. */
-export type Settings = { source: string; dialect: string; database: string; schema: string };
+export type Settings = {
+  source: string;
+  dialect: string;
+  database: string;
+  schema: string;
+  dry_run: boolean;
+  full: boolean;
+};
 
 /** A file's path below the folder that was dropped or chosen; a lone file's name. */
 function pathOf(file: Chosen): string {
@@ -25,7 +32,7 @@ export function upload(
     form.append("files", file);
     form.append("paths", path ?? pathOf(file));
   }
-  for (const [name, value] of Object.entries(settings)) form.append(name, value.trim());
+  for (const [name, value] of Object.entries(settings)) form.append(name, String(value).trim());
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("POST", "/api/v1/imports/");

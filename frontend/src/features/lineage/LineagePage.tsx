@@ -2,12 +2,14 @@ import "./lineage.css";
 import { SegmentedControl } from "@mantine/core";
 import { Suspense, useState } from "react";
 import { Link } from "react-router";
-import type { Asset } from "@/api/types";
+import type { Asset, AssetDetail } from "@/api/types";
 import { AddressedAsset } from "@/features/assets/AddressedAsset";
 import { AssetTile } from "@/features/assets/icons";
 import { assetUrl, Breadcrumbs, QUESTIONS } from "@/features/assets/links";
+import { RetiredNotice } from "@/features/assets/Retired";
 import { REPORTS } from "@/features/reports/views";
 import { useTitle } from "@/ui/hooks";
+import { PageHead } from "@/ui/parts";
 import { Loading } from "@/ui/states";
 import { Picture } from "./Picture";
 import { useQuestion } from "./question";
@@ -18,7 +20,18 @@ import { Verdict } from "./Verdict";
 const TURNED = { to: null, through: null, expand: null, everything: null, open: null, closed: null };
 
 export default function LineagePage() {
-  return <AddressedAsset page={Trace} />;
+  return <AddressedAsset page={UnlessRetired} />;
+}
+
+function UnlessRetired({ asset }: { asset: AssetDetail }) {
+  if (!asset.retired) return <Trace asset={asset} />;
+  return (
+    <div className="page">
+      <Breadcrumbs asset={asset} />
+      <PageHead title={asset.name} />
+      <RetiredNotice retired={asset.retired}>It has lineage only in the past.</RetiredNotice>
+    </div>
+  );
 }
 
 function Trace({ asset }: { asset: Asset }) {

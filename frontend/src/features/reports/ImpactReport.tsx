@@ -99,7 +99,7 @@ export default function ImpactReport({ question }: { question: Question }) {
   );
 }
 
-function Share({ steward, rows }: { steward: Impact["stewards"][number]; rows: Affected[] }) {
+export function Share({ steward, rows }: { steward: Impact["stewards"][number]; rows: Affected[] }) {
   const typeOf = useTypeOf();
   if (rows.length === 0) return null;
   const counts = Object.entries(steward.types).map(([type, count]) =>

@@ -1,0 +1,76 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, unwrap } from "@/api/client";
+import { byId } from "@/api/queries";
+import type { Import, ImportPreview } from "@/api/types";
+import { AssetLink } from "@/features/assets/links";
+import { DiffView } from "@/features/history/DiffView";
+import { GapsPassed, Some, withHolder } from "@/features/reports/analysisParts";
+import { Share } from "@/features/reports/ImpactReport";
+import { humanise } from "@/ui/format";
+import { Section, Table } from "@/ui/parts";
+import { Loaded } from "@/ui/states";
+
+export default function Preview({ run }: { run: Import }) {
+  const query = useQuery({
+    queryKey: ["import-preview", run.id],
+    queryFn: () => unwrap(api.GET("/api/v1/imports/{id}/preview/", byId(run.id))),
+  });
+  return (
+    <Loaded query={query}>
+      {({ breaks, stewards, diff, impact, revision }) => (
+        <>
+          {breaks.length > 0 && <Breaks breaks={breaks} />}
+          {stewards.length > 0 && (
+            <Section title="Stewards to tell" count={stewards.length}>
+              <div className="card padded row wrap" style={{ gap: 20 }}>
+                {stewards.map((steward) => (
+                  <AssetLink key={steward.id} asset={steward} />
+                ))}
+              </div>
+            </Section>
+          )}
+          <Section title={revision ? `Changes from revision ${revision}` : "Changes"}>
+            <DiffView diff={diff} unpublished />
+          </Section>
+          {impact && (
+            <Section title="Downstream of the changes">
+              <p className="prose">{impact.summary}</p>
+              <GapsPassed gaps={impact.gaps} />
+              {impact.stewards.map((it) => (
+                <Share
+                  key={it.id}
+                  steward={it}
+                  rows={impact.affected.filter((row) => row.steward === it.id)}
+                />
+              ))}
+            </Section>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Breaks({ breaks }: Pick<ImportPreview, "breaks">) {
+  return (
+    <Section title="What breaks" count={breaks.length}>
+      <Table head={["Column", "What happens", "Still read by"]}>
+        {breaks.map(({ column, message, readers }) => (
+          <tr key={column.id}>
+            <td>
+              <AssetLink asset={column} label={withHolder(column)} />
+            </td>
+            <td>{humanise(message.slice(0, 1)) + message.slice(1)}</td>
+            <td>
+              <div className="flow">
+                <Some of={readers} first={5}>
+                  {(reader) => <AssetLink key={reader.id} asset={reader} />}
+                </Some>
+              </div>
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </Section>
+  );
+}

@@ -1,0 +1,66 @@
+"""A release is previewed, confirmed and rolled back."""
+
+import re
+
+import pytest
+
+from tests.support.server import headwater, running_server
+
+expect = pytest.importorskip("playwright.sync_api").expect
+SCRIPTS = {
+    "loan.sql": "CREATE TABLE loan (id int, amount numeric(12, 2), rate numeric(5, 4));",
+    "interest.sql": "INSERT INTO interest (id, due) SELECT id, amount * rate FROM loan;",
+    "report.sql": "CREATE VIEW income AS SELECT sum(due) AS total FROM interest;",
+    "archive.sql": "CREATE TABLE old_loan AS SELECT id, amount FROM loan;",
+}
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    home, folder = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("scripts")
+    for name, text in SCRIPTS.items():
+        (folder / name).write_text(text)
+    assert headwater(home, "ingest", folder, "--source", "dw", "--dialect", "postgres").returncode == 0
+    with running_server(home) as server:
+        yield server
+
+
+def test_preview_confirm_and_roll_back(server, admin_cookies, new_page, address, check_accessible):
+    page = new_page(server, refusals=(409,), storage_state=admin_cookies)
+    archive = address(page, "old_loan", "table")
+
+    def send(scripts, choice):
+        page.goto("/imports?source=dw")
+        page.get_by_role("checkbox", name=choice).check()
+        files = [
+            {"name": it, "mimeType": "text/plain", "buffer": text.encode()} for it, text in scripts.items()
+        ]
+        page.get_by_label("Files to import").set_input_files(files)
+
+    def press(button, then):
+        page.get_by_role("button", name=button).click()
+        expect(page.get_by_text(then)).to_be_visible()
+
+    send({"loan.sql": "CREATE TABLE loan (id int, amount numeric(12, 2));"}, "Preview first")
+    expect(page.get_by_role("region", name="What breaks")).to_contain_text(
+        re.compile("loan.rate.*interest.sql")
+    )
+    expect(page.get_by_role("region", name="Downstream of the changes")).to_contain_text("income")
+    assert page.request.get("/api/v1/overview/").json()["revision"] == 1
+    check_accessible(page)
+    press("Import anyway", "Published as revision 2.")
+    press("Roll back…", "Nothing is published yet.")
+    press("Roll back now", "Published as revision 3.")
+
+    send({name: text for name, text in SCRIPTS.items() if name != "archive.sql"}, "Full import")
+    expect(page.get_by_text("This would retire 1 of the 4 documents in dw: archive.sql.")).to_be_visible()
+    press("Import anyway", "Published as revision 4.")
+    for url in (f"{archive}/lineage?direction=upstream", archive):
+        page.goto(url)
+        expect(page.get_by_text("Retired in revision 4")).to_be_visible()
+    expect(page.get_by_role("region", name="What it held")).to_contain_text("amount")
+
+    page.goto("/imports")
+    page.get_by_label("Source to remove").select_option("dw")
+    press("Remove the source…", "This erases the source dw from every revision: 4 documents")
+    press("Erase for good", "The source dw is gone from every revision.")

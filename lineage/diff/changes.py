@@ -93,6 +93,8 @@ class EdgeChange:
     # The assets inside its process whose changed expressions it passes.
     through: list[int] = field(default_factory=list)
     manual: bool = False
+    # Its expression, role and certainty as they last were, changed or not.
+    latest: dict[str, str] = field(default_factory=dict)
 
 
 def squeezed(text: str) -> str:

@@ -56,6 +56,12 @@ class Diff:
         self._name(id for it in self.edges for id in (it.key.source, it.key.target, it.key.via, *it.through))
         self._name(id for it in self.expressions for id in (it.via, it.asset, *it.feeds))
         self._name(id for it in self._rewirings for side in it.inputs for id in side)
+        # A manual link may name an asset whose whole history was pruned.
+        self.edges = [
+            it
+            for it in self.edges
+            if {it.key.source, it.key.target, it.key.via} - {None} <= self.views.keys()
+        ]
         self._word_rewirings()
         self._changes = {id: it for id, it in self._changes.items() if self._is_worth_saying(it)}
         if focus:

@@ -190,7 +190,7 @@ class Comparison:
             old, new = before.edges.get(key), after.edges.get(key)
             fields = differences(_described(old), _described(new))
             if not (old and new):
-                yield EdgeChange(Change.of(old, new), key, fields)
+                yield EdgeChange(Change.of(old, new), key, fields, latest=_described(new or old))
                 continue
             # What no column goes into, such as a rate in a variable, bears on every edge that it joins.
             through = [step for step, roots in passing[key.target] if key.source in roots or not roots]
@@ -201,7 +201,7 @@ class Comparison:
                 unsaid.add("expression")  # Of several on its way, the document's order picks the one shown.
             fields = [it for it in fields if it.name not in unsaid]
             if fields or through:
-                yield EdgeChange(Change.CHANGED, key, fields, through)
+                yield EdgeChange(Change.CHANGED, key, fields, through, latest=_described(new))
 
 
 def _described(flows: list[Flow] | None) -> dict[str, str]:

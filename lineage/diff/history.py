@@ -8,7 +8,9 @@ from itertools import pairwise
 
 from django.db.models import Q
 
-from catalog.models import Claim, Entry, Revision
+from catalog.asset_types import Part, types_playing
+from catalog.claims import Standing
+from catalog.models import Claim, Document, Entry, Revision
 from catalog.moments import as_of
 from catalog.versioning import Moment
 from lineage.diff.changes import Focus, Span
@@ -22,8 +24,11 @@ def diff_end(when: str) -> Moment:
 
 
 def focus_on(asset: int) -> Focus:
-    """It need not be in the catalog today."""
-    assets = frontier = {asset}
+    """It need not be in the catalog today. A script takes in the tables and procedures that it defines."""
+    scripts = Document.objects.filter(subject_id=asset, language="sql").values_list("id", flat=True)
+    defined = Claim.objects.filter(document_id__among=list(scripts), standing=Standing.DEFINES)
+    own = defined.exclude(type__in=types_playing(Part.GROUP)).values_list("asset_id", flat=True)
+    assets = frontier = {asset, *own}
     while frontier:
         frontier = (
             set(Entry.objects.filter(holder_id__among=frontier).values_list("asset_id", flat=True)) - assets
@@ -41,6 +46,7 @@ def spans_to_check(focus: Focus, until: Moment) -> Iterator[Span]:
     touched: set[int] = set()
     for rows in (
         Entry.objects.filter(asset_id__among=focus.assets),
+        Claim.objects.filter(document_id__among=focus.documents, type="link"),
         *(model.objects.filter(document_id__among=focus.documents) for model in (Edge, Gap)),
     ):
         touched.update(*rows.values_list("added", "removed").distinct())

@@ -51,6 +51,8 @@ def lineage_picture(diff: Diff, asset: int, direction: Direction, indirect: bool
         assets |= {it["id"]: it for it in picture["assets"]}
         starts.update(picture["starts"])
         for edge in picture["edges"]:
+            if edge["kind"] == "rows" and picture is not pictures[-1]:
+                continue  # No diff speaks of these, so one that is gone would look as if it stood.
             key = edge["source"], edge["target"], edge["kind"], edge["via"]
             edges[key] = {name: edge[name] for name in EDGE_FIELDS} | {"diff": None}
             if change := changes.get(key):
@@ -63,15 +65,14 @@ def lineage_picture(diff: Diff, asset: int, direction: Direction, indirect: bool
 
 
 def _drawn(it: EdgeChange, diff: Diff) -> Json:
-    said = {field.name: field.after or field.before for field in it.fields}
     steps = (step for step in diff.expressions if step.asset in it.through) if it.through else ()
     inside = "\n".join(f"{diff.views[step.asset].name} = {step.after or step.before}" for step in steps)
     return {
         **it.key._asdict(),
         "kind": it.key.kind.word,
-        "role": said.get("role", ""),
-        "expression": said.get("expression", inside),
-        "certainty": said.get("certainty", "exact" if it.key.via else "declared"),
+        "role": it.latest.get("role", ""),
+        "expression": inside or it.latest.get("expression", ""),
+        "certainty": it.latest.get("certainty", "exact" if it.key.via else "declared"),
         "diff": as_json(it, diff.views),
     }
 

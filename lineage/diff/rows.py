@@ -49,7 +49,7 @@ def _differing(span: Span, rows: VersionedManager[Any], columns: str, where: Q) 
     return {
         row
         for side in span.differing(rows)
-        for row in side.filter(where).values_list(*columns.split()).distinct()
+        for row in side.filter(where).values_list(*columns.split()).iterator()
     }
 
 

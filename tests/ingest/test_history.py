@@ -58,6 +58,18 @@ def test_an_assets_history_has_only_its_own_changes(get, catalog, monkeypatch):
     assert list(of("b", offset=get(f"assets/{catalog.asset('b').id}/history")["next"])) == [2, 1]
 
 
+def test_a_scripts_history_has_what_it_defines(get, catalog):
+    for factor in (2, 3):
+        view = f"CREATE VIEW S.V AS SELECT N * {factor} AS M FROM S.T;"
+        catalog.ingest({"view.sql": view}, options={"dialect": "oracle"})
+    latest, _ = get(f"assets/{catalog.asset('view.sql').id}/history")["results"]
+    assert said(latest["diff"]) == {
+        "~ V",
+        "~ M [N * 2 | N * 3] feeds V.M",
+        "~ T.N > V.M expression[N * 2 | N * 3]",
+    }
+
+
 def test_the_picture_keeps_what_was_removed(get, catalog):
     def drawn(**query):
         picture = get("diff/picture", before=1, after=4, **query)

@@ -1,6 +1,8 @@
 import json
 from datetime import datetime
 from io import StringIO
+from itertools import permutations
+from random import Random
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -11,9 +13,10 @@ from headwater.sample.dsx_writer import ORACLE, Connection, Job
 from headwater.sample.run_writer import RecordedRun, job_log
 from lineage import links
 from lineage.diff import Diff
-from lineage.diff.history import EMPTY
+from lineage.diff.history import EMPTY, focus_on
 from lineage.models import Edge
 from lineage.vocabulary import Kind
+from tests.support.catalog import short
 from tests.support.diff import said
 from tests.support.jobs import load, mover
 from tests.support.toy import toy
@@ -53,6 +56,36 @@ def test_a_change_that_was_taken_back_is_none(catalog):
     for formula in ("f(x)", "g(x)", "f( x )"):
         catalog.ingest(toy(one=f"a.x > b.x = {formula}"))
     assert between(catalog, 1, 3) == set()
+
+
+def test_random_diffs_agree_with_the_exports_and_with_each_assets_part(catalog):
+    random = Random(7)
+
+    def job():
+        def column():
+            return f"{random.choice(['a', 'b', 'c', '~l'])}.{random.choice('xy')}"
+
+        return "; ".join(f"{column()} > {column()} = f{random.randrange(2)}" for _ in range(5))
+
+    for _ in range(6):
+        catalog.ingest(toy(**{name: job() for name in random.sample("pqr", 2)}), source="s")
+
+    def exported(revision):
+        return {
+            (short(it["source"]), short(it["target"]), it["via"][-1])
+            for it in catalog.edges(revision=revision)
+        }
+
+    def edges(diff, change):
+        its = (it for it in diff.as_json()["edges"] if it["change"] == change)
+        return {(short(it["source"]), short(it["target"]), it["via"]["name"]) for it in its}
+
+    for pair in random.sample(list(permutations(range(1, 7), 2)), 10):
+        (old, new), moments = map(exported, pair), list(map(catalog.moment, pair))
+        whole, part = Diff(*moments), Diff(*moments, focus_on(catalog.asset("dw.a").id))
+        assert (edges(whole, "added"), edges(whole, "removed")) == (new - old, old - new)
+        for change in ("added", "removed", "changed"):
+            assert edges(part, change) == {it for it in edges(whole, change) if "a" in (it[0][0], it[1][0])}
 
 
 def test_space_in_a_literal_counts(catalog):

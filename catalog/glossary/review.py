@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from catalog.assets import load_assets, load_in_order
 from catalog.glossary.changes import Conflict, Invalid
@@ -35,7 +35,7 @@ def describe_drafts(drafts: Sequence[Draft], moment: Moment, **conditions: int) 
         {
             **{name: getattr(draft, name) for name in PLAIN_FIELDS},
             "edit": draft.edit_id,
-            "change_count": counts[draft.id],
+            "change_count": counts.get(draft.id, 0),
             "changes": [next(described) for _ in first[draft.id]],
         }
         for draft in (it.as_at(moment) for it in drafts)
@@ -73,6 +73,16 @@ def describe_draft(draft: Draft, moment: Moment) -> Json:
         "affected_count": len(affected),
         "affected": [asset.as_json() for asset in load_in_order(affected[:MOST_AFFECTED], moment)],
     }
+
+
+def drafts_about(asset: int, moment: Moment) -> list[Draft]:
+    """The open drafts that change an asset or, for a concept, tie something to it or untie it."""
+    about = Q(subject=asset)
+    if asset > FIRST_CONCEPT:
+        about |= Q(before__icontains=str(asset)) | Q(after__icontains=str(asset))
+    rows = DraftChange.objects.filter(about, draft__in=Draft.open_at(moment))
+    ids = {row.draft_id for row in rows if asset in as_change(row).assets}
+    return list(Draft.objects.filter(id__among=ids).order_by("id"))
 
 
 def drafts_for(steward: int, moment: Moment) -> set[int]:

@@ -49,7 +49,12 @@ def results(text: str, filters: Filters, moment: Moment, offset: int, limit: int
             unseen = cut if value in chosen or not chosen else pool.cut
             return value in unseen if name == "type" else bool(unseen)
 
-        shown = sorted(ordered[:MOST_VALUES], key=lambda value: (-counts[value], labels[value]))
+        def place(value: Any) -> tuple[int, int, str]:
+            # By count alone, link columns would crowd terms and tables out of sight.
+            its_type = ASSET_TYPES.get(value) if name == "type" else None
+            return its_type.search_rank if its_type else 0, -counts[value], labels[value]
+
+        shown = sorted(ordered[:MOST_VALUES], key=place)
         return {
             "name": name,
             "values": [

@@ -224,3 +224,40 @@ def test_an_admin_defines_an_attribute_and_fills_it_in_on_a_table(visit, address
     publish(page)
     expect(region(page, "Notes")).to_contain_text("Imported descriptionSettled payments, in US dollars.")
     expect(region(page, "Notes")).to_contain_text("Our descriptionOne row for each payment.")
+
+
+def test_rival_drafts_warn_and_the_one_that_lost_is_withdrawn(visit):
+    first, second = visit("finance", "Profit Gap"), visit("retail", "Profit Gap")
+    for page, user in ((first, "finance"), (second, "retail")):
+        define(page, f"As {user} has it.")
+        button(page, "Send for review").click()
+        link(page, f"a draft by {user}").click()
+    expect(second.get_by_text("Other drafts change the same values")).to_be_visible()
+    own = second.url
+    second.goto(first.url)
+    button(second, "Approve").click()
+    expect(second.get_by_text("retail approved this")).to_be_visible()
+    second.goto(own)
+    expect(region(second, "Theirs, as it stands now")).to_contain_text("As finance has it.")
+    button(second, "Withdraw").click()
+    expect(second.get_by_text("retail withdrew this")).to_be_visible()
+
+
+def test_a_steward_goes_from_home_to_a_term_and_proposes_its_assets(visit):
+    page = visit("finance")
+    page.goto("/")
+    page.get_by_role("link", name=re.compile(r"^\d+ Terms$")).click()
+    link(region(page, "Terms"), "Branch Code").click()
+    address = page.url
+    button(page, "Add to Assigned assets").click()
+    page.get_by_role("textbox", name="Assigned assets").fill("Branch Code")
+    expect(page.get_by_role("option").first).to_contain_text("Column")
+    page.get_by_role("textbox", name="Assigned assets").clear()
+    pick(page, "Assigned assets", "FEES_WAIVED")
+    pick(page, "Assigned assets", "LEGAL_NAME")
+    button(page, "Send for review").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Add the term Branch Code to 2 assets")
+    page.goto(address)
+    link(page, "a draft by finance").click()
+    button(page, "Withdraw").click()
+    expect(page.get_by_text("finance withdrew this")).to_be_visible()

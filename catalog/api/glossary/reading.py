@@ -19,7 +19,7 @@ from catalog.glossary.changes import values_of
 from catalog.glossary.describing import Names
 from catalog.glossary.editing import review_is_on
 from catalog.glossary.fields import fields_at
-from catalog.glossary.review import describe_drafts
+from catalog.glossary.review import describe_drafts, drafts_about
 from catalog.meanings import meanings, pointing_at
 from catalog.models import FIRST_CONCEPT, Concept, Draft, DraftStatus, Note
 from catalog.versioning import Moment
@@ -132,7 +132,6 @@ class NotesView(CatalogView):
         ties = dict(
             undeleted(notes.filter(target=asset.id), self.moment).values_list("field").annotate(Count("id"))
         )
-        drafts = Draft.open_at(self.moment).filter(changes__subject=asset.id).distinct().order_by("id")
         comments = own.filter(field="comments").annotate(
             author=Coalesce("first_edit__author", "edit__author"),
             time=Coalesce("first_edit__time", "valid_from"),
@@ -150,7 +149,7 @@ class NotesView(CatalogView):
                     if field.inverse and name in ties
                 ],
                 "comments": list(comments.order_by("time", "id").values("id", "text", "author", "time")),
-                "drafts": describe_drafts(list(drafts), self.moment, subject=asset.id),
+                "drafts": describe_drafts(drafts_about(asset.id, self.moment), self.moment, subject=asset.id),
             }
         )
 

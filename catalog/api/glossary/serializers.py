@@ -94,7 +94,7 @@ class NotesSerializer(Shape):
     inherited_from = CrumbSerializer(allow_null=True)
     ties = TiesSerializer(many=True, help_text="How many assets name it, by field.")
     comments = CommentSerializer(many=True)
-    drafts = DraftSerializer(many=True, help_text="The open ones that change it, with only its own changes.")
+    drafts = DraftSerializer(many=True, help_text="The open ones about it, with only its own changes.")
 
 
 class ListedConceptSerializer(AssetSerializer):

@@ -2824,7 +2824,7 @@ export interface components {
             /** @description How many assets name it, by field. */
             ties: components["schemas"]["Ties"][];
             comments: components["schemas"]["Comment"][];
-            /** @description The open ones that change it, with only its own changes. */
+            /** @description The open ones about it, with only its own changes. */
             drafts: components["schemas"]["Draft"][];
         };
         /** @enum {unknown} */

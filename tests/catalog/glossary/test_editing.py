@@ -47,6 +47,14 @@ def test_a_steward_is_told_of_others_drafts_and_of_a_rejection_until_noticing_it
     assert news(first) == (0, [])
 
 
+def test_a_term_knows_the_drafts_that_assign_it(first, term, catalog):
+    Person("second")
+    column = catalog.asset("b.x").id
+    draft = first.set(column, "terms", term)["draft"]
+    first.set(column, "description", f"Was {term}")
+    assert [it["id"] for it in first.get(f"assets/{term}/notes/")["drafts"]] == [draft]
+
+
 def test_only_an_admin_passes_review_by(first, term):
     Person("second")
     admin = Person("boss", "admin")

@@ -149,6 +149,11 @@ def test_a_snippet_marks_the_words_and_knows_its_line(client_as):
     assert "JOIN MART.DIM_BRANCH b" in there.json()["lines"][0]
 
 
+def test_the_type_facet_lists_terms_and_tables_before_link_columns():
+    types = list(counts("customer", "type"))
+    assert max(types.index("Terms"), types.index("Tables")) < types.index("Link columns")
+
+
 def test_facets_count_hits_and_leave_their_own_choice_out():
     columns = {"type": ["column"]}
     assert counts("legal_name", "steward", **columns) == {"Finance Data Office": 1, "Retail Operations": 1}

@@ -17,10 +17,12 @@ type Props = Omit<TextInputProps, "value" | "onChange"> & {
   onChange: (asset: Asset | null) => void;
   /** Offer only assets that play these parts. */
   parts?: Part[];
+  /** Of those, offer only these. */
+  fits?: (asset: Asset) => boolean;
 };
 
 /** Search as you type. Typing again clears the choice. */
-export function AssetPicker({ value, onChange, parts, ...input }: Props) {
+export function AssetPicker({ value, onChange, parts, fits = () => true, ...input }: Props) {
   const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
   const typeOf = useTypeOf();
   const [text, setText] = useState("");
@@ -30,7 +32,9 @@ export function AssetPicker({ value, onChange, parts, ...input }: Props) {
     enabled: asked !== "",
     placeholderData: keepPreviousData,
   });
-  const hits = (query.data ?? []).filter((hit) => !parts || parts.includes(typeOf(hit.type).part));
+  const hits = (query.data ?? []).filter(
+    (hit) => (!parts || parts.includes(typeOf(hit.type).part)) && fits(hit),
+  );
   function choose(id: string) {
     onChange(hits.find((hit) => hit.id === Number(id)) ?? null);
     setText("");

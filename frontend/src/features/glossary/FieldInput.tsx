@@ -107,7 +107,13 @@ export function AssetsInput({ field, subject, values, onChange, focused }: Props
             focused={focused}
           />
         ) : (
-          <AssetPicker id={id} value={null} parts={parts} onChange={add} autoFocus={focused} />
+          <AssetPicker
+            id={id}
+            value={null}
+            fits={(it) => field.targets.includes(it.type) && !taken.includes(it.id)}
+            onChange={add}
+            autoFocus={focused}
+          />
         )}
       </div>
     </Input.Wrapper>

@@ -11,8 +11,10 @@ import { useGlossary } from "./queries";
 // The sidebar is chosen before any answer has come. The type holds this to the server's value.
 const FIRST_CONCEPT: components["schemas"]["Glossary"]["first_concept"] = 1e9;
 
+export const isConcept = (id: number) => id > FIRST_CONCEPT;
+
 export const isInGlossary = (pathname: string) =>
-  pathname.startsWith("/glossary") || Number(pathname.match(/^\/assets\/(\d+)/)?.[1]) > FIRST_CONCEPT;
+  pathname.startsWith("/glossary") || isConcept(Number(pathname.match(/^\/assets\/(\d+)/)?.[1]));
 
 export function GlossaryNav({ children }: { children: ReactNode }) {
   const { counts = {}, open_drafts } = useGlossary().data ?? {};

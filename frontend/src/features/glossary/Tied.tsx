@@ -54,6 +54,9 @@ export function TiedSection({ concept, field, empty }: { concept: Asset; field: 
   );
   return (
     <Section title={field.inverse} count={query.data?.count} action={add}>
+      {field.name === "stewards" && !!query.data?.count && (
+        <p className="muted">These, and everything inside them that has no steward of its own.</p>
+      )}
       <PagedList query={query} empty={<p className="padded muted">{empty}</p>}>
         {(rows) => (
           <Table head={["Name", "Type", "In"]}>

@@ -137,10 +137,7 @@ type Creating = { type: ConceptType; under?: Asset; main?: boolean };
 
 export function NewButton({ type, under, main }: Creating) {
   const [open, setOpen] = useState(false);
-  const navigate = useNavigate();
-  const fields = useFields(type).filter(({ name }) => FIRST.includes(name));
   const title = `New ${useNoun(type)}`;
-  const close = () => setOpen(false);
   const place = under && { [type === "rule" ? "policies" : "parent"]: [assetValue(under)] };
   if (!useMayEdit(type)) return null;
   return (
@@ -153,18 +150,25 @@ export function NewButton({ type, under, main }: Creating) {
       >
         {title}
       </Button>
-      {open && (
-        <Dialog title={title} onClose={close}>
-          <FieldsForm
-            subject={{ id: NEW, type }}
-            fields={fields}
-            values={{}}
-            start={{ ...DEFAULTS[type], ...place }}
-            onDone={({ draft, ids }) => navigate(draft ? draftUrl(draft) : assetUrl(ids[NEW] ?? 0))}
-            onCancel={close}
-          />
-        </Dialog>
-      )}
+      {open && <CreatingDialog type={type} start={place} onClose={() => setOpen(false)} />}
     </>
+  );
+}
+
+type Starting = { type: ConceptType; start?: FieldValues; onClose: () => void };
+
+export function CreatingDialog({ type, start, onClose }: Starting) {
+  const navigate = useNavigate();
+  return (
+    <Dialog title={`New ${useNoun(type)}`} onClose={onClose}>
+      <FieldsForm
+        subject={{ id: NEW, type }}
+        fields={useFields(type).filter(({ name }) => FIRST.includes(name))}
+        values={{}}
+        start={{ ...DEFAULTS[type], ...start }}
+        onDone={({ draft, ids }) => navigate(draft ? draftUrl(draft) : assetUrl(ids[NEW] ?? 0))}
+        onCancel={onClose}
+      />
+    </Dialog>
   );
 }

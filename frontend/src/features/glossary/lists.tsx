@@ -14,6 +14,7 @@ import { PageHead, Section, Table } from "@/ui/parts";
 import { Empty, Loaded, PagedList, ShowMore } from "@/ui/states";
 import { type List, useMayEdit } from "./concepts";
 import { NewButton } from "./forms";
+import { OwnSteward } from "./OwnSteward";
 import { useConcepts, useGlossary } from "./queries";
 import { Chip, STATUSES, type Status, StatusTag } from "./values";
 
@@ -177,6 +178,7 @@ export function ListPage({ title, lead, types }: List) {
       <PageHead title={title} lead={lead}>
         {types.map((type, at) => <NewButton key={type} type={type} main={at === 0} />).reverse()}
       </PageHead>
+      {types.includes("steward") && <OwnSteward />}
       {types.map((type) => (
         <OfType key={type} type={type} filtered={types.at(-1) === type} />
       ))}

@@ -5,6 +5,7 @@ import type { Sort } from "@/features/assets/icons";
 import { AssetIcon } from "@/features/assets/icons";
 import { assetUrl } from "@/features/assets/links";
 import { placeOf } from "@/features/assets/names";
+import { withHolder } from "@/features/reports/analysisParts";
 import { humanise } from "@/ui/format";
 import { Tag, type Tone } from "@/ui/parts";
 
@@ -33,7 +34,7 @@ export const assetValue = (asset: Asset): Value => ({ text: asset.name, asset, a
 
 /** A column's name says little without its table's. */
 export const nameOf = ({ asset, text }: Value) =>
-  asset?.type === "column" ? asset.path.slice(-2).join(".") : text;
+  asset && ["column", "field"].includes(asset.type) ? withHolder(asset) : text;
 
 /** Turns a stored choice into the word that people see. */
 export function useWording(field?: Field): (text: string) => string {

@@ -7,6 +7,8 @@ import { AddressedAsset } from "@/features/assets/AddressedAsset";
 import { AssetTile } from "@/features/assets/icons";
 import { assetUrl, Breadcrumbs, QUESTIONS } from "@/features/assets/links";
 import { RetiredNotice } from "@/features/assets/Retired";
+import { homeOf } from "@/features/glossary/concepts";
+import { isConcept } from "@/features/glossary/Layout";
 import { REPORTS } from "@/features/reports/views";
 import { useTitle } from "@/ui/hooks";
 import { PageHead } from "@/ui/parts";
@@ -52,7 +54,7 @@ function Trace({ asset }: { asset: Asset }) {
         <div className="page-head">
           <AssetTile asset={asset} size={40} />
           <div className="grow">
-            <Breadcrumbs asset={asset} />
+            <Breadcrumbs asset={asset} top={isConcept(asset.id) ? homeOf(asset.type) : undefined} />
             <h1>
               <Link to={assetUrl(asset.id)}>{asset.name}</Link>
             </h1>

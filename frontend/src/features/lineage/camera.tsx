@@ -91,7 +91,10 @@ export function useCamera(layout: Layout, { selected, lit, at, whole }: Wishes) 
       const saved = Number(zoom) > 0 && boxOf(id);
       const { upstream } = layout.graph;
       const nearEnd = layout.boxes.toSorted((one, other) => (upstream ? other.x - one.x : one.x - other.x));
-      const focus = chosen ?? nearEnd.find(({ box }) => isStart(box)) ?? nearEnd[0];
+      // A term starts from many boxes, and some may lead nowhere.
+      const wired = new Set(layout.graph.wires.flatMap(({ from, to }) => [from.box.id, to.box.id]));
+      const starts = nearEnd.filter(({ box }) => isStart(box));
+      const focus = chosen ?? starts.find(({ box }) => wired.has(box.id)) ?? starts[0] ?? nearEnd[0];
       const grows = layout.boxes.some(({ box }) => box.role === "more")
         ? upstream
           ? "left"

@@ -133,11 +133,15 @@ function Decision({ draft }: Props) {
   return (
     <section className="card padded stack decision" aria-label="Decision">
       {decision.error && !blocked && <Notice tone="bad">{decision.error.message}</Notice>}
-      {blocked && <p className="muted">It cannot be approved as it stands. Its author can send it again.</p>}
+      {blocked && !isAuthor && (
+        <p className="muted">It cannot be approved as it stands. Its author can send it again.</p>
+      )}
       <div className="row wrap">
         {isAuthor ? (
           <p className="grow muted">
-            Sent for review. Readers see the approved version until another steward approves.
+            {blocked
+              ? "It cannot be approved as it stands. Send it again, or withdraw it."
+              : "Sent for review. Readers see the approved version until another steward approves."}
           </p>
         ) : (
           <Textarea

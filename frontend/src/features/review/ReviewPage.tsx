@@ -3,10 +3,11 @@ import { IconChecklist } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Paged } from "@/api/queries";
-import type { Draft } from "@/api/types";
+import type { Change, Draft, Value } from "@/api/types";
 import { useIsSteward, useSession } from "@/features/account/session";
 import { labelOf } from "@/features/glossary/concepts";
 import { draftUrl, useDrafts, useGlossary } from "@/features/glossary/queries";
+import { raw } from "@/features/glossary/values";
 import { counted, moment } from "@/ui/format";
 import { useUrlState } from "@/ui/hooks";
 import { PageHead, Tag, type Tone } from "@/ui/parts";
@@ -24,11 +25,27 @@ export function DraftTag({ status }: Pick<Draft, "status">) {
   return <Tag tone={tone}>{label}</Tag>;
 }
 
+const TIES: Record<string, string> = { terms: "term", labels: "label", stewards: "steward" };
+
+const only = (values: Value[], others: Value[]) => values.filter((it) => !others.map(raw).includes(raw(it)));
+
+/** Such as "Add the label Audit to", for a change that only ties or unties. */
+function deedOf({ field, before, after }: Change) {
+  const added = only(after, before);
+  const [value, ...others] = [...added, ...only(before, after)];
+  if (!(field in TIES) || !value || others.length > 0) return "";
+  const tie = `the ${TIES[field]} ${value.text}`;
+  return added.length > 0 ? `Add ${tie} to` : `Remove ${tie} from`;
+}
+
 /** Such as "Revenue: description, status". */
 export function titleOf({ changes, change_count: count }: Pick<Draft, "changes" | "change_count">) {
   const [first, ...others] = new Map(
     changes.map(({ subject }) => [subject.asset?.id, subject.text]),
   ).values();
+  const [deed, ...otherDeeds] = new Set(changes.map(deedOf));
+  if (deed && otherDeeds.length === 0 && others.length > 0 && count === changes.length)
+    return `${deed} ${counted(count, "asset")}`;
   if (count > changes.length || others.length > 1)
     return `${counted(count, "change")} to ${first} and others`;
   if (others.length > 0) return `${first} and ${others[0]}`;

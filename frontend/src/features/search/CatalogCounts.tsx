@@ -5,18 +5,26 @@ import { number } from "@/ui/format";
 
 const HEADLINE = ["job", "script", "procedure", "table", "view", "column", "file", "field", "database"];
 
-export function CatalogCounts({ current }: { current?: string | null }) {
+type Props = { current?: string | null; terms?: number };
+
+export function CatalogCounts({ current, terms = 0 }: Props) {
   const typeOf = useTypeOf();
   const counts = useOverview().data?.counts ?? [];
-  const shown = HEADLINE.flatMap((name) => counts.filter(({ type, count }) => type === name && count > 0));
+  const shown = [
+    { type: "term", count: terms, to: "/glossary" },
+    ...HEADLINE.flatMap((name) => counts.filter(({ type }) => type === name)).map((it) => ({
+      ...it,
+      to: `/browse?type=${it.type}`,
+    })),
+  ].filter(({ count }) => count > 0);
   return (
     <div className="counts">
-      {shown.map(({ type, count }) => (
-        <Link key={type} to={`/browse?type=${type}`} className="card count" aria-current={type === current}>
+      {shown.map(({ type, count, to }) => (
+        <Link key={type} to={to} className="card count" aria-current={type === current}>
           <strong>{number(count)}</strong>
           <span className="row muted">
             <AssetIcon asset={{ type }} />
-            {typeOf(type).plural}
+            {count === 1 ? typeOf(type).label : typeOf(type).plural}
           </span>
         </Link>
       ))}

@@ -3,6 +3,7 @@ import { IconCloudUpload } from "@tabler/icons-react";
 import { Link } from "react-router";
 import { useOverview } from "@/api/queries";
 import { useIsAdmin } from "@/features/account/session";
+import { useGlossary } from "@/features/glossary/queries";
 import { counted, moment } from "@/ui/format";
 import { useTitle, useUrlState } from "@/ui/hooks";
 import { Empty, Loaded } from "@/ui/states";
@@ -13,6 +14,7 @@ export function HomePage() {
   const [params, change] = useUrlState();
   const text = params.get("q") ?? "";
   const overview = useOverview();
+  const terms = useGlossary().data?.counts.term ?? 0;
   useTitle(text ? `${text} · Search` : "Search");
   return (
     <div className="home">
@@ -20,18 +22,24 @@ export function HomePage() {
         <div className="hero">
           <h1>Follow any value to its source</h1>
           <p className="muted">
-            Find a column, table, job or business term. Then ask where it came from, or where it goes.
+            Find a column, table, job or{" "}
+            <Link to="/glossary" style={{ textDecoration: "underline" }}>
+              business term
+            </Link>
+            . Then ask where it came from, or where it goes.
           </p>
         </div>
         <SearchBox page={{ text, onChange: (next) => change({ q: next || null }, { replace: true }) }} />
         {!text.trim() && (
           <Loaded query={overview}>
             {({ counts, sources, updated }) =>
-              counts.some(({ count }) => count > 0) ? (
+              terms > 0 || counts.some(({ count }) => count > 0) ? (
                 <>
-                  <CatalogCounts />
+                  <CatalogCounts terms={terms} />
                   <div className="hero muted small">
-                    From {counted(sources.length, "source")}
+                    {sources.length > 0
+                      ? `From ${counted(sources.length, "source")}`
+                      : "No jobs or tables yet"}
                     {updated && `, last changed ${moment(updated)}`}
                   </div>
                 </>

@@ -52,7 +52,7 @@ export function UsersPage() {
     <div className="page">
       <PageHead
         title="Users"
-        lead="Everyone can search and trace. Only admins import files and manage users."
+        lead="Everyone can search and trace. Stewards edit the glossary, and once there are two they review each other. Admins also import files and manage users."
       >
         <Button leftSection={<IconPlus size={16} />} onClick={() => setAdding(true)}>
           Add user

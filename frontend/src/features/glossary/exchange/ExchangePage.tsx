@@ -5,6 +5,7 @@ import { Button } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { IconDownload, IconFileImport } from "@tabler/icons-react";
 import { useRef, useState } from "react";
+import { Link } from "react-router";
 import { useIsSteward } from "@/features/account/session";
 import { Notice, PageHead } from "@/ui/parts";
 import { Empty } from "@/ui/states";
@@ -45,7 +46,16 @@ export default function ExchangePage() {
       {file && <FileImport file={file} onClose={finish} />}
       {isSteward && !file && (
         <>
-          {done && <Outcome result={done} />}
+          {done?.edit ? (
+            <Notice tone="good">
+              <p>
+                Imported. <Link to="/glossary">See the terms</Link>, or{" "}
+                <Link to="/glossary/suggestions">the columns that may fit them</Link>.
+              </p>
+            </Notice>
+          ) : (
+            done && <Outcome result={done} />
+          )}
           <Chooser onChoose={setFile} />
           <PastImports />
         </>

@@ -20,6 +20,9 @@ export function FileImport({ file, onClose }: { file: File; onClose: (result?: R
   });
   const submit = useSubmit((submission) => importFile(file, { ...matching, ...submission }), onClose);
   const changing = data ? data.counts.added + data.counts.changed : 0;
+  const unread = (data?.columns ?? []).flatMap(({ key, heading, sample }, place) =>
+    !key && sample ? [heading || `column ${place + 1}`] : [],
+  );
   return (
     <>
       <div className="row">
@@ -39,6 +42,7 @@ export function FileImport({ file, onClose }: { file: File; onClose: (result?: R
             <p className="muted small">
               {changing ? `${counted(changing, "item")} will be added or changed.` : "Nothing would change."}
               {data.counts.refused > 0 && ` ${counted(data.counts.refused, "refused row")} will be left out.`}
+              {unread.length > 0 && ` Columns left out: ${unread.join(", ")}.`}
             </p>
             <SaveFooter submit={submit} action="Import" disabled={isFetching || !changing} />
           </div>

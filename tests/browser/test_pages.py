@@ -88,7 +88,7 @@ def test_an_admin_adds_a_viewer_who_can_only_read(page, new_page, server, check_
     viewer.get_by_label("Repeat it").fill(PASSWORD)
     viewer.get_by_role("button", name="Save password").click()
     expect(viewer.get_by_role("navigation", name="Sections").get_by_role("link")).to_have_text(
-        ["Browse", "Glossary", "Gaps"]
+        ["Browse", "Glossary", "Gaps", "History"]
     )
     expect(viewer.get_by_role("button", name="Admin", exact=True)).to_have_count(0)
     viewer.goto("/imports")

@@ -11,6 +11,12 @@ x-headwater: &headwater
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     REDIS_URL: redis://redis:6379/0
     HEADWATER_URL: ${HEADWATER_URL:-}
+    HEADWATER_SMTP_HOST: ${HEADWATER_SMTP_HOST:-}
+    HEADWATER_SMTP_PORT: ${HEADWATER_SMTP_PORT:-}
+    HEADWATER_SMTP_SECURITY: ${HEADWATER_SMTP_SECURITY:-}
+    HEADWATER_SMTP_USER: ${HEADWATER_SMTP_USER:-}
+    HEADWATER_SMTP_PASSWORD: ${HEADWATER_SMTP_PASSWORD:-}
+    HEADWATER_MAIL_FROM: ${HEADWATER_MAIL_FROM:-}
   volumes:
     - data:/data # The worker reads the uploads that the web server stores.
   depends_on:

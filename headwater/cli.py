@@ -37,7 +37,7 @@ def main() -> None:
 
 def _leave_the_real_catalog() -> None:
     os.environ["HEADWATER_HOME"] = str(home.prepare(home.locate()) / "demo")
-    for variable in ("DATABASE_URL", "REDIS_URL", "HEADWATER_SECRET_KEY"):
+    for variable in ("DATABASE_URL", "REDIS_URL", "HEADWATER_SECRET_KEY", "HEADWATER_SMTP_HOST"):
         os.environ.pop(variable, None)
 
 

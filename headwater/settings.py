@@ -19,6 +19,8 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "headwater",
     "headwater.accounts",
+    "headwater.audit",
+    "headwater.watching",
     "catalog",
     "lineage",
     "ingest",
@@ -89,6 +91,23 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 # Browsers ignore this header on plain HTTP to another machine, and log an error about it.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _public.scheme == "https" else None
 
+# Nothing is mailed unless a server is named.
+EMAIL_HOST = os.environ.get("HEADWATER_SMTP_HOST", "")
+_SMTP_PORTS = {"starttls": "587", "tls": "465", "none": "25"}
+_security = os.environ.get("HEADWATER_SMTP_SECURITY") or "starttls"
+if _security not in _SMTP_PORTS:
+    raise ImproperlyConfigured("HEADWATER_SMTP_SECURITY must be starttls, tls or none.")
+_port = os.environ.get("HEADWATER_SMTP_PORT") or _SMTP_PORTS[_security]
+if not (_port.isdecimal() and 0 < int(_port) < 2**16):
+    raise ImproperlyConfigured("HEADWATER_SMTP_PORT must be a port's number.")
+EMAIL_PORT, EMAIL_USE_TLS, EMAIL_USE_SSL = int(_port), _security == "starttls", _security == "tls"
+EMAIL_HOST_USER = os.environ.get("HEADWATER_SMTP_USER", "")
+EMAIL_HOST_PASSWORD = os.environ.get("HEADWATER_SMTP_PASSWORD", "")
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = os.environ.get("HEADWATER_MAIL_FROM", "")
+if EMAIL_HOST and "@" not in DEFAULT_FROM_EMAIL:
+    raise ImproperlyConfigured("With HEADWATER_SMTP_HOST, set HEADWATER_MAIL_FROM to the sender's address.")
+
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -130,6 +149,7 @@ SPECTACULAR_SETTINGS = {
         "ImportActionEnum": "ingest.models.Action.values",
         "ImportVerdictEnum": "ingest.reports.VERDICTS",
         "VerdictEnum": "lineage.api.serializers.VERDICTS",
+        "DeedEnum": "headwater.audit.models.Deed",
         "ImportStatusEnum": "ingest.models.Status.values",
     },
     "SCHEMA_PATH_PREFIX": "/api/v1",

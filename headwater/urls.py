@@ -11,6 +11,8 @@ urlpatterns = [
     path("api/v1/", include("catalog.api.glossary.urls")),
     path("api/v1/", include("lineage.api.urls")),
     path("api/v1/", include("ingest.api.urls")),
+    path("api/v1/", include("headwater.watching.api")),
+    path("api/v1/", include("headwater.audit.api")),
     path("api/schema", SpectacularJSONAPIView.as_view()),
     path("healthz", views.health),
     re_path(r"^api(?:/|$)", errors.not_found),

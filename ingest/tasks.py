@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from celery import shared_task
 from celery.signals import worker_ready
@@ -34,16 +35,25 @@ def wake_worker() -> None:
 
 @worker_ready.connect
 def start_sweeper(**_: object) -> None:
-    threading.Thread(target=_sweep, name="sweeper", daemon=True).start()
+    keep_doing(_sweep_imports, SECONDS_BETWEEN_SWEEPS)
 
 
-def _sweep() -> None:
-    while True:
-        try:
-            if not _working.is_set() and has_work():
-                wake_worker()
-        except Exception:
-            log.exception("The sweep for waiting imports failed")
-        finally:
-            connection.close()
-        time.sleep(SECONDS_BETWEEN_SWEEPS)
+def _sweep_imports() -> None:
+    if not _working.is_set() and has_work():
+        wake_worker()
+
+
+def keep_doing(sweep: Callable[[], None], seconds: float) -> None:
+    """In a thread of its own, for as long as the worker lives."""
+
+    def repeat() -> None:
+        while True:
+            try:
+                sweep()
+            except Exception:
+                log.exception("The sweep %s failed", sweep.__name__)
+            finally:
+                connection.close()
+            time.sleep(seconds)
+
+    threading.Thread(target=repeat, name=sweep.__name__, daemon=True).start()

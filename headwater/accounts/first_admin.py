@@ -1,6 +1,8 @@
 from itertools import chain, count
 
 from headwater.accounts.models import Role, User
+from headwater.audit.log import record
+from headwater.audit.models import Deed
 
 
 def nobody_can_administer() -> bool:
@@ -11,7 +13,10 @@ def first_admin() -> User:
     """The user `admin`, made if needed. If that name is taken by a non-admin, `admin2` and so on."""
     names = chain(["admin"], (f"admin{number}" for number in count(2)))
     users = (
-        User.objects.named(name).get_or_create(defaults={"username": name, "role": Role.ADMIN})[0]
+        User.objects.named(name).get_or_create(defaults={"username": name, "role": Role.ADMIN})
         for name in names
     )
-    return next(user for user in users if user.is_active and user.role == Role.ADMIN)
+    admin, added = next(it for it in users if it[0].is_active and it[0].role == Role.ADMIN)
+    if added:
+        record(Deed.USER, None, admin, "Added as the first admin.")
+    return admin

@@ -15,7 +15,10 @@ pytestmark = pytest.mark.django_db
 HOLD_NO_DATA = {views.health, views.page, errors.not_found}
 OPEN = {"/api/v1/session/", "/api/v1/session/link/"}
 ONLY_ASK = {f"/api/v1/can-drop/{file}" for file in ("", "csv/", "xlsx/", "json/")}
-VIEWERS_MAY_WRITE = ONLY_ASK | {"/api/v1/comments/", "/api/v1/comments/1/", "/api/v1/session/password/"}
+THEIR_OWN = {"/api/v1/watches/1/", "/api/v1/notices/unread/"}
+VIEWERS_MAY_WRITE = (
+    ONLY_ASK | THEIR_OWN | {"/api/v1/comments/", "/api/v1/comments/1/", "/api/v1/session/password/"}
+)
 
 
 def routes(patterns, prefix="/"):

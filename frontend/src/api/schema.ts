@@ -565,6 +565,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/audit-log/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["audit_log_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit-log/csv/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description All that pass the filters, as a file. */
+        get: operations["audit_log_csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/can-drop/": {
         parameters: {
             query?: never;
@@ -1318,6 +1352,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/notices/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Newest first. */
+        get: operations["notices_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/notices/unread/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
+        get: operations["notices_unread_retrieve"];
+        put?: never;
+        /** @description Marks notices as read. */
+        post: operations["notices_unread_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/overview/": {
         parameters: {
             query?: never;
@@ -1502,6 +1571,42 @@ export interface paths {
         /** @description Make a one-time sign-in link, in place of the user's last. */
         post: operations["users_link_create"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/watches/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description What you watch, newest first. */
+        get: operations["watches_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/watches/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Whether you watch the asset or term with this id. */
+        get: operations["watches_retrieve"];
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
+        put: operations["watches_update"];
+        post?: never;
+        /** @description Reads the catalog as it stands at one moment, throughout a request. */
+        delete: operations["watches_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1874,6 +1979,23 @@ export interface components {
             /** @default  */
             comment?: string;
         };
+        /**
+         * @description * `sign_in` - Sign In
+         *     * `failed_sign_in` - Failed Sign In
+         *     * `sign_out` - Sign Out
+         *     * `import` - Import
+         *     * `rollback` - Rollback
+         *     * `remove_source` - Remove Source
+         *     * `prune` - Prune
+         *     * `edit` - Edit
+         *     * `draft` - Draft
+         *     * `approval` - Approval
+         *     * `token` - Token
+         *     * `user` - User
+         *     * `role` - Role
+         * @enum {string}
+         */
+        DeedEnum: "sign_in" | "failed_sign_in" | "sign_out" | "import" | "rollback" | "remove_source" | "prune" | "edit" | "draft" | "approval" | "token" | "user" | "role";
         /** @description A reply or a query string, with no model behind it. */
         Derivation: {
             revision: number;
@@ -2232,6 +2354,16 @@ export interface components {
             change_count: number;
             /** @description The first few. */
             changes: components["schemas"]["Change"][];
+        };
+        Event: {
+            readonly id: number;
+            /** Format: date-time */
+            readonly time: string;
+            readonly action: components["schemas"]["DeedEnum"];
+            readonly actor: string;
+            readonly subject: string;
+            readonly detail: string;
+            readonly address: string;
         };
         /** @description A reply or a query string, with no model behind it. */
         Evidence: {
@@ -2827,6 +2959,18 @@ export interface components {
             /** @description The open ones about it, with only its own changes. */
             drafts: components["schemas"]["Draft"][];
         };
+        /** @description A reply or a query string, with no model behind it. */
+        Notice: {
+            id: number;
+            /** Format: date-time */
+            time: string;
+            title: string;
+            watched: components["schemas"]["Crumb"][];
+            changes: string[];
+            /** @description The page that shows the change. */
+            link: string;
+            read: boolean;
+        };
         /** @enum {unknown} */
         NullEnum: null;
         /** @description A reply or a query string, with no model behind it. */
@@ -2915,6 +3059,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Edit"][];
+        };
+        PaginatedEventList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Event"][];
         };
         PaginatedGapGroupList: {
             /** @example 123 */
@@ -3021,6 +3180,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["ManualLink"][];
         };
+        PaginatedNoticeList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Notice"][];
+        };
         PaginatedRevisionList: {
             /** @example 123 */
             count: number;
@@ -3110,6 +3284,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Value"][];
+        };
+        PaginatedWatchList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Watch"][];
         };
         /**
          * @description * `group` - group
@@ -3271,6 +3460,11 @@ export interface components {
             reached_from: number;
             /** @description The reached asset before it on that path. */
             previous: number | null;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ReadRequest: {
+            /** @description Default: all. */
+            notices?: number[];
         };
         /**
          * @description * `exact` - exact
@@ -3619,6 +3813,12 @@ export interface components {
             count: number;
         };
         /** @description A reply or a query string, with no model behind it. */
+        Unread: {
+            unread: number;
+            /** @description Empty without a mail server, or an address. */
+            mailed_to: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
         UploadRequest: {
             /**
              * @description Answers yes to its `question`.
@@ -3765,6 +3965,16 @@ export interface components {
          * @enum {string}
          */
         VerdictEnum: "found" | "gap" | "known_origin" | "only_indirect" | "other_basis" | "excluded" | "no_path" | "marked_wrong" | "own_loader" | "unassigned" | "only_read" | "original_source" | "final_target" | "carries_no_data";
+        /** @description A reply or a query string, with no model behind it. */
+        Watch: {
+            asset: components["schemas"]["Asset"];
+            /** @description It is not in the catalog now. The watch waits for its return. */
+            absent: boolean;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        Watching: {
+            watching: boolean;
+        };
         /**
          * @description * `value` - value
          *     * `filter` - filter
@@ -5226,6 +5436,96 @@ export interface operations {
             };
         };
     };
+    audit_log_list: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `sign_in` - sign_in
+                 *     * `failed_sign_in` - failed_sign_in
+                 *     * `sign_out` - sign_out
+                 *     * `import` - import
+                 *     * `rollback` - rollback
+                 *     * `remove_source` - remove_source
+                 *     * `prune` - prune
+                 *     * `edit` - edit
+                 *     * `draft` - draft
+                 *     * `approval` - approval
+                 *     * `token` - token
+                 *     * `user` - user
+                 *     * `role` - role
+                 */
+                action?: "sign_in" | "failed_sign_in" | "sign_out" | "import" | "rollback" | "remove_source" | "prune" | "edit" | "draft" | "approval" | "token" | "user" | "role";
+                actor?: string;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+                /** @description The first day, in UTC. */
+                since?: string;
+                /** @description In the subject, the detail or the address. */
+                text?: string;
+                /** @description The last day, in UTC. */
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedEventList"];
+                };
+            };
+        };
+    };
+    audit_log_csv_retrieve: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `sign_in` - sign_in
+                 *     * `failed_sign_in` - failed_sign_in
+                 *     * `sign_out` - sign_out
+                 *     * `import` - import
+                 *     * `rollback` - rollback
+                 *     * `remove_source` - remove_source
+                 *     * `prune` - prune
+                 *     * `edit` - edit
+                 *     * `draft` - draft
+                 *     * `approval` - approval
+                 *     * `token` - token
+                 *     * `user` - user
+                 *     * `role` - role
+                 */
+                action?: "sign_in" | "failed_sign_in" | "sign_out" | "import" | "rollback" | "remove_source" | "prune" | "edit" | "draft" | "approval" | "token" | "user" | "role";
+                actor?: string;
+                /** @description The first day, in UTC. */
+                since?: string;
+                /** @description In the subject, the detail or the address. */
+                text?: string;
+                /** @description The last day, in UTC. */
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+        };
+    };
     can_drop_create: {
         parameters: {
             query?: never;
@@ -6560,6 +6860,72 @@ export interface operations {
             };
         };
     };
+    notices_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedNoticeList"];
+                };
+            };
+        };
+    };
+    notices_unread_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unread"];
+                };
+            };
+        };
+    };
+    notices_unread_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReadRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unread"];
+                };
+            };
+        };
+    };
     overview_retrieve: {
         parameters: {
             query?: {
@@ -6898,6 +7264,93 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Link"];
+                };
+            };
+        };
+    };
+    watches_list: {
+        parameters: {
+            query?: {
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedWatchList"];
+                };
+            };
+        };
+    };
+    watches_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Watching"];
+                };
+            };
+        };
+    };
+    watches_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Watching"];
+                };
+            };
+        };
+    };
+    watches_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Watching"];
                 };
             };
         };

@@ -3,6 +3,7 @@ import {
   IconAdjustmentsHorizontal,
   IconChevronDown,
   IconLink,
+  IconListDetails,
   IconTrashX,
   IconUpload,
   IconUsers,
@@ -22,6 +23,7 @@ const ADMIN = [
   { to: "/imports", label: "Imports", icon: IconUpload },
   { to: "/rules", label: "Rules", icon: IconAdjustmentsHorizontal },
   { to: "/users", label: "Users", icon: IconUsers },
+  { to: "/audit-log", label: "Audit log", icon: IconListDetails },
 ];
 
 export function Sections() {

@@ -9,6 +9,7 @@ import type { User } from "@/api/types";
 import { useSession, useSignOut } from "@/features/account/session";
 import { RelinkStatus } from "@/features/fixes/RelinkStatus";
 import { SearchBox } from "@/features/search/SearchBox";
+import { Bell } from "@/features/watching/controls";
 import { Brand } from "@/ui/Brand";
 import { Loaded, Loading } from "@/ui/states";
 import { useLeaveGuard } from "@/ui/unsaved";
@@ -48,6 +49,7 @@ function Frame({ user }: { user: User }) {
         {!["/", "/search"].includes(pathname) && <SearchBox />}
         <div className="row">
           <MomentPicker />
+          <Bell />
           <SchemeSwitch />
           <UserMenu user={user} />
         </div>

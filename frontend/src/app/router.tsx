@@ -25,6 +25,8 @@ const DiffPage = lazy(() => import("@/features/history/DiffPage"));
 const LinksPage = lazy(() => import("@/features/links/LinksPage"));
 const RulesPage = lazy(() => import("@/features/fixes/RulesPage"));
 const ImportsPage = lazy(() => import("@/features/imports/ImportsPage"));
+const NoticesPage = lazy(() => import("@/features/watching/NoticesPage"));
+const AuditLogPage = lazy(() => import("@/features/audit/AuditLogPage"));
 
 function AdminOnly() {
   if (useRole() === "admin") return <PresentOnly />;
@@ -72,6 +74,7 @@ export const router = createBrowserRouter([
           { path: "history/diff", Component: DiffPage },
           { path: "links", Component: LinksPage },
           { path: "account", Component: AccountPage },
+          { Component: PresentOnly, children: [{ path: "notices", Component: NoticesPage }] },
           {
             Component: AdminOnly,
             children: [
@@ -79,6 +82,7 @@ export const router = createBrowserRouter([
               { path: "imports/:id", Component: ImportPage },
               { path: "rules", Component: RulesPage },
               { path: "users", Component: UsersPage },
+              { path: "audit-log", Component: AuditLogPage },
             ],
           },
           { path: "*", Component: NotFound },

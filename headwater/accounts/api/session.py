@@ -1,5 +1,6 @@
 """Signing in and out, for browsers."""
 
+from contextlib import suppress
 from typing import Any, cast
 
 from django.contrib import auth
@@ -8,7 +9,7 @@ from django.core.exceptions import ValidationError as WeakPassword
 from django.middleware.csrf import get_token
 from drf_spectacular.utils import extend_schema
 from rest_framework.authentication import SessionAuthentication
-from rest_framework.exceptions import PermissionDenied, ValidationError
+from rest_framework.exceptions import PermissionDenied, Throttled, ValidationError
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -23,6 +24,8 @@ from headwater.accounts.api.serializers import (
 )
 from headwater.accounts.models import Link, Role, User
 from headwater.accounts.throttle import count_guess, forget_guesses
+from headwater.audit.log import record
+from headwater.audit.models import Deed
 
 CAME_BY_LINK = "came_by_link"
 
@@ -43,6 +46,8 @@ def _sign_in(request: Request, user: User, *, by_link: bool) -> Response:
     auth.login(request._request, user)
     request.session[CAME_BY_LINK] = by_link
     forget_guesses(user.username)
+    request.user = user
+    record(Deed.SIGN_IN, request, user, "With a one-time link." if by_link else "With a password.")
     return _reply(user)
 
 
@@ -69,12 +74,20 @@ class SessionView(OpenView):
         count_guess(request, given["username"])
         user = auth.authenticate(request._request, **given)
         if user is None:
+            # People type passwords into the name's field by mistake, so only a user's own name is kept.
+            known = User.objects.named(given["username"]).first()
+            reason = (
+                "The password was wrong." if known and known.is_active else "No active user has that name."
+            )
+            record(Deed.FAILED_SIGN_IN, request, known or "", reason)
             raise ValidationError({"detail": "The username or password is wrong."})
         return _sign_in(request, user, by_link=False)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
         """Sign out."""
+        if request.user.is_authenticated:
+            record(Deed.SIGN_OUT, request, request.user)
         auth.logout(request._request)
         return Response(status=204)
 
@@ -83,8 +96,13 @@ class LinkSignInView(OpenView):
     @extend_schema(request=LinkTokenSerializer, responses=SessionSerializer)
     def post(self, request: Request) -> Response:
         """Sign in with the part of a one-time link after `#`."""
-        user = Link.redeem(_read(LinkTokenSerializer, request)["token"])
+        token = _read(LinkTokenSerializer, request)["token"]
+        user = Link.redeem(token)
         if user is None:
+            # Counted as a guess, or strangers could fill the log without limit.
+            with suppress(Throttled):
+                count_guess(request, token)
+                record(Deed.FAILED_SIGN_IN, request, detail="The link was used, expired or unknown.")
             raise ValidationError({"detail": "This link was used or has expired. Ask an admin for another."})
         return _sign_in(request, user, by_link=True)
 
@@ -109,6 +127,7 @@ class PasswordView(APIView):
             raise ValidationError({"password": error.messages}) from error
         user.set_password(given["password"])
         user.save(update_fields=["password"])
+        record(Deed.USER, request, user, "Set a new password.")
         Link.objects.filter(user=user).delete()
         auth.update_session_auth_hash(request._request, user)
         request.session[CAME_BY_LINK] = False

@@ -16,6 +16,8 @@ from headwater.accounts.api.serializers import (
     UserSerializer,
 )
 from headwater.accounts.models import Link, Role, User
+from headwater.audit.log import record
+from headwater.audit.models import Deed
 
 
 class UsersView(GenericAPIView[User]):
@@ -30,7 +32,10 @@ class UserListView(UsersView, ListAPIView[User]):
         """Add a user, who then needs a link to sign in."""
         new = NewUserSerializer(data=request.data)
         new.is_valid(raise_exception=True)
-        return Response(UserSerializer(new.save()).data, status=201)
+        with transaction.atomic():
+            user = new.save()
+            record(Deed.USER, request, user, f"Added with the role {user.role}.")
+        return Response(UserSerializer(user).data, status=201)
 
 
 class UserView(UsersView):
@@ -40,7 +45,15 @@ class UserView(UsersView):
         with transaction.atomic():
             change = UserChangeSerializer(self.get_object(), data=request.data, partial=True)
             change.is_valid(raise_exception=True)
-            return Response(UserSerializer(change.save()).data)
+            before, after = UserSerializer(change.instance).data, UserSerializer(change.save()).data
+            for field in (it for it in after if after[it] != before[it]):
+                told = f"{field.capitalize()}: {_in_words(before[field])} → {_in_words(after[field])}."
+                record(Deed.ROLE if field == "role" else Deed.USER, request, after["username"], told)
+            return Response(after)
+
+
+def _in_words(value: str | bool) -> str:
+    return {True: "yes", False: "no", "": "none"}.get(value, str(value))
 
 
 class UserLinkView(UsersView):
@@ -51,4 +64,5 @@ class UserLinkView(UsersView):
         if not user.is_active:
             raise ValidationError({"detail": "This user is deactivated."})
         url, link = Link.issue(user, settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}")
+        record(Deed.USER, request, user, "Made a sign-in link.")
         return Response(LinkSerializer({"url": url, "expires": link.expires}).data)

@@ -17,6 +17,7 @@ import { Runs } from "@/features/jobs/Runs";
 import { StageDesign } from "@/features/jobs/StageDesign";
 import { AssetLinks } from "@/features/links/LinkTable";
 import { SuggestionsFor } from "@/features/suggestions/Suggestions";
+import { WatchButton } from "@/features/watching/controls";
 import { counted, humanise } from "@/ui/format";
 
 import { useIdParam, useTitle, useUrlState } from "@/ui/hooks";
@@ -170,6 +171,7 @@ function Heading({ asset }: { asset: AssetDetail }) {
             {asset.retired ? <Tag tone="warn">Retired</Tag> : asset.virtual && <VirtualTag />}
           </div>
         </div>
+        {part !== "design" && !asset.retired && <WatchButton id={asset.id} />}
         {!WITHOUT_LINEAGE.includes(part) && !asset.retired && <LineageButtons id={asset.id} />}
       </div>
       {asset.retired && (

@@ -10,6 +10,7 @@ import { ContextGraph } from "@/features/context/ContextGraph";
 import { DraftList } from "@/features/review/ReviewPage";
 import { Following } from "@/features/suggestions/Following";
 import { SuggestionsFor } from "@/features/suggestions/Suggestions";
+import { WatchButton } from "@/features/watching/controls";
 import { useTitle } from "@/ui/hooks";
 import { Notice, Section } from "@/ui/parts";
 import { DeadEnd, Loaded } from "@/ui/states";
@@ -92,6 +93,7 @@ function Heading({ asset, notes }: Props) {
             <StatusTag status={asset.status} />
           </div>
         </div>
+        {WITH_LINEAGE.includes(asset.type) && <WatchButton id={asset.id} />}
         {WITH_LINEAGE.includes(asset.type) && <LineageButtons id={asset.id} />}
         {mayEdit && <Actions asset={asset} notes={notes} />}
       </div>

@@ -5,6 +5,8 @@ from django.core.management import BaseCommand, CommandError
 
 from headwater.accounts.models import Link, User
 from headwater.address import last_origin
+from headwater.audit.log import record
+from headwater.audit.models import Deed
 
 
 class Command(BaseCommand):
@@ -21,4 +23,5 @@ class Command(BaseCommand):
         if not user.is_active:
             raise CommandError(f"{user} is deactivated. An admin can change that on the Users page.")
         url, _ = Link.issue(user, last_origin())
+        record(Deed.USER, None, user, "Made a sign-in link.")
         self.stdout.write(url)

@@ -9,12 +9,13 @@ import shutil
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from random import Random
 
-NIGHTS, JOBS, COLUMNS, FAN = 365, 200, 20, 3
+NIGHTS, JOBS, COLUMNS, FAN = 365, 100, 30, 3
 CHANGED = JOBS // 100
 QUIET_NIGHTS, ROUNDS = 20, 7
 MOST_SLOWDOWN = 1.5
@@ -37,7 +38,10 @@ def import_all(scripts: dict[int, bytes]) -> None:
     from ingest.models import Import, Status
     from ingest.queue import import_now
 
-    files = [InputFile(f"load_{job}.sql", len(it), partial(io.BytesIO, it)) for job, it in scripts.items()]
+    with zipfile.ZipFile(export := io.BytesIO(), "w") as archive:
+        for job, text in scripts.items():
+            archive.writestr(f"load_{job}.sql", text)
+    files = [InputFile("export.zip", export.tell(), partial(io.BytesIO, export.getvalue()))]
     request = import_now(Import(source="dw", full=True, options={"dialect": "oracle"}), files)
     assert request.status == Status.DONE, request.error
 

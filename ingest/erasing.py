@@ -51,7 +51,11 @@ def pruning_of(when: str, author: str) -> Import:
     except (NoSuchMoment, OverflowError):
         raise Refused(f"{when} is not a date such as 2025-03-31.") from None
     kept = _standing_at(before)
-    if not (gone := Revision.objects.filter(id__lt=kept).count()):
+    gone, last = (
+        Revision.objects.filter(id__lt=kept).count(),
+        Import.objects.filter(action=Action.PRUNE).last(),
+    )
+    if not gone and not (kept and last and last.status == Status.FAILED):
         raise Refused(
             f"No revision had been replaced by {before:%Y-%m-%d %H:%M} UTC, so there is nothing to prune."
         )

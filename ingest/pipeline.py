@@ -61,8 +61,8 @@ def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | N
         if erase := ERASERS.get(request.action):
             progress.report("Erasing")
             erase(request)
-            bulk.free_space()
             _finish(request)
+            bulk.free_space()
         storage.fold_old_reports()
     except KeyboardInterrupt:
         fail(request, "It was interrupted.")

@@ -82,7 +82,7 @@ def undo_the_rest(request: Import) -> None:
     if changes := _glossary_changes(undone)[0]:
         editor = editing.Editor(request.author, is_admin=True, publishes=True)
         request.edit = editing.submit(changes, editor, f"Rolled back import {undone.id}").edit
-    for source in Source.objects.filter(id__among=map(int, undone.remembered)):
+    for source in Source.objects.filter(id__among=[int(id) for id in undone.remembered]):
         before, after = undone.remembered[str(source.id)]
         if source.options == after:
             remember(request, source, before)

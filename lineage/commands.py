@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from catalog.assets import AssetView
+from catalog.assets import AssetView, retirement_notice
 from catalog.commands import CatalogCommand, printable, wrong_call
 from catalog.search import named, search
+from catalog.search.naming import retired_named
 from catalog.versioning import Moment
 from lineage.tabular import CONTENT_TYPES, Json, Sheets, as_file
 
@@ -39,6 +40,8 @@ def only_asset(name: str, moment: Moment) -> AssetView:
     matches = named(name, moment)
     if len(matches) == 1:
         return matches[0]
+    if not matches and (retired := retired_named(name, moment)):
+        raise wrong_call("\n".join(retirement_notice(*it) for it in retired[:MOST_CANDIDATES]))
     candidates = matches or search(name, moment, limit=5, names_only=True)
     lines = [f"  {it.dotted}  ({it.type}, id:{it.id})" for it in candidates[:MOST_CANDIDATES]]
     if len(candidates) > MOST_CANDIDATES:

@@ -11,15 +11,14 @@ from catalog.versioning import Moment
 from catalog.words import search_name
 
 BACKSTAGE = types_playing(Part.STREAM, Part.VALUE, Part.DESIGN)
+MOST_REVISIONS = 50
 
 
 def named(name: str, moment: Moment) -> list[AssetView]:
     """The assets whose path ends with the name. Stored data hides concepts, and both hide link columns."""
     if by_id := re.fullmatch(r"id:(\d{1,15})", name):
         return load_in_order([int(by_id[1])], moment)
-    # Names hold dots too ("sales.csv"), so the last part may start after any of them.
-    starts = [0, *(dot.end() for dot in re.finditer(r"\.", name))]
-    last_parts = {search_name(as_type, name[start:]) for start in starts for as_type in ("file", "table")}
+    last_parts = _last_parts(name)
     entries = Entry.objects.at(moment).filter(search_name__among=last_parts)
     tail = re.compile(rf"(?:^|[./]){re.escape(_slashed(name))}$")
     ids = entries.values_list("asset_id", flat=True)
@@ -35,6 +34,21 @@ def named(name: str, moment: Moment) -> list[AssetView]:
                 as_spelled or matches, key=lambda asset: (ASSET_TYPES[asset.type].search_rank, asset.path)
             )
     return []
+
+
+def retired_named(name: str, moment: Moment) -> list[tuple[AssetView, int]]:
+    """For a name that nothing has now: what last had it, and the revision that took that away."""
+    ended = Entry.objects.filter(search_name__among=_last_parts(name), removed__lte=moment.revision)
+    for revision in ended.order_by("-removed").values_list("removed", flat=True).distinct()[:MOST_REVISIONS]:
+        if found := named(name, moment._replace(revision=revision - 1)):
+            return [(asset, revision) for asset in found]
+    return []
+
+
+def _last_parts(name: str) -> set[str]:
+    # Names hold dots too ("sales.csv"), so the last part may start after any of them.
+    starts = [0, *(dot.end() for dot in re.finditer(r"\.", name))]
+    return {search_name(as_type, name[start:]) for start in starts for as_type in ("file", "table")}
 
 
 def _slashed(text: str) -> str:

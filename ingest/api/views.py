@@ -89,9 +89,12 @@ class ItemsView(PagedView):
 
     @extend_schema(parameters=[shapes.ItemQuerySerializer], responses=shapes.ItemSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
-        """An import's report, refusals first."""
+        """An import's report, refusals first, then what it retires."""
         items = get_object_or_404(Import, id=id).items.exclude(outcome="").select_related("document")
         if outcome := self.query(shapes.ItemQuerySerializer).get("outcome"):
             items = items.filter(HAS_GAPS) if outcome == NOT_UNDERSTOOD else items.filter(outcome=outcome)
-        items = items.order_by(Case(When(outcome=Outcome.REFUSED, then=0), default=1), "id")
+        items = items.order_by(
+            Case(When(outcome=Outcome.REFUSED, then=0), When(outcome=Outcome.RETIRED, then=1), default=2),
+            "id",
+        )
         return self.page(items, lambda page: describe_items(page, self.moment))

@@ -12,6 +12,7 @@ from django.utils import timezone
 from catalog.models import Claim, Content, Document, Entry, Note, Revision, SearchWord, Source
 from catalog.moments import now
 from catalog.search import named
+from headwater.sample.dsx_writer import ORACLE, Connection, Job
 from ingest import erasing, revisions, tasks
 from ingest.erasing import removal_of
 from ingest.models import Import, Item, Preview
@@ -22,6 +23,7 @@ from ingest.rollback import rollback_of
 from lineage.coverage import coverage
 from lineage.models import Edge
 from tests.support.catalog import short
+from tests.support.datastage import export
 from tests.support.toy import toy
 
 pytestmark = pytest.mark.usefixtures("toy_reader")
@@ -126,6 +128,16 @@ def test_a_dry_run_tells_what_lies_downstream_and_whom_to_tell(catalog, command)
     )
 
 
+def test_a_datastage_job_that_still_reads_a_dropped_column_breaks(catalog):
+    job = Job("Extract")
+    table = job.database("T", Connection(ORACLE, "DW", "fin", ""), table="T")
+    job.link(table, job.file("F", "/out"), "l", ["A", "B"])
+    oracle = {"options": {"dialect": "oracle", "database": "DW", "schema": "fin"}}
+    catalog.ingest({"job.dsx": export(job), "t.sql": TABLE}, **oracle)
+    (found,) = preview_of(catalog.ingest(scripts(WITHOUT_B), dry_run=True).id)["breaks"]
+    assert (short(found["column"]).lower(), [it["name"] for it in found["readers"]]) == ("t.b", ["Extract"])
+
+
 def test_a_dry_run_leaves_no_spelling_subject_or_option(catalog):
     catalog.ingest(toy(one="a.x > b.x"), source="dw")
     subject = Document.objects.get().subject_id
@@ -194,7 +206,7 @@ def test_a_link_that_leads_nowhere_retires_nothing(catalog, tmp_path):
     assert len(catalog.pairs()) == 2
 
 
-def test_a_retired_asset_keeps_its_page_and_notes_and_has_no_empty_lineage(catalog, api):
+def test_a_retired_asset_keeps_its_page_and_notes_and_has_no_empty_lineage(catalog, api, command):
     catalog.ingest(jobs(2), source="dw")
     catalog.note("t1", description="Balances")
     url = f"/api/v1/assets/{catalog.asset('t1').id}/"
@@ -206,6 +218,8 @@ def test_a_retired_asset_keeps_its_page_and_notes_and_has_no_empty_lineage(catal
     for report in ("lineage/?direction=upstream", "impact/", "usage/"):
         reply = api.client.get(url + report)
         assert (reply.status_code, "was retired in revision 2" in reply.json()["detail"]) == (410, True)
+    status, output = command("lineage", "t1.x", "--upstream")
+    assert (status, "t1.x was retired in revision 2. Ask as of revision 1" in output) == (2, True)
     api("prune/", before="2999-01-01", confirm=True)
     assert api.client.get(url).json()["path"] == page["path"]
     catalog.ingest(jobs(2), source="dw")
@@ -290,6 +304,16 @@ def test_pruning_asks_frees_and_survives_a_crash(catalog, command, api, monkeypa
     assert "was pruned" in api.client.get("/api/v1/overview/?as_of=1").json()["as_of"]
     assert all("was pruned" in api(f"{it.id}/rollback/")["detail"] for it in (first, second))
     assert (api(f"{third.id}/rollback/")["revision"], catalog.pairs()) == (4, {"a.x > c.x"})
+
+
+def test_a_pruning_that_failed_can_be_run_again(catalog, command, monkeypatch):
+    for target in "bc":
+        catalog.ingest(toy(one=f"a.x > {target}.x"))
+    prune = ("prune", "--before", "2999-01-01", "--yes")
+    with monkeypatch.context() as patch:
+        patch.setattr(erasing, "_delete", lambda _: 1 / 0)
+        assert command(*prune)[1].endswith("Run it again to finish it.")
+    assert (command(*prune)[0], Edge.objects.count(), command(*prune)[0]) == (0, 1, 2)
 
 
 def test_old_reports_only_count_their_unchanged_documents(catalog):

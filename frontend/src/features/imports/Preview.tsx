@@ -29,9 +29,8 @@ export default function Preview({ run }: { run: Import }) {
               </div>
             </Section>
           )}
-          <Section title={revision ? `Changes from revision ${revision}` : "Changes"}>
-            <DiffView diff={diff} unpublished />
-          </Section>
+          {revision > 0 && <p className="muted">Compared with revision {revision}:</p>}
+          <DiffView diff={diff} unpublished />
           {impact && (
             <Section title="Downstream of the changes">
               <p className="prose">{impact.summary}</p>

@@ -29,16 +29,17 @@ def audit_report(question: Question, listing: Listing) -> Json:
 
 
 def _documents_behind(report: Json, moment: Moment) -> set[int]:
-    """Those that state its edges and gaps or define its assets, and all that their analysis looked up."""
+    """Those that state its edges and gaps or define its assets, and what their analysis looked up."""
     stating = {it["evidence"]["document"] for it in (*report["edges"], *report["gaps"]) if it["evidence"]}
     assets = [report["start"], *(row["asset"] for row in report["reached"])]
     defining = Claim.objects.at(moment).filter(asset_id__among=assets, standing=Standing.DEFINES)
-    found = frontier = stating.union(defining.values_list("document_id", flat=True))
+    found = asking = frontier = stating.union(defining.values_list("document_id", flat=True))
     while frontier:
         topics = LookUp.objects.at(moment).filter(document_id__among=frontier).values("topic")
-        answering = Fact.objects.at(moment).filter(topic__in=topics).values_list("document_id", flat=True)
-        frontier = set(answering) - found
-        found = found | frontier
+        answers = set(Fact.objects.at(moment).filter(topic__in=topics).values_list("document_id", "derived"))
+        # An answer that was itself worked out from look-ups, such as what a sequence passes, rests on those.
+        frontier = {document for document, derived in answers if derived} - asking
+        found, asking = found | {document for document, _ in answers}, asking | frontier
     return found
 
 

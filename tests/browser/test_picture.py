@@ -34,7 +34,7 @@ FLAWS = """() => {
     const rect = (it) => it.getBoundingClientRect();
     const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
         && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
-    const all = [...document.querySelectorAll(".box text, .frame text, .control svg")]
+    const all = [...document.querySelectorAll(".box text, .frame text, .box svg")]
         .map((it) => [it, rect(it)]);
     return all.filter(([it, own]) => own.right > rect(it.closest(".box, .frame").querySelector(".body")).right
         || all.some(([other, its]) => other !== it && meet(own, its))).map(([it]) => it.outerHTML);

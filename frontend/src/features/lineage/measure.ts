@@ -90,7 +90,7 @@ export function measure(box: Box, textWidth: TextWidth): Measured {
     const notes = shown.map((note) => {
       const lines = note.plain
         ? linesOf(note.text, FONTS.term, width - SIZE.noteInset)
-        : wrap(noteText(note), columns, crowded ? 2 : MOST_LINES);
+        : wrap(noteText(note), columns, crowded ? 1 : MOST_LINES);
       const made = { top: height, lines, plain: note.plain };
       height += lines.length * SIZE.line + 4 + SIZE.noteGap;
       return made;

@@ -141,7 +141,8 @@ function CellShape({
     spot.gap && "Has a gap.",
     spot.change && changeMark(spot.change).hint,
   ];
-  const gapAt = head ? { x: width - (box.opens ? 58 : 38), y: 7 } : { x: width - 23, y: middle - 8 };
+  const buttons = box.role === "group" ? 0 : box.opens ? 34 : 14;
+  const gapAt = head ? { x: width - 24 - buttons, y: 7 } : { x: width - 23, y: middle - 8 };
   return (
     // biome-ignore lint/a11y/useSemanticElements: SVG has no button
     <g

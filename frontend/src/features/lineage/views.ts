@@ -27,6 +27,9 @@ export function firstView(all: Rect, focus: Rect, screen: Size, grows: "left" | 
     const spare = screen[size] - 2 * MARGIN - all[size] * zoom;
     const start = (focus[axis] - all[axis]) * zoom;
     const centred = Math.max((screen[size] - focus[size] * zoom) / 2, MARGIN) - start;
+    // Boxes are named at their tops, so the top is shown whenever the focus still fits below it.
+    const fromTop = axis === "y" && 2 * MARGIN + start + focus.height * zoom <= screen.height;
+    if (spare <= -1 && fromTop) return MARGIN - all.y * zoom;
     const edge = spare > -1 ? MARGIN + spare * share : Math.min(MARGIN, Math.max(MARGIN + spare, centred));
     return edge - all[axis] * zoom;
   }

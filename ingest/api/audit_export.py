@@ -24,6 +24,9 @@ class AuditExportSerializer(LineageSerializer):
 
 
 class AuditExportView(QuestionView):
+    # With the masked text that anyone can read, a file's hash would let its passwords be guessed.
+    role = "admin"
+
     @extend_schema(parameters=LISTED, responses=AuditExportSerializer)
     def get(self, request: Request, id: int) -> Response:
         """The lineage report with the files behind it. Its own `as_of` gives the same bytes again."""

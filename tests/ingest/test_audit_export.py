@@ -29,21 +29,27 @@ def hashes(catalog, toy_reader):
 
 
 def test_it_names_exactly_the_files_behind_the_report(catalog, hashes):
-    viewer, path = Person("vera", "viewer"), f"assets/{catalog.asset('c.x').id}/lineage/audit/"
+    admin, path = Person("root", "admin"), f"assets/{catalog.asset('c.x').id}/lineage/audit/"
     for filters in ({}, {"final": True}):
-        files = viewer.get(path, direction="upstream", **filters)["files"]
+        files = admin.get(path, direction="upstream", **filters)["files"]
         assert {it["name"]: it["sha256"] for it in files} == hashes
     assert next(it["documents"] for it in files if it["name"] == "jobs.zip") == ["load", "on"]
 
 
+def test_only_admins_get_the_hashes(catalog, hashes):
+    client, path = Person("ann").client, f"/api/v1/assets/{catalog.asset('c.x').id}/lineage/audit/"
+    replies = [client.get(path + it, {"direction": "upstream"}) for it in ("", "csv/", "xlsx/", "json/")]
+    assert {reply.status_code for reply in replies} == {403}
+
+
 def test_it_is_the_same_each_time_and_after_later_changes(catalog, hashes, capsysbinary):
-    steward, start = Person("ann"), catalog.asset("c.x").id
-    steward.post("links/", 201, source=catalog.asset("p.x").id, target=start, reason="Seen")
+    admin, start = Person("ann", "admin"), catalog.asset("c.x").id
+    admin.post("links/", 201, source=catalog.asset("p.x").id, target=start, reason="Seen")
     path = f"assets/{start}/lineage/audit/"
 
     def exports(**moment):
         served = [
-            steward.client.get(f"/api/v1/{path}{it}/", {"direction": "upstream", **moment}).content
+            admin.client.get(f"/api/v1/{path}{it}/", {"direction": "upstream", **moment}).content
             for it in FORMATS
         ]
         written = []
@@ -53,10 +59,10 @@ def test_it_is_the_same_each_time_and_after_later_changes(catalog, hashes, capsy
         assert written[:-1] == served
         return written
 
-    first, as_of = exports(), steward.get(path, direction="upstream")["as_of"]
+    first, as_of = exports(), admin.get(path, direction="upstream")["as_of"]
     assert exports() == exports(as_of=as_of[:10]) == first
     catalog.ingest(toy(load="z.x > b.x", values="set from y"))
-    steward.set(start, "description", "Later")
+    admin.set(start, "description", "Later")
     assert exports(as_of=as_of) == first != exports()
 
     book = zipfile.ZipFile(io.BytesIO(first[1]))

@@ -9,6 +9,7 @@ import {
 import { createQuerySerializer } from "openapi-fetch";
 import type { ReactNode } from "react";
 import { dated } from "@/api/asOf";
+import { useRole } from "@/features/account/session";
 
 const FORMATS = [
   { extension: "xlsx", label: "Excel", Glyph: IconFileSpreadsheet },
@@ -24,13 +25,14 @@ type Props = {
   query?: object;
   /** In place of those, for a report that is asked with a POST. */
   save?: (extension: Extension) => void;
-  /** Also offers the audit export, which lies below `audit/`. */
+  /** Also offers admins the audit export, which lies below `audit/`. */
   audit?: boolean;
   /** Further `Menu.Item`s. */
   children?: ReactNode;
 };
 
 export function Download({ url, query, save, audit, children }: Props) {
+  const role = useRole();
   const items = (folder = "") =>
     FORMATS.map(({ extension, label, Glyph }) => (
       <Menu.Item
@@ -58,7 +60,7 @@ export function Download({ url, query, save, audit, children }: Props) {
       <Menu.Dropdown>
         {children}
         {items()}
-        {audit && (
+        {audit && role === "admin" && (
           <Menu.Sub position="left-start">
             <Menu.Sub.Target>
               <Menu.Sub.Item leftSection={<IconCertificate size={15} />}>Audit export</Menu.Sub.Item>

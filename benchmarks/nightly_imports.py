@@ -58,7 +58,7 @@ def reports() -> dict[str, Callable[[], object]]:
     from catalog.moments import now
     from catalog.search import named, search
     from lineage.exports import all_edges
-    from lineage.impact import Impact
+    from lineage.impact.effects import Impact
     from lineage.listing import Listing
     from lineage.question import Question
     from lineage.report import Report

@@ -16,8 +16,8 @@ from ingest.models import Import, Preview
 from ingest.remasking import SHORTEST_IN_SQL, without
 from lineage.breaks import breaks
 from lineage.diff import Change, Diff, diff_lines
-from lineage.impact import Impact
-from lineage.impact_text import affected_lines
+from lineage.impact.effects import Impact
+from lineage.impact.text import affected_lines
 from lineage.tabular import Json, dotted
 from lineage.verdicts import counted
 from lineage.vocabulary import Basis

@@ -1,4 +1,4 @@
-"""The formulas on an edge of SQL, as they are stored for `lineage/derivation_formulas.py`."""
+"""The formulas on an edge of SQL, as they are stored for `lineage/derivation/formulas.py`."""
 
 import json
 from collections.abc import Callable

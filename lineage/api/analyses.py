@@ -19,13 +19,13 @@ from catalog.api.serializers import (
 from catalog.asset_types import Part
 from lineage.api.downloads import start_name, with_downloads
 from lineage.api.serializers import BASES, CERTAINTIES, AnswerSerializer, AuthorshipSerializer
-from lineage.derivation import ONLY_COLUMNS, derivation
-from lineage.derivation_text import SUPPLIES, derivation_sheets
-from lineage.dropping import ANSWERS, WAYS, can_drop
-from lineage.dropping_names import MOST_NAMES, BadList
-from lineage.dropping_text import dropping_sheets
-from lineage.impact import USES, impact_of
-from lineage.impact_text import impact_sheets
+from lineage.derivation.steps import ONLY_COLUMNS, derivation
+from lineage.derivation.text import SUPPLIES, derivation_sheets
+from lineage.dropping.answers import ANSWERS, WAYS, can_drop
+from lineage.dropping.names import MOST_NAMES, BadList
+from lineage.dropping.text import dropping_sheets
+from lineage.impact.effects import USES, impact_of
+from lineage.impact.text import impact_sheets
 from lineage.vocabulary import Basis
 
 

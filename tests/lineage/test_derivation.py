@@ -6,8 +6,8 @@ import pytest
 from catalog.moments import now
 from headwater.sample import write_estate
 from lineage import links
-from lineage.derivation import derivation
-from lineage.derivation_text import derivation_text
+from lineage.derivation.steps import derivation
+from lineage.derivation.text import derivation_text
 from lineage.vocabulary import Kind
 from tests.support.toy import toy
 

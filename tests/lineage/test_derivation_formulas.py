@@ -2,7 +2,7 @@ import pytest
 
 from catalog.moments import now
 from headwater.sample.dsx_writer import ORACLE, Connection, Job
-from lineage.derivation import derivation
+from lineage.derivation.steps import derivation
 from tests.support.jobs import load
 
 TABLES = "create table d.s (a int, b int); create table d.t (v int);"

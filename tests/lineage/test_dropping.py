@@ -9,8 +9,8 @@ from headwater.sample.dsx_writer import ORACLE, Connection, Job, Parameter, Para
 from ingest import tasks
 from ingest.queue import work_off_queue
 from lineage import links
-from lineage.dropping import can_drop
-from lineage.dropping_names import MOST_NAMES, NameList
+from lineage.dropping.answers import can_drop
+from lineage.dropping.names import MOST_NAMES, NameList
 from lineage.vocabulary import Kind
 from tests.support.jobs import load, mover
 from tests.support.toy import toy

@@ -1,7 +1,7 @@
 import pytest
 
 from catalog.moments import now
-from lineage.impact import impact_of
+from lineage.impact.effects import impact_of
 from tests.support.jobs import caller, load, mover
 from tests.support.toy import toy
 

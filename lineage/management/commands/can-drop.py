@@ -6,9 +6,9 @@ from typing import Any
 
 from catalog.commands import moment_as_of, wrong_call
 from lineage.commands import ReportCommand
-from lineage.dropping import can_drop
-from lineage.dropping_names import LONGEST_TEXT, BadList
-from lineage.dropping_text import dropping_sheets, dropping_text
+from lineage.dropping.answers import can_drop
+from lineage.dropping.names import LONGEST_TEXT, BadList
+from lineage.dropping.text import dropping_sheets, dropping_text
 
 
 class Command(ReportCommand):

@@ -4,8 +4,8 @@ from typing import Any
 from catalog.asset_types import Part
 from catalog.commands import moment_as_of, wrong_call
 from lineage.commands import NAME_HELP, ReportCommand, only_asset
-from lineage.derivation import ONLY_COLUMNS, derivation
-from lineage.derivation_text import derivation_sheets, derivation_text
+from lineage.derivation.steps import ONLY_COLUMNS, derivation
+from lineage.derivation.text import derivation_sheets, derivation_text
 
 
 class Command(ReportCommand):

@@ -3,8 +3,8 @@ from typing import Any
 
 from catalog.commands import moment_as_of
 from lineage.commands import NAME_HELP, ReportCommand, only_asset
-from lineage.impact import USES, impact_of
-from lineage.impact_text import impact_sheets, impact_text
+from lineage.impact.effects import USES, impact_of
+from lineage.impact.text import impact_sheets, impact_text
 
 
 class Command(ReportCommand):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
 from catalog.versioning import Moment
-from lineage.derivation_formulas import Unfolded
+from lineage.derivation.formulas import Unfolded
 from lineage.edges import assets_named, edges_by_id
 from lineage.gaps import describe_gaps, gaps_marked_on, gaps_passed
 from lineage.graph import Graph

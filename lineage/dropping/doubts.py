@@ -15,7 +15,7 @@ from catalog.assets import AssetView, load_assets, load_in_order
 from catalog.evidence import Evidence
 from catalog.models import Claim, DocumentVersion, Entry
 from catalog.words import search_name
-from lineage.dropping_declarations import declarations
+from lineage.dropping.declarations import declarations
 from lineage.gaps import gaps_marked_on
 from lineage.graph import Graph
 from lineage.models import Edge, Gap, GapMark

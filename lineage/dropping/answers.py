@@ -12,10 +12,10 @@ from catalog.assets import AssetView, load_assets
 from catalog.models import Refusal
 from catalog.search import search
 from catalog.versioning import Moment
-from lineage.dropping_doubts import NOT_USES, doubts_about, store_of
-from lineage.dropping_names import STORED, NameList, Pasted
+from lineage.dropping.doubts import NOT_USES, doubts_about, store_of
+from lineage.dropping.names import STORED, NameList, Pasted
 from lineage.graph import Graph
-from lineage.impact_concepts import relying_on, terms_of
+from lineage.impact.concepts import relying_on, terms_of
 from lineage.loaders import own_loaders
 from lineage.models import Edge
 from lineage.verdicts import counted

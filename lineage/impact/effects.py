@@ -16,7 +16,7 @@ from catalog.versioning import Moment
 from lineage.edges import control_arcs
 from lineage.gaps import gaps_passed
 from lineage.graph import INTERNAL, Graph
-from lineage.impact_concepts import relying_on, terms_of
+from lineage.impact.concepts import relying_on, terms_of
 from lineage.models import Edge
 from lineage.paths import neighbours, spread
 from lineage.question import Question

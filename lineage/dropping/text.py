@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lineage.analysis_text import Names, summary_sheet
-from lineage.dropping import ANSWERS, WAYS
+from lineage.dropping.answers import ANSWERS, WAYS
 from lineage.tabular import Json, Sheet
 
 DETAILS = ("Used by", "Still written by", "Doubts", "May be")

@@ -1205,7 +1205,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description An import's report, refusals first. */
+        /** @description An import's report, refusals first, then what it retires. */
         get: operations["imports_items_list"];
         put?: never;
         post?: never;

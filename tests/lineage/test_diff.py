@@ -186,8 +186,9 @@ def test_a_long_diff_is_counted_whole_and_cut_visibly(catalog):
 
 
 def test_changed_rows_are_found_by_index(catalog):
-    if connection.vendor != "sqlite":
-        pytest.skip("PostgreSQL scans a small table whatever its indexes")
+    if connection.vendor == "postgresql":
+        # It would scan so small a table whatever its indexes.
+        connection.cursor().execute("SET LOCAL enable_seqscan = off")
     assert "edge_added" in Edge.objects.added_in(3, 5).filter(removed__gt=5).explain()
     assert "edge_removed" in Edge.objects.removed_in(3, 5).filter(added__lte=3).explain()
 

@@ -119,7 +119,7 @@ def test_a_sequence_leads_to_a_generic_job_and_its_runs(page, address, check_acc
     page.goto(address(page, "Nightly_Finance", "job"))
     canvas = page.get_by_role("region", name="Job canvas")
     expect(canvas).to_contain_text("Payments.$JobStatus = 1")
-    canvas.get_by_role("link", name="Credit_").click()
+    canvas.get_by_title("Job activity").filter(has_text="Credit_").click()
     expect(page.get_by_role("region", name="Passed values")).to_contain_text('pCardType"CREDIT"CREDIT')
     page.go_back()
     page.get_by_role("region", name="Jobs that it runs").get_by_text("Stage_Card_Settlements").click()

@@ -18,6 +18,9 @@ class Part(StrEnum):
     CONCEPT = "concept"  # people wrote it; its lineage is that of the assets tied to it
 
 
+STORED = (Part.STORE, Part.MEMBER)
+
+
 @dataclass(frozen=True)
 class AssetType:
     name: str

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from catalog.asset_types import Part
+from catalog.asset_types import STORED, Part
 from catalog.assets import AssetView, load_in_order
 from catalog.meanings import meanings
 from catalog.versioning import Moment
@@ -64,7 +64,7 @@ def _starts(diff: Diff, broken: set[int]) -> list[AssetView]:
         for it in diff.assets
         if it.change == Change.REMOVED or any(f.name != "description" for f in it.fields)
     }
-    stored = [it for it in load_in_order(sorted(ids), diff.before) if it.part in (Part.STORE, Part.MEMBER)]
+    stored = [it for it in load_in_order(sorted(ids), diff.before) if it.part in STORED]
     if len(stored) > MOST_STARTS:
         return list(dict.fromkeys((it.part == Part.MEMBER and it.parent) or it for it in stored))
     return stored

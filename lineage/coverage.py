@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from catalog.asset_types import Part
+from catalog.asset_types import STORED, Part
 from catalog.models import Entry, Revision
 from lineage.models import Edge, GapMark
 from lineage.vocabulary import Certainty, Direction, Kind, Level
@@ -25,7 +25,7 @@ def _coverage(revision: int, published: datetime | None, erasures: int) -> list[
     writes = Edge.objects.at(revision).filter(
         kind__in=(Kind.DIRECT, Kind.ORIGIN),
         levels__in=Level.STAGE.stored_as,
-        target__part__in=(Part.MEMBER, Part.STORE),
+        target__part__in=STORED,
     )
     written = defaultdict(set)
     for source, target in writes.values_list("document__source__name", "target_id").distinct():
@@ -43,7 +43,7 @@ def _doubted(revision: int) -> set[int]:
     """What stands at a gap or an assumption, and all that takes its value from there."""
     values = Edge.objects.at(revision).filter(kind=Kind.DIRECT, levels__in=Level.DATA.stored_as)
     marks = GapMark.objects.at(revision).filter(direction=Direction.UPSTREAM, indirect=False)
-    stored = marks.filter(asset__part__in=(Part.MEMBER, Part.STORE))
+    stored = marks.filter(asset__part__in=STORED)
     assumed = values.filter(
         Q(certainty=Certainty.ASSUMED) | Q(target__part=Part.STORE) | Q(source__part=Part.STORE)
     )

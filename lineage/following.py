@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from catalog.asset_types import Part
+from catalog.asset_types import STORED
 from catalog.assets import AssetView, load_assets
 from catalog.meanings import assets_behind, pointing_at
 from catalog.redirects import absent
@@ -40,7 +40,7 @@ def follow(label: AssetView, moment: Moment, offset: int = 0, limit: int | None 
             return "inherited"
         return "drafted" if (asset.id, label.id) in waiting else "lacking"
 
-    stored = (it for id in report.paths if (it := report.assets[id]).part in (Part.STORE, Part.MEMBER))
+    stored = (it for id in report.paths if (it := report.assets[id]).part in STORED)
     rows = [(state(it), it, report.paths[it.id]) for it in stored]
     rows.sort(key=lambda row: (list(STATES).index(row[0]), row[2].distance, row[1].path))
     shown = rows[offset:][:limit]

@@ -7,14 +7,12 @@ from typing import Any
 
 from django.db import transaction
 
-from catalog.asset_types import Part
+from catalog.asset_types import STORED, Part
 from catalog.assets import AssetView, last_known, load_assets
 from catalog.models import Edit, Entry
 from catalog.versioning import Moment
 from lineage.models import Edge, ManualLink
 from lineage.vocabulary import Kind, Level
-
-STORED = (Part.STORE, Part.MEMBER)
 
 
 class BadLink(Exception):

@@ -15,7 +15,7 @@ from catalog.meanings import meanings
 from catalog.models import Entry
 from lineage.edges import assets_named, control_arcs, edges_by_id, worth_drawing
 from lineage.gaps import gaps_passed
-from lineage.graph import INTERNAL, Graph
+from lineage.graph import Graph
 from lineage.horizon import Horizon
 from lineage.narrowing import narrow
 from lineage.question import Question
@@ -55,18 +55,22 @@ class Picture:
         self._shown = self._with_processes_open()
 
     def _always_open(self) -> set[int]:
-        ends = (self.question.start, self.question.to, self.question.through)
-        inside = [end for end in ends if end and end.part in (Part.STEP, *INTERNAL)]
+        inside = self.question.ends_inside
         return {above.id for end in inside for above in end.ancestors if above.part == Part.PROCESS}
 
     def _own_processes_open(self) -> set[int]:
         """An open job shows what it reads and does not store, which the data level lacks."""
-        walk, framing = self._outline.walk, self._framing
+        walk = self._outline.walk
         own = set(walk.processes)
         if self.question.start.part == Part.PROCESS and not walk.first_hops:
             # A job that only reads, or only writes, has nothing to show between stored data.
             return own
-        return own - set(framing.closed) if self.question.level == Level.STAGE else own & set(framing.open)
+        return self._asked_open(own)
+
+    def _asked_open(self, processes: set[int]) -> set[int]:
+        if self.question.level == Level.STAGE:
+            return processes.difference(self._framing.closed)
+        return processes.intersection(self._framing.open)
 
     def _horizon(self, level: Level, flipped: Collection[int]) -> Horizon:
         question = self.question
@@ -111,9 +115,7 @@ class Picture:
     def _with_processes_open(self) -> Horizon:
         outline, framing = self._outline, self._framing
         forced, passed = set(outline.walk.graph.flipped), {arc.via for arc in outline.arcs()}
-        opened = (
-            passed - set(framing.closed) if self.question.level == Level.STAGE else passed & set(framing.open)
-        )
+        opened = self._asked_open(passed)
         if self.question.level == Level.STAGE and not self._rim():
             # This takes in the processes that read the data and store none of it.
             shown = self._horizon(Level.STAGE, set(framing.closed) - forced)

@@ -2,8 +2,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from catalog.asset_types import Part
 from catalog.assets import AssetView
 from catalog.versioning import Moment
+from lineage.graph import INTERNAL
 from lineage.vocabulary import Basis, Direction, Level
 
 
@@ -27,6 +29,12 @@ class Question:
     @property
     def upstream(self) -> bool:
         return self.direction == Direction.UPSTREAM
+
+    @property
+    def ends_inside(self) -> list[AssetView]:
+        """Those of its assets that lie inside a process, where only the stage level goes."""
+        ends = (self.start, self.to, self.through)
+        return [end for end in ends if end and end.part in (Part.STEP, *INTERNAL)]
 
     @property
     def key(self) -> tuple[object, ...]:

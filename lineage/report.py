@@ -15,7 +15,7 @@ from catalog.assets import AssetView, load_assets
 from catalog.moments import state_at
 from lineage.edges import assets_named, control_arcs, edges_by_id, worth_drawing
 from lineage.gaps import gaps_passed
-from lineage.graph import INTERNAL, Arc, Graph
+from lineage.graph import Arc, Graph
 from lineage.listing import Listing
 from lineage.loaders import own_loaders
 from lineage.narrowing import narrow
@@ -47,10 +47,7 @@ def lineage_report(question: Question, listing: Listing = EVERY_ROW) -> Json:
 class Report:
     def __init__(self, question: Question) -> None:
         self.question, self.moment = question, question.moment
-        ends_inside = any(
-            it and it.part in (Part.STEP, *INTERNAL) for it in (question.start, question.to, question.through)
-        )
-        self.walk = self._walk(Level.STAGE if ends_inside else question.level)
+        self.walk = self._walk(Level.STAGE if question.ends_inside else question.level)
         if (
             question.start.part == Part.PROCESS
             and self.walk.graph.level == Level.DATA
@@ -93,10 +90,12 @@ class Report:
 
     @cached_property
     def _control(self) -> list[Arc]:
+        if not self.question.control:
+            return []
         # A job that is on none of the paths asked for brings no callers.
         own = () if self.question.to or self.question.through else self.walk.processes
         processes = {*own, *(arc.via for arc in self.walk.arcs())}
-        return control_arcs(processes, self.moment, self.question.basis) if self.question.control else []
+        return control_arcs(processes, self.moment, self.question.basis)
 
     @cached_property
     def assets(self) -> dict[int, AssetView]:

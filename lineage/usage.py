@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from catalog.asset_types import Part
+from catalog.asset_types import STORED, Part
 from catalog.assets import AssetView, all_below, load_assets
 from catalog.claims import Standing
 from catalog.models import Claim, Entry
@@ -23,7 +23,7 @@ def usage(asset: AssetView, moment: Moment) -> dict[str, Any]:
     edges = Edge.objects.at(moment)
     pairs = {}
     for name, end, other_kind in (("reads", "source", Kind.ORIGIN), ("writes", "target", Kind.READS)):
-        rows = edges.filter(concerning[end], **{f"{end}__part__in": (Part.STORE, Part.MEMBER)})
+        rows = edges.filter(concerning[end], **{f"{end}__part__in": STORED})
         found = rows.exclude(kind=other_kind).values_list(
             "via_id", f"{end}_id", f"{end}__part", f"{end}__parent_id"
         )
@@ -65,7 +65,7 @@ def usage(asset: AssetView, moment: Moment) -> dict[str, Any]:
 def _drawn(asset: AssetView, moment: Moment) -> dict[str, set[int]]:
     """The far ends of the links that stewards drew. One between whole tables bears on each column."""
     links, ends = ManualLink.objects.at(moment).filter(via=None), {}
-    own = all_below([asset.id], moment) if asset.part in (Part.STORE, Part.MEMBER) else set()
+    own = all_below([asset.id], moment) if asset.part in STORED else set()
     table = [asset.parent.id] if asset.parent and asset.part == Part.MEMBER else []
     for name, near, far in (("linked_from", "target", "source"), ("linked_to", "source", "target")):
         touching = Q(**{f"{near}__among": own}) | Q(**{f"{near}__among": table}, kind=Kind.DIRECT)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from catalog.asset_types import Part
+from catalog.asset_types import STORED, Part
 from catalog.assets import AssetView, load_in_order
 from lineage.edges import edges_by_id
 from lineage.loaders import own_loaders
@@ -46,7 +46,7 @@ def subject_of(start: AssetView) -> str:
 def judge(walk: Walk, reached: Collection[int], gaps: int) -> tuple[Verdict, str]:
     question = walk.question
     start, other = question.start, question.to or question.through
-    stored = start.part in (Part.STORE, Part.MEMBER)
+    stored = start.part in STORED
     loaders = (
         own_loaders(walk.graph, start.id) if stored and not (question.upstream or other or gaps) else set()
     )

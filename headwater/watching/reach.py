@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from catalog.asset_types import ASSET_TYPES, Part
+from catalog.asset_types import ASSET_TYPES, STORED, Part
 from catalog.assets import AssetView, load_assets
 from catalog.meanings import GATHERING
 from catalog.models import Note
@@ -20,7 +20,6 @@ from lineage.walk import Aspect, Node, Walk
 
 # One more than a notice names, so that it can tell that there are more.
 MOST_CAUSES = 6
-STORED = (Part.STORE, Part.MEMBER)
 Causes = dict[int, set[str]]
 Place = TypeVar("Place", bound=Hashable)
 

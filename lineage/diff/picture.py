@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from catalog.asset_types import Part
+from catalog.asset_types import STORED
 from catalog.assets import load_in_order
 from lineage.diff.changes import Change, EdgeChange
 from lineage.diff.comparing import Diff
@@ -25,7 +25,7 @@ def changes_picture(diff: Diff) -> Json:
     stored = [
         view.id
         for view in (diff.views[it.asset] for it in diff.assets)
-        if view.part in (Part.STORE, Part.MEMBER) and not (view.parent and view.parent.id in whole)
+        if view.part in STORED and not (view.parent and view.parent.id in whole)
     ]
     edges, starts = [_drawn(it, diff) for it in diff.edges[:MOST_CHANGES]], stored[:MOST_CHANGES]
     left_out = len(diff.edges) + len(stored) - len(edges) - len(starts)

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from catalog.asset_types import ASSET_TYPES
+from catalog.asset_types import ASSET_TYPES, STORED
 from catalog.assets import AssetView, load_assets
 from catalog.models import Refusal
 from catalog.search import search
 from catalog.versioning import Moment
 from lineage.dropping.doubts import NOT_USES, doubts_about, store_of
-from lineage.dropping.names import STORED, NameList, Pasted
+from lineage.dropping.names import NameList, Pasted
 from lineage.graph import Graph
 from lineage.impact.concepts import relying_on, terms_of
 from lineage.loaders import own_loaders

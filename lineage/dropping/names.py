@@ -6,7 +6,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from catalog.asset_types import Part
+from catalog.asset_types import STORED, Part
 from catalog.assets import AssetView, load_in_order
 from catalog.models import Entry
 from catalog.search import named
@@ -15,7 +15,6 @@ from catalog.versioning import Moment
 MOST_NAMES = 500
 LONGEST_TEXT = 100_000
 LONGEST_NAME = 1000
-STORED = (Part.STORE, Part.MEMBER)
 # Database, schema, table and column.
 MOST_PARTS = 4
 QUOTES = re.compile("[\"'`\\[\\]\u2018\u2019\u201c\u201d]")

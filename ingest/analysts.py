@@ -1,4 +1,4 @@
-"""Spreads analysis over the machine's cores when there is enough of it to pay for starting them."""
+"""Spreads analysis over the machine's cores and other workers, when there is enough to pay for that."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from django.db.models.functions import Length
 from catalog.models import DocumentVersion
 from ingest.analysing import Result, analyse_documents
 from ingest.child import start_child
+from ingest.sharing import Offer
 
 # In compressed bytes: about a megabyte of text in a batch keeps memory flat and progress smooth.
 BATCH_BYTES = 150_000
@@ -49,10 +50,12 @@ class Analysts:
             initargs=(connection.settings_dict["NAME"],),
         )
         running: deque[Future[list[Result]]] = deque()
-        for batch in batches:
-            running.append(self._pool.submit(analyse_documents, batch, self._revision))
-            if len(running) > self._processes:
-                yield running.popleft().result()
+        with Offer(batches, self._revision) as offer:
+            for batch in offer:
+                running.append(self._pool.submit(analyse_documents, batch, self._revision))
+                if len(running) > self._processes:
+                    yield running.popleft().result()
+                yield from offer.finished()
         while running:
             yield running.popleft().result()
 

@@ -61,6 +61,8 @@ class WritingCommand(CatalogCommand):
     def run(self, request: Import, files: Sequence[InputFile] = ()) -> None:
         with _progress_bar() as watcher:
             import_now(request, files, watcher)
+        if request.status == Status.CANCELLED:
+            raise CommandError(printable(request.error))
         if request.status == Status.FAILED:
             raise CommandError(printable(f"The import failed. {request.error}"))
 

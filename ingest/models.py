@@ -1,6 +1,6 @@
 from django.db import models
 
-from catalog.models import Content, Document, Draft, Edit
+from catalog.models import Content, Document, Draft, Edit, Revision
 from catalog.versioning import Versioned, unchecked
 
 
@@ -32,6 +32,7 @@ class Status(models.TextChoices):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
+    CANCELLED = "cancelled"
 
 
 class Action(models.TextChoices):
@@ -102,6 +103,22 @@ class Import(models.Model):
     @property
     def is_stopped_by_breaks(self) -> bool:
         return self.fail_on_break and bool(self.break_count)
+
+
+class Cancellation(models.Model):
+    """A row of its own, which the writer's saving of the import cannot overwrite."""
+
+    parent = models.OneToOneField(Import, models.CASCADE, primary_key=True, related_name="+")
+    author = models.TextField()
+
+
+class Parcel(models.Model):
+    """Documents that any worker may analyse for an unpublished revision; see ingest/sharing.py."""
+
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    documents = models.JSONField()
+    is_taken = models.BooleanField(default=False)
+    results = models.BinaryField(null=True)
 
 
 class Preview(models.Model):

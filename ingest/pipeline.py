@@ -18,6 +18,7 @@ from catalog.versioning import NEVER, Moment
 from ingest import erasing, revisions, rollback, storage
 from ingest.analysing import to_json
 from ingest.building import Build
+from ingest.cancelling import Cancelled, stop_if_cancelled
 from ingest.documents import Refused
 from ingest.files import InputFile
 from ingest.glossary import importing
@@ -50,6 +51,7 @@ def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | N
     request.save()
     progress = Progress(request, watcher)
     try:
+        stop_if_cancelled(request)
         revisions.undo_unpublished()
         if files:
             _split(request, files, progress)
@@ -67,6 +69,8 @@ def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | N
     except KeyboardInterrupt:
         fail(request, "It was interrupted.")
         raise
+    except Cancelled as reason:
+        fail(request, str(reason), Status.CANCELLED)
     except Refused as refusal:
         fail(request, refusal.message)
     except Exception as error:
@@ -74,7 +78,7 @@ def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | N
         fail(request, f"{type(error).__name__}: {error}")
 
 
-def fail(request: Import, reason: str) -> None:
+def fail(request: Import, reason: str, status: Status = Status.FAILED) -> None:
     discard_uploads(request)
     revisions.undo_unpublished()
     request.refresh_from_db()
@@ -82,7 +86,7 @@ def fail(request: Import, reason: str) -> None:
         return
     request.glossaries.all().delete()
     request.items.exclude(outcome=Outcome.REFUSED).delete()
-    request.status, request.finished = Status.FAILED, timezone.now()
+    request.status, request.finished = status, timezone.now()
     after = "Run it again to finish it." if request.action in ERASERS else "The catalog is as it was."
     request.error = f"{reason} {after}"
     request.save()

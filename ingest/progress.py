@@ -1,8 +1,9 @@
-"""Tells whoever watches an import how far it is."""
+"""Tells whoever watches an import how far it is, and stops it if it is cancelled."""
 
 import time
 from collections.abc import Callable
 
+from ingest.cancelling import stop_if_cancelled
 from ingest.models import Import
 
 Watcher = Callable[[str, float], None]
@@ -29,5 +30,6 @@ class Progress:
         if self._watcher:
             self._watcher(phase, request.progress)
         if is_new or time.monotonic() - self._saved > SECONDS_BETWEEN_SAVES:
+            stop_if_cancelled(request)
             request.save(update_fields=["phase", "progress"])
             self._saved = time.monotonic()

@@ -58,4 +58,4 @@ def _work_off() -> None:
 def _upgrade_failed_last() -> bool:
     """Then the next import tries again, not every sweep."""
     last = Import.objects.order_by("id").last()
-    return last is not None and last.status == Status.FAILED and not last.file_names
+    return last is not None and last.status in (Status.FAILED, Status.CANCELLED) and not last.file_names

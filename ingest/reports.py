@@ -9,6 +9,7 @@ from django.db.models import Count, Q
 from catalog.assets import load_assets
 from catalog.models import Revision
 from catalog.versioning import Moment
+from ingest.cancelling import why_not_cancelled
 from ingest.models import Import, Item, Outcome, Preview, Status
 from ingest.rollback import why_not_undone
 
@@ -19,7 +20,7 @@ PLAIN_FIELDS = (
     "id status phase progress error author source dry_run created finished revision "
     "action full fail_on_break break_count"
 )
-VERDICTS = ("passed", "incomplete", "breaks", "unconfirmed", "failed")
+VERDICTS = ("passed", "incomplete", "breaks", "unconfirmed", "failed", "cancelled")
 
 
 def describe_imports(requests: Sequence[Import]) -> list[dict[str, Any]]:
@@ -33,7 +34,8 @@ def describe_imports(requests: Sequence[Import]) -> list[dict[str, Any]]:
         counts[it.id].update(it.folded or {})
     oldest = Revision.oldest()
     previewed = set(Preview.objects.filter(parent__in=requests).values_list("parent_id", flat=True))
-    sequels = dict(Import.objects.filter(follows__in=requests).order_by("id").values_list("follows", "id"))
+    following = Import.objects.filter(follows__in=requests).exclude(status=Status.CANCELLED)
+    sequels = dict(following.order_by("id").values_list("follows", "id"))
     undoing = Import.objects.filter(undoes__in=requests, revision__isnull=False).order_by("id")
     rollbacks = dict(undoing.values_list("undoes", "id"))
     return [
@@ -43,6 +45,7 @@ def describe_imports(requests: Sequence[Import]) -> list[dict[str, Any]]:
             "question": request.question if request.needs_answer else "",
             "has_preview": request.id in previewed,
             "can_proceed": request.is_held and request.id not in sequels,
+            "can_cancel": not why_not_cancelled(request),
             "can_roll_back": not why_not_undone(request, oldest),
             "undoes": request.undoes_id,
             "follows": request.follows_id,
@@ -59,7 +62,7 @@ def describe_imports(requests: Sequence[Import]) -> list[dict[str, Any]]:
 
 def _verdict(request: Import, refused: int) -> str | None:
     if request.status != Status.DONE:
-        return "failed" if request.status == Status.FAILED else None
+        return request.status if request.status in VERDICTS else None
     if request.break_count:
         return "breaks"
     if request.needs_answer and not request.dry_run:

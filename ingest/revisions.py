@@ -11,8 +11,9 @@ from ingest.sources import READERS
 
 def begin() -> Revision:
     current = Revision.current()
-    readers = {name: reader.version for name, reader in READERS.items()}
-    return Revision.objects.create(id=current.id + 1, readers=readers, asset_counts=current.asset_counts)
+    return Revision.objects.create(
+        id=current.id + 1, readers=reader_versions(), asset_counts=current.asset_counts
+    )
 
 
 def publish(revision: Revision) -> None:
@@ -32,6 +33,10 @@ def undo_unpublished() -> None:
                             rows.filter(added=revision.id).delete()
                             rows.update(removed=NEVER)
         revision.delete()
+
+
+def reader_versions() -> dict[str, int]:
+    return {name: reader.version for name, reader in READERS.items()}
 
 
 def outdated_readers() -> list[str]:

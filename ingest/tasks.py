@@ -10,9 +10,11 @@ from celery.signals import worker_ready
 from django.db import connection
 
 from ingest.queue import has_work, work_off_queue
+from ingest.sharing import assist
 
 log = logging.getLogger(__name__)
 SECONDS_BETWEEN_SWEEPS = 10
+SECONDS_BETWEEN_OFFERS_OF_HELP = 1
 _working = threading.Event()
 
 
@@ -36,6 +38,12 @@ def wake_worker() -> None:
 @worker_ready.connect
 def start_sweeper(**_: object) -> None:
     keep_doing(_sweep_imports, SECONDS_BETWEEN_SWEEPS)
+    start_assisting()
+
+
+def start_assisting() -> threading.Thread:
+    """A thread, since the worker's one task may be waiting for the writer's lock."""
+    return keep_doing(assist, SECONDS_BETWEEN_OFFERS_OF_HELP)
 
 
 def _sweep_imports() -> None:
@@ -43,7 +51,7 @@ def _sweep_imports() -> None:
         wake_worker()
 
 
-def keep_doing(sweep: Callable[[], None], seconds: float) -> None:
+def keep_doing(sweep: Callable[[], object], seconds: float) -> threading.Thread:
     """In a thread of its own, for as long as the worker lives."""
 
     def repeat() -> None:
@@ -56,4 +64,6 @@ def keep_doing(sweep: Callable[[], None], seconds: float) -> None:
                 connection.close()
             time.sleep(seconds)
 
-    threading.Thread(target=repeat, name=sweep.__name__, daemon=True).start()
+    thread = threading.Thread(target=repeat, name=sweep.__name__, daemon=True)
+    thread.start()
+    return thread

@@ -14,7 +14,7 @@ from catalog.glossary.describing import Names
 from catalog.models import Draft, DraftStatus, Edit, Note
 from catalog.moments import now
 from headwater.audit.models import Deed, Event
-from ingest.models import Import, Status
+from ingest.models import Cancellation, Import, Status
 from lineage.models import ManualLink
 
 FIRST_FEW = 5
@@ -35,11 +35,13 @@ def _some(names: Sequence[str], count: int) -> str:
 
 
 def _import_saved(instance: Import, **_: Any) -> None:
-    if instance.status not in (Status.DONE, Status.FAILED):
+    if instance.status in (Status.QUEUED, Status.RUNNING):
         return
+    canceller = Cancellation.objects.filter(parent=instance).values_list("author", flat=True)
     outcomes = (
         # Its error may quote a file, and the log is never erased.
         (instance.status == Status.FAILED, "failed"),
+        (instance.status == Status.CANCELLED, f"was cancelled by {canceller.first()}"),
         (instance.revision, f"published revision {instance.revision}"),
         (instance.dry_run, "was a dry run"),
         (instance.draft_id, f"made draft {instance.draft_id}"),

@@ -15,6 +15,7 @@ from catalog.api.base import CatalogView
 from catalog.api.serializers import AssetSerializer, CrumbSerializer, Shape
 from ingest.api import serializers as shapes
 from ingest.api.views import accepted, trial_choices
+from ingest.cancelling import cancel
 from ingest.documents import Refused
 from ingest.erasing import pruning_of, removal_of
 from ingest.holding import NOT_HELD, sequel
@@ -84,6 +85,15 @@ class ProceedView(ReleaseView):
         if not held.is_held:
             raise Refused(NOT_HELD if held.finished else "It has not ended yet.")
         return self.queue(sequel(held, self.author, form["confirm"], form["despite_breaks"]))
+
+
+class CancelView(ReleaseView):
+    @extend_schema(request=None, responses=QUEUED)
+    def post(self, request: Request, id: int) -> Response:
+        """Stops an import. Poll it: one that is already publishing ends as done."""
+        unfinished = get_object_or_404(Import, id=id)
+        cancel(unfinished, self.author)
+        return accepted(unfinished)
 
 
 class RollbackView(ReleaseView):

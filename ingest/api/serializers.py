@@ -102,6 +102,7 @@ class ImportSerializer(Shape):
     question = s.CharField(allow_blank=True, help_text="What must be confirmed before it is published.")
     has_preview = s.BooleanField()
     can_proceed = s.BooleanField(help_text="It published nothing, and its documents are still held.")
+    can_cancel = s.BooleanField()
     can_roll_back = s.BooleanField()
     undoes = s.IntegerField(allow_null=True)
     follows = s.IntegerField(allow_null=True, help_text="The import that it went on from.")

@@ -21,6 +21,7 @@ urlpatterns = [
     path("imports/<int:id>/items/", views.ItemsView.as_view()),
     path("imports/<int:id>/preview/", releases.ImportPreviewView.as_view()),
     path("imports/<int:id>/proceed/", releases.ProceedView.as_view()),
+    path("imports/<int:id>/cancel/", releases.CancelView.as_view()),
     path("imports/<int:id>/rollback/", releases.RollbackView.as_view()),
     path("imports/remove-source/", releases.RemoveSourceView.as_view()),
     path("imports/prune/", releases.PruneView.as_view()),

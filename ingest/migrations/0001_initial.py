@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                             ("running", "Running"),
                             ("done", "Done"),
                             ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
                         ],
                         default="queued",
                     ),
@@ -106,6 +107,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Cancellation",
+            fields=[
+                (
+                    "parent",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="ingest.import",
+                    ),
+                ),
+                ("author", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Preview",
             fields=[
                 (
@@ -119,6 +136,26 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("json", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Fact",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("added", models.IntegerField()),
+                ("removed", models.IntegerField(db_default=2147483647)),
+                ("topic", models.CharField(max_length=24)),
+                ("value", models.TextField()),
+                ("derived", models.BooleanField()),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.document",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -214,6 +251,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Parcel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("documents", models.JSONField()),
+                ("is_taken", models.BooleanField(default=False)),
+                ("results", models.BinaryField(null=True)),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="catalog.revision"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Upload",
             fields=[
                 (
@@ -236,40 +293,23 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Fact",
-            fields=[
-                ("id", models.BigAutoField(primary_key=True, serialize=False)),
-                ("added", models.IntegerField()),
-                ("removed", models.IntegerField(db_default=2147483647)),
-                ("topic", models.CharField(max_length=24)),
-                ("value", models.TextField()),
-                ("derived", models.BooleanField()),
-                (
-                    "document",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="catalog.document",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [
-                    models.Index(condition=models.Q(("added__gt", 1)), fields=["added"], name="fact_added"),
-                    models.Index(
-                        condition=models.Q(("removed__lt", 2147483647)),
-                        fields=["removed"],
-                        name="fact_removed",
-                    ),
-                    models.Index(fields=["topic"], name="fact_topic"),
-                ],
-            },
-        ),
         migrations.AddIndex(
             model_name="import",
             index=models.Index(fields=["status"], name="import_status"),
+        ),
+        migrations.AddIndex(
+            model_name="fact",
+            index=models.Index(condition=models.Q(("added__gt", 1)), fields=["added"], name="fact_added"),
+        ),
+        migrations.AddIndex(
+            model_name="fact",
+            index=models.Index(
+                condition=models.Q(("removed__lt", 2147483647)), fields=["removed"], name="fact_removed"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="fact",
+            index=models.Index(fields=["topic"], name="fact_topic"),
         ),
         migrations.AddIndex(
             model_name="lookup",

@@ -1198,6 +1198,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/imports/{id}/cancel/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Stops an import. Poll it: one that is already publishing ends as done. */
+        post: operations["imports_cancel_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/imports/{id}/items/": {
         parameters: {
             query?: never;
@@ -2649,6 +2666,7 @@ export interface components {
              *     * `breaks` - breaks
              *     * `unconfirmed` - unconfirmed
              *     * `failed` - failed
+             *     * `cancelled` - cancelled
              */
             verdict: (components["schemas"]["ImportVerdictEnum"] | components["schemas"]["NullEnum"]) | null;
             /** @description Null unless it looked for breaks. */
@@ -2658,6 +2676,7 @@ export interface components {
             has_preview: boolean;
             /** @description It published nothing, and its documents are still held. */
             can_proceed: boolean;
+            can_cancel: boolean;
             can_roll_back: boolean;
             undoes: number | null;
             /** @description The import that it went on from. */
@@ -2701,18 +2720,20 @@ export interface components {
          *     * `running` - running
          *     * `done` - done
          *     * `failed` - failed
+         *     * `cancelled` - cancelled
          * @enum {string}
          */
-        ImportStatusEnum: "queued" | "running" | "done" | "failed";
+        ImportStatusEnum: "queued" | "running" | "done" | "failed" | "cancelled";
         /**
          * @description * `passed` - passed
          *     * `incomplete` - incomplete
          *     * `breaks` - breaks
          *     * `unconfirmed` - unconfirmed
          *     * `failed` - failed
+         *     * `cancelled` - cancelled
          * @enum {string}
          */
-        ImportVerdictEnum: "passed" | "incomplete" | "breaks" | "unconfirmed" | "failed";
+        ImportVerdictEnum: "passed" | "incomplete" | "breaks" | "unconfirmed" | "failed" | "cancelled";
         /** @description A reply or a query string, with no model behind it. */
         Item: {
             id: number;
@@ -6590,6 +6611,27 @@ export interface operations {
         requestBody?: never;
         responses: {
             200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
+    imports_cancel_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
                 headers: {
                     [name: string]: unknown;
                 };

@@ -1,5 +1,6 @@
 import os
 import warnings
+from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand
@@ -8,7 +9,18 @@ from django.core.management import BaseCommand
 class Command(BaseCommand):
     help = "Process uploads. Needed beside `serve` when REDIS_URL is set."
 
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--assist", action="store_true", help="only help other workers; this needs just the database"
+        )
+
     def handle(self, **options: Any) -> None:
+        if options["assist"]:
+            from ingest.tasks import start_assisting
+
+            start_assisting().join()
+            return
+
         from celery.exceptions import SecurityWarning
 
         from headwater.celery import app

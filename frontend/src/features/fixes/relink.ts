@@ -34,7 +34,7 @@ async function relink(start: () => Promise<Import>): Promise<Relinked> {
     run = await unwrap(api.GET("/api/v1/imports/{id}/", byId(run.id)));
   }
   await queryClient.invalidateQueries();
-  if (run.status === "failed") throw new Error(run.error);
+  if (run.status !== "done") throw new Error(run.error);
   if (run.counts.refused > 0) throw new Error(await refusals(run));
   if (!queryClient.getQueryCache().find({ queryKey: COVERAGE })?.isActive()) return { run };
   const changes = coverage().flatMap((after) => {

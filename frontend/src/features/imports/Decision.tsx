@@ -19,6 +19,17 @@ export function useStart<Given = void>(start: (given: Given) => Promise<Import>)
   });
 }
 
+export function CancelButton({ run }: { run: Import }) {
+  const cancel = useMutation({
+    mutationFn: () => unwrap(api.POST("/api/v1/imports/{id}/cancel/", byId(run.id))),
+  });
+  return (
+    <Button variant="default" loading={cancel.isPending || cancel.isSuccess} onClick={() => cancel.mutate()}>
+      Cancel import
+    </Button>
+  );
+}
+
 const ImportLink = ({ id }: { id: number }) => <Link to={`/imports/${id}`}>import {id}</Link>;
 
 /** How an import that has ended stands, and the step that it waits for. */

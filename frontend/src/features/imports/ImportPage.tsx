@@ -11,7 +11,7 @@ import { moment, number } from "@/ui/format";
 import { useIdParam, useUrlState } from "@/ui/hooks";
 import { Notice, PageHead, Section, Table, Tag } from "@/ui/parts";
 import { Empty, Loaded, Loading, PagedList } from "@/ui/states";
-import { Decision, RollbackButton } from "./Decision";
+import { CancelButton, Decision, RollbackButton } from "./Decision";
 import { filesOf, isBusy, Meter, OUTCOME_NAMES, OUTCOMES, type Outcome, StatusTag } from "./status";
 
 const Preview = lazy(() => import("./Preview"));
@@ -37,6 +37,7 @@ export function ImportPage() {
             lead={[filesOf(run), run.source, run.author, moment(run.created)].filter(Boolean).join(" · ")}
           >
             <StatusTag run={run} />
+            {run.can_cancel && <CancelButton run={run} />}
             {run.can_roll_back && <RollbackButton run={run} />}
             <Button component={Link} to="/imports" variant="default">
               All imports
@@ -45,7 +46,7 @@ export function ImportPage() {
               Search the catalog
             </Button>
           </PageHead>
-          {run.error && <Notice tone="bad">{run.error}</Notice>}
+          {run.error && <Notice tone={run.status === "cancelled" ? "plain" : "bad"}>{run.error}</Notice>}
           {isBusy(run) && query.error && (
             <Notice tone="warn">The server is not answering. Still trying.</Notice>
           )}
@@ -59,7 +60,9 @@ export function ImportPage() {
                   <Preview run={run} />
                 </Suspense>
               )}
-              {(run.action === "import" || run.action === "rollback") && <Report run={run} />}
+              {run.status !== "cancelled" && (run.action === "import" || run.action === "rollback") && (
+                <Report run={run} />
+              )}
             </>
           )}
         </div>

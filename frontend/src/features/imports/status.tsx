@@ -22,6 +22,7 @@ const STATUSES: Record<Import["status"], { label: string; tone: Tone }> = {
   running: { label: "Running", tone: "accent" },
   done: { label: "Done", tone: "good" },
   failed: { label: "Failed", tone: "bad" },
+  cancelled: { label: "Cancelled", tone: "plain" },
 };
 
 export const isBusy = (run: Import) => run.status === "queued" || run.status === "running";

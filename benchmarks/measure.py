@@ -1,10 +1,14 @@
-"""Time and memory of Headwater's commands, and the yardstick that times are given in. Linux only."""
+"""The rows of the benchmark's table, and the time and memory of Headwater's commands. Linux only."""
+
+from __future__ import annotations
 
 import ctypes
+import math
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +17,52 @@ MEGABYTE = 1_000_000
 
 _MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
 _PR_SET_CHILD_SUBREAPER = 36
+
+
+@dataclass(frozen=True)
+class Row:
+    case: str
+    figure: str
+    baseline: str = ""
+    ratio: float | None = None
+    target: str = ""
+    # None when there is no target.
+    met: bool | None = None
+
+    @classmethod
+    def within(cls, case: str, seconds: float, most: float | None, baseline: str = "", its: float = 0) -> Row:
+        """The target, if any, is `most` seconds. `its` is the baseline's time."""
+        beside = (f"{baseline}: {duration(its)}", seconds / its) if baseline else ("", None)
+        target = (duration(most), seconds <= most) if most else ("", None)
+        return cls(case, duration(seconds), *beside, *target)
+
+    @classmethod
+    def times(cls, case: str, seconds: float, most: float, baseline: str, its: float) -> Row:
+        """The target is `most` times the baseline's time."""
+        ratio = seconds / its
+        return cls(
+            case, duration(seconds), f"{baseline}: {duration(its)}", ratio, f"{most:g} ×", ratio <= most
+        )
+
+    def as_markdown(self) -> str:
+        ratio = "" if self.ratio is None else f"{self.ratio:.1f}"
+        met = {None: "", True: "yes", False: "**no**"}[self.met]
+        return f"| {' | '.join((self.case, self.figure, self.baseline, ratio, self.target, met))} |"
+
+
+def table(rows: Iterable[Row]) -> str:
+    head = "| Case | Figure | Baseline | Ratio | Target | Met |\n|---|---|---|---|---|---|"
+    return "\n".join([head, *(row.as_markdown() for row in rows)])
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def p95(times: Iterable[float]) -> float:
+    """By nearest rank."""
+    ordered = sorted(times)
+    return ordered[math.ceil(0.95 * len(ordered)) - 1]
 
 
 @dataclass(frozen=True)

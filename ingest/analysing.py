@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
+from django.db import connection
+
 from catalog.claims import Standing
 from catalog.models import DocumentVersion
 from catalog.passages import LISTED, listing_in, text_key
@@ -30,6 +32,9 @@ log = logging.getLogger(__name__)
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 to_json = json.JSONEncoder(sort_keys=True).encode
 Rows = list[tuple[Any, ...]]
+_ANSWER = (
+    f"SELECT DISTINCT value FROM {Fact._meta.db_table} WHERE topic = %s AND added <= %s AND removed > %s"
+)
 
 
 @dataclass
@@ -69,6 +74,13 @@ def answers(topics: Iterable[str], revision: int) -> dict[str, list[str]]:
     return found
 
 
+def _answer(topic: str, revision: int) -> list[str]:
+    """One of `answers`. A job asks dozens of questions, and the ORM takes twenty times as long over each."""
+    with connection.cursor() as cursor:
+        cursor.execute(_ANSWER, (topic, revision, revision))
+        return sorted(value for (value,) in cursor.fetchall())
+
+
 def answer_digest(values: list[str]) -> str:
     return digest("\n".join(values))
 
@@ -82,7 +94,7 @@ class RecordingContext:
         key = digest(topic)
         if key not in self.asked:
             if key not in self._known:
-                self._known[key] = answers([key], self._revision)[key]
+                self._known[key] = _answer(key, self._revision)
             self.asked[key] = [json.loads(value) for value in self._known[key]]
         return self.asked[key]
 

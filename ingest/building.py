@@ -26,19 +26,18 @@ class Build:
     def run(self, changed: Iterable[int]) -> None:
         self._analyses.clear()
         self._restart(set(changed))
-        with Analysts(self._revision) as analysts:
-            while self._dirty:
-                self._analyse_lowest_tier(analysts)
+        while self._dirty:
+            self._analyse_lowest_tier()
         self._writer.finish()
 
-    def _analyse_lowest_tier(self, analysts: Analysts) -> None:
+    def _analyse_lowest_tier(self) -> None:
         lowest = min(self._dirty.values())
         documents = sorted(document for document, tier in self._dirty.items() if tier == lowest)
         grown: set[str] = set()
         restated: set[str] = set()
         restless = [it for it in documents if self._analyses[it] >= MOST_ANALYSES_OF_A_DOCUMENT]
         given_up = [analyse_documents(restless, self._revision, UNSETTLED)] if restless else []
-        for results in given_up or analysts.analyse(documents):
+        for results in given_up or Analysts(self._revision).analyse(documents):
             change = self._writer.write(results)
             for _, topic, _, derived in (*change.added, *change.removed):
                 (grown if derived else restated).add(topic)

@@ -1,17 +1,58 @@
-"""Starts an analysing process. It stands apart because it is imported before Django is set up."""
+"""The processes that mask and analyse for a large import. They import this before Django is set up."""
 
+import gc
 import multiprocessing
 import os
 import signal
 import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import django
 from django.db import connection
 
+PROCESSES = min(os.cpu_count() or 1, 4)
+# Enough that no child runs out of work while the writer writes.
+MOST_IN_FLIGHT = 2 * PROCESSES
+# At Python's default of 700, looking for cycles takes a fifth of an import's time.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+Answer = TypeVar("Answer")
+# Only the holder of the writer's lock uses it.
+_pool: ProcessPoolExecutor | None = None
 
-def start_child(database: str) -> None:
+
+@contextmanager
+def children() -> Iterator[None]:
+    """Spans one import. The processes start when first given work."""
+    global _pool
+    thresholds = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        pool, _pool = _pool, None
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+
+def submit(work: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
+    global _pool
+    _pool = _pool or ProcessPoolExecutor(
+        PROCESSES,
+        multiprocessing.get_context("spawn"),
+        initializer=_start,
+        initargs=(connection.settings_dict["NAME"],),
+    )
+    return _pool.submit(work, *arguments)
+
+
+def _start(database: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     django.setup()
     connection.settings_dict["NAME"] = database
 

@@ -19,6 +19,7 @@ from ingest import erasing, revisions, rollback, storage
 from ingest.analysing import to_json
 from ingest.building import Build
 from ingest.cancelling import Cancelled, stop_if_cancelled
+from ingest.child import children
 from ingest.documents import Refused
 from ingest.files import InputFile
 from ingest.glossary import importing
@@ -45,6 +46,7 @@ ERASERS: dict[str, Callable[[Import], None]] = {
 }
 
 
+@children()
 def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | None = None) -> None:
     """Ends with the import done or failed. With no files, it goes on from the items already split."""
     request.status, request.attempts = Status.RUNNING, request.attempts + 1
@@ -105,6 +107,7 @@ def _split(request: Import, files: Sequence[InputFile], progress: Progress) -> N
         report(done, 0)
         splitter.split(file, partial(report, done))
         done += file.size
+    splitter.finish()
 
 
 def _apply(request: Import, progress: Progress) -> None:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 import hmac
 import logging
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from io import BufferedReader
 from typing import cast
 
@@ -15,21 +17,31 @@ from django.db.models import Max
 
 from catalog import bulk
 from catalog.models import Content, Document, DocumentVersion, Source
+from ingest import child
 from ingest.analysing import digest, storable, to_json
 from ingest.documents import Piece, Reader, Refused
 from ingest.files import Found, InputFile, read_file
 from ingest.models import GlossaryUpload, Import, Item, Outcome
+from ingest.sources import READERS
 from ingest.sources.glossary.reading import GlossaryFile
 
 log = logging.getLogger(__name__)
 BATCH_BYTES = 4 * 2**20
 BATCH_PIECES = 500
+# By then the analysis, too, will be worth starting processes for.
+FEWEST_BYTES_TO_SPREAD = 8 * 2**20
+Pieces = list[tuple[Item, Reader, Piece]]
+# For each piece: its text, compressed, or why it cannot be read.
+Masked = list[bytes | Refused]
 
 
 class Splitter:
     def __init__(self, request: Import) -> None:
         self._request = request
         self._sources: dict[str, Source] = {}
+        self._new_bytes = 0
+        # Each waits for a batch to be masked, and stores it. They keep the order of the files.
+        self._waiting: deque[Callable[[], None]] = deque()
 
     def split(self, file: InputFile, on_progress: Callable[[int], None]) -> None:
         try:
@@ -55,6 +67,10 @@ class Splitter:
                     on_progress(stream.tell())
             self._store(batch, delivery)
 
+    def finish(self) -> None:
+        while self._waiting:
+            self._waiting.popleft()()
+
     def _store(self, batch: list[Found], delivery: dict[str, str] | None = None) -> None:
         items = [Item(parent=self._request, file=storable(found.file), delivery=delivery) for found in batch]
         pieces, earlier = [], self._earlier_options(batch)
@@ -70,13 +86,25 @@ class Splitter:
         # Masking is the costly part, and a nightly export is mostly yesterday's.
         digests = [item.content_id for item, _, _ in pieces]
         stored = set(Content.objects.filter(digest__among=digests).values_list("digest", flat=True))
-        contents = {}
-        for item, reader, piece in pieces:
-            if item.content_id not in stored and (content := _masked(item, reader, piece)):
-                contents[content.digest] = content
+        new = [each for each in pieces if each[0].content_id not in stored]
+        work = [(reader.name, piece) for _, reader, piece in new]
+        self._new_bytes += sum(len(piece.raw) for _, piece in work)
+        spreads = work and self._new_bytes > FEWEST_BYTES_TO_SPREAD and child.PROCESSES > 1
+        masked = child.submit(_mask_all, work).result if spreads else partial(_mask_all, work)
+        self._waiting.append(partial(self._save, items, pieces, new, masked))
+        while len(self._waiting) > (child.MOST_IN_FLIGHT if spreads else 0):
+            self._waiting.popleft()()
 
+    def _save(self, items: list[Item], pieces: Pieces, new: Pieces, masked: Callable[[], Masked]) -> None:
+        contents = []
+        for (item, _, piece), text in zip(new, masked(), strict=True):
+            if isinstance(text, Refused):
+                _refuse(item, text)
+            else:
+                contents.append(Content(digest=str(item.content_id), compressed=text, meta=dict(piece.meta)))
         with bulk.short_transaction(len(items)):
-            Content.objects.bulk_create(contents.values())
+            # The same text may have come twice while it was being masked.
+            Content.objects.bulk_create(contents, ignore_conflicts=True)
             self._identify([each for each in pieces if each[0].content_id])
             Item.objects.bulk_create(items)
 
@@ -107,7 +135,7 @@ class Splitter:
             piece, meta={**piece.meta, **{it: chosen[it] for it in reader.options if it in chosen}}
         )
 
-    def _identify(self, pieces: list[tuple[Item, Reader, Piece]]) -> None:
+    def _identify(self, pieces: Pieces) -> None:
         documents = [
             Document(
                 key=_document_key(reader, piece),
@@ -154,18 +182,19 @@ def _content_digest(reader: Reader, piece: Piece) -> str:
     return signature.hexdigest()
 
 
-def _masked(item: Item, reader: Reader, piece: Piece) -> Content | None:
+def _mask_all(pieces: list[tuple[str, Piece]]) -> Masked:
+    return [_masked(READERS[reader], piece) for reader, piece in pieces]
+
+
+def _masked(reader: Reader, piece: Piece) -> bytes | Refused:
     try:
-        text = reader.mask(piece)
+        return Content.compress(reader.mask(piece))
     except Refused as refusal:
-        _refuse(item, refusal)
-        return None
+        return refusal
     except Exception as error:
         # The error's own words might quote a password.
-        log.error("Could not read %s in %s: %s", item.name, item.file, type(error).__name__)
-        _refuse(item, Refused(f"Headwater failed while reading it ({type(error).__name__})."))
-        return None
-    return Content(digest=str(item.content_id), compressed=Content.compress(text), meta=dict(piece.meta))
+        log.error("Could not read %s: %s", storable(piece.name[-1]), type(error).__name__)
+        return Refused(f"Headwater failed while reading it ({type(error).__name__}).")
 
 
 def _refuse(item: Item, refusal: Refused) -> None:

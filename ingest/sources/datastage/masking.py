@@ -108,6 +108,8 @@ class _Masker:
         self._text, self._document = text, document
         # One byte for each character, so that offsets agree.
         self._lowered = text.encode("latin-1", "replace").lower()
+        # Most lines repeat, so this tells sooner that a word is nowhere.
+        self._distinct_lines = b"\n".join(set(self._lowered.split(b"\n")))
         self._records = [document, *document.children]
         self._parameters = {
             parameter.get("Name").lower(): parameter
@@ -156,7 +158,7 @@ class _Masker:
         return self._replaced()
 
     def _find(self, needle: bytes) -> Iterator[int]:
-        at = self._lowered.find(needle)
+        at = self._lowered.find(needle) if needle in self._distinct_lines or b"\n" in needle else -1
         while at >= 0:
             yield at
             at = self._lowered.find(needle, at + len(needle))

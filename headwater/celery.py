@@ -16,7 +16,11 @@ app.conf.update(
     worker_pool="solo",  # Imports start processes, which the children of a prefork pool may not.
 )
 if settings.REDIS_URL:
-    app.conf.update(broker_url=settings.REDIS_URL)
+    app.conf.update(
+        broker_url=settings.REDIS_URL,
+        # A Redis that hangs must not hold up the answer to an upload.
+        broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 5, "socket_keepalive": True},
+    )
 else:
     app.conf.update(
         broker_url="filesystem://localhost",

@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, ManagementUtility, get_commands, load_command_class
 
 from headwater import home
+from ingest.faults import fault_behind
 
 WRONG_CALL = 2
 FRAMEWORKS = ("django.", "drf_")  # Their commands work too, unlisted and on the database as it is.
@@ -33,6 +34,10 @@ def main() -> None:
     except BrokenPipeError:  # as in `headwater export edges | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)
+    except Exception as error:
+        if not (fault := fault_behind(error)):
+            raise
+        _fail(f"{fault} Run the command again when that is mended.", 1)
 
 
 def _leave_the_real_catalog() -> None:

@@ -1,5 +1,6 @@
 """Every failure is JSON with a `detail`, also those that Django raises outside the API's views."""
 
+import logging
 from typing import Any
 
 from django.conf import settings
@@ -10,6 +11,9 @@ from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from ingest.faults import Fault, fault_behind
+
+log = logging.getLogger(__name__)
 TOO_MANY = f"An upload holds at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files. Put them in a zip."
 REFUSALS: dict[type[Exception], str] = {
     DisallowedHost: "Headwater does not answer to this host name. Set HEADWATER_URL to its address.",
@@ -20,6 +24,10 @@ REFUSALS: dict[type[Exception], str] = {
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if fault := fault_behind(error):
+        log.error("A request failed. %s (%s)", fault, error)
+        is_full = fault in (Fault.DISK_FULL, Fault.DATABASE_FULL)
+        return Response({"detail": f"{fault} Try again when that is mended."}, 507 if is_full else 503)
     refusal = REFUSALS.get(type(error))
     return exception_handler(ParseError(refusal) if refusal else error, context)
 

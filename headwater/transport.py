@@ -24,8 +24,11 @@ class Channel(virtual.Channel):
 
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         draft = self.folder / f"{time.time_ns()}_{uuid.uuid4()}.draft"
-        draft.write_text(dumps(message))
-        draft.rename(draft.with_suffix(f".{queue}.msg"))
+        try:
+            draft.write_text(dumps(message))
+            draft.rename(draft.with_suffix(f".{queue}.msg"))
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         for message in sorted(self.folder.glob(f"*.{queue}.msg")):

@@ -21,6 +21,8 @@ from ingest.building import Build
 from ingest.cancelling import Cancelled, stop_if_cancelled
 from ingest.child import children
 from ingest.documents import Refused
+from ingest.failing import fail, spare_room
+from ingest.faults import PASSING, fault_behind
 from ingest.files import InputFile
 from ingest.glossary import importing
 from ingest.glossary.awaiting import link_awaited
@@ -48,51 +50,48 @@ ERASERS: dict[str, Callable[[Import], None]] = {
 
 @children()
 def run_import(request: Import, files: Sequence[InputFile], watcher: Watcher | None = None) -> None:
-    """Ends with the import done or failed. With no files, it goes on from the items already split."""
+    """Ends the import, unless a passing fault leaves it for another attempt."""
     request.status, request.attempts = Status.RUNNING, request.attempts + 1
     request.save()
-    progress = Progress(request, watcher)
     try:
-        stop_if_cancelled(request)
-        revisions.undo_unpublished()
-        if files:
-            _split(request, files, progress)
-        elif request.follows_id:
-            take_over(request)
-        discard_uploads(request)
-        if request.action != Action.PRUNE and not request.revision:
-            _apply(request, progress)
-        if erase := ERASERS.get(request.action):
-            progress.report("Erasing")
-            erase(request)
-            _finish(request)
-            bulk.free_space()
-        storage.fold_old_reports()
+        with spare_room():
+            _run(request, files, Progress(request, watcher))
     except KeyboardInterrupt:
-        fail(request, "It was interrupted.")
+        # An upload that a command was only working off is left for the worker.
+        if request.by_command:
+            fail(request, "It was interrupted.")
         raise
     except Cancelled as reason:
         fail(request, str(reason), Status.CANCELLED)
     except Refused as refusal:
         fail(request, refusal.message)
     except Exception as error:
-        log.exception("Import %s failed", request.id)
-        fail(request, f"{type(error).__name__}: {error}")
+        fault = fault_behind(error)
+        if fault:
+            log.error("Import %s stopped. %s (%s)", request.id, fault, error)
+        else:
+            log.exception("Import %s failed", request.id)
+        if request.by_command or fault not in PASSING:
+            fail(request, fault or f"Headwater failed ({type(error).__name__}); its log has the cause.")
 
 
-def fail(request: Import, reason: str, status: Status = Status.FAILED) -> None:
-    discard_uploads(request)
+def _run(request: Import, files: Sequence[InputFile], progress: Progress) -> None:
+    """With no files, it goes on from the items already split."""
+    stop_if_cancelled(request)
     revisions.undo_unpublished()
-    request.refresh_from_db()
-    if request.status == Status.DONE:
-        return
-    request.glossaries.all().delete()
-    request.items.exclude(outcome=Outcome.REFUSED).delete()
-    request.status, request.finished = status, timezone.now()
-    after = "Run it again to finish it." if request.action in ERASERS else "The catalog is as it was."
-    request.error = f"{reason} {after}"
-    request.save()
-    storage.drop_unused_contents()
+    if files:
+        _split(request, files, progress)
+    elif request.follows_id:
+        take_over(request)
+    discard_uploads(request)
+    if request.action != Action.PRUNE and not request.revision:
+        _apply(request, progress)
+    if erase := ERASERS.get(request.action):
+        progress.report("Erasing")
+        erase(request)
+        _finish(request)
+        bulk.free_space()
+    storage.fold_old_reports()
 
 
 def _split(request: Import, files: Sequence[InputFile], progress: Progress) -> None:

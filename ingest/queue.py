@@ -1,20 +1,25 @@
 """Runs imports one at a time, oldest first."""
 
+import logging
 from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
 from ingest.analysing import storable
+from ingest.failing import clear_leftovers, fail, has_leftovers
+from ingest.faults import fault_behind
 from ingest.files import InputFile
 from ingest.lock import writer_lock
 from ingest.models import Import, Status
-from ingest.pipeline import ERASERS, fail, run_import
+from ingest.pipeline import ERASERS, run_import
 from ingest.progress import Watcher
 from ingest.revisions import outdated_readers
 from ingest.storage import expired, release
 from ingest.uploads import waiting_files
 
+log = logging.getLogger(__name__)
 MOST_ATTEMPTS = 3
+GIVEN_UP = f"It was cut short {MOST_ATTEMPTS} times: the worker may lack memory, or keep losing the database."
 
 
 def unfinished() -> QuerySet[Import]:
@@ -22,14 +27,19 @@ def unfinished() -> QuerySet[Import]:
 
 
 def has_work() -> bool:
-    return unfinished().exists() or expired().exists() or bool(outdated_readers())
+    return unfinished().exists() or expired().exists() or bool(outdated_readers()) or has_leftovers()
 
 
 def work_off_queue() -> None:
-    with writer_lock():
-        _work_off()
-        if outdated_readers() and not _upgrade_failed_last():
-            run_import(Import.objects.create(author="upgrade"), [])
+    try:
+        with writer_lock():
+            _work_off()
+            if outdated_readers() and not _upgrade_failed_last():
+                run_import(Import.objects.create(author="upgrade"), [])
+    except Exception as error:
+        if not (fault := fault_behind(error)):
+            raise
+        log.error("%s Imports go on when that is mended.", fault)
 
 
 def import_now(request: Import, files: Sequence[InputFile], watcher: Watcher | None = None) -> Import:
@@ -49,9 +59,10 @@ def _work_off() -> None:
         if request.by_command and request.action not in ERASERS:
             fail(request, "The command was stopped.")
         elif request.attempts >= MOST_ATTEMPTS:
-            fail(request, f"The worker stopped {MOST_ATTEMPTS} times during this import; it may lack memory.")
+            fail(request, GIVEN_UP)
         else:
             run_import(request, waiting_files(request))
+    clear_leftovers()
     release(expired())
 
 

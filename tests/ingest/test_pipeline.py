@@ -1,3 +1,4 @@
+import errno
 import io
 import random
 import zipfile
@@ -209,14 +210,11 @@ def test_a_fault_of_the_database_fails_the_import_whole(catalog, monkeypatch):
     before = catalog.snapshot()
 
     def full_disk(revision):
-        raise OSError("No space left on device.")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(revisions, "publish", full_disk)
     request = catalog.ingest(toy(one="a.y > b.y"))
-    assert (request.status, request.error) == (
-        "failed",
-        "OSError: No space left on device. The catalog is as it was.",
-    )
+    assert (request.status, request.error) == ("failed", "The disk is full. The catalog is as it was.")
     assert (catalog.snapshot(), Edge.objects.count()) == (before, 1)
 
 

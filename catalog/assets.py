@@ -9,16 +9,35 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from django.db import connection
 from django.db.models import Max
 
 from catalog.asset_types import ASSET_TYPES, Part
-from catalog.models import FIRST_CONCEPT, Asset, Claim, Concept, Entry, Note, Revision
+from catalog.models import FIRST_CONCEPT, Asset, Claim, Concept, Entry, Note, Revision, Source
 from catalog.versioning import NEVER, Moment
 
 # Id, type, name, whether it is virtual, attributes, parent and holder.
 Row = tuple[Any, ...]
 COLUMNS = ("asset_id", "type", "name", "virtual", "attributes", "asset__parent_id", "holder_id")
 CONCEPT_HEADING = ("name", "parent", "description", "status", "kind")
+# The ids in a JSON array. PostgreSQL is not told how many they are, or it might read a whole table.
+_IDS = {
+    "sqlite": "IN (SELECT value FROM json_each(%(ids)s))",
+    "postgresql": "= ANY(ARRAY(SELECT json_array_elements_text(%(ids)s::json)::bigint))",
+}
+_LIVE = "entry.added <= %(revision)s AND entry.removed > %(revision)s"
+_ROWS = f"""
+    SELECT entry.asset_id, type, name, "virtual", attributes, asset.parent_id, entry.holder_id
+    FROM catalog_entry entry JOIN catalog_asset asset ON asset.id = entry.asset_id
+    WHERE {_LIVE} AND entry.asset_id {{ids}}"""
+_LINES = f"""
+    WITH RECURSIVE line(id, holder, type, name) AS (
+        SELECT asset_id, holder_id, type, name FROM catalog_entry entry WHERE {_LIVE} AND asset_id {{ids}}
+        UNION
+        SELECT asset_id, holder_id, entry.type, entry.name
+        FROM line JOIN catalog_entry entry ON asset_id = line.holder AND {_LIVE}
+    )"""
+_IN_LINE = {"sqlite": "IN (SELECT id FROM line)", "postgresql": "= ANY(ARRAY(SELECT id FROM line))"}
 
 
 @dataclass(eq=False)
@@ -68,21 +87,24 @@ class AssetView:
 
 
 def load_assets(ids: Iterable[int | None], moment: Moment) -> dict[int, AssetView]:
-    """The assets that exist at the revision, and their ancestors: one query for each level of the tree."""
-    return _with_ancestors(ids, lambda wanted: [*_imported(wanted, moment), *_concepts(wanted, moment)])
+    """The assets that exist at the revision, and their ancestors: two queries, however deep the tree."""
+    return _with_ancestors(
+        ids, lambda wanted, climb: [*_imported(wanted, moment, climb), *_concepts(wanted, moment)]
+    )
 
 
 def _with_ancestors(
-    ids: Iterable[int | None], load: Callable[[set[int]], Iterable[Row]]
+    ids: Iterable[int | None], load: Callable[[set[int], bool], Iterable[Row]]
 ) -> dict[int, AssetView]:
+    """`load` is told when it is asked for ancestors, and may then bring theirs too."""
     views: dict[int, AssetView] = {}
     above: dict[int, tuple[int, int]] = {}
     wanted = {asset for asset in ids if asset}
     while wanted:
-        rows = load(wanted)
+        rows = load(wanted, bool(views))
         wanted = set()
         for asset, type, name, virtual, attributes, parent, holder in rows:
-            views[asset] = AssetView(asset, type, name, virtual, attributes)
+            views[asset] = AssetView(asset, type, name, bool(virtual), attributes)
             above[asset] = (parent or 0, holder or 0)
             wanted.update(above[asset])
         wanted = {asset for asset in wanted if asset and asset not in views}
@@ -91,9 +113,23 @@ def _with_ancestors(
     return views
 
 
-def _imported(ids: set[int], moment: Moment) -> Iterable[Row]:
-    wanted = [id for id in ids if id < FIRST_CONCEPT]
-    return Entry.objects.at(moment).filter(asset_id__among=wanted).values_list(*COLUMNS) if wanted else ()
+def _imported(ids: set[int], moment: Moment, climb: bool) -> list[Row]:
+    sql = _LINES + _ROWS.format(ids=_IN_LINE[connection.vendor]) if climb else _ROWS
+    return _rows(sql, ids, moment)
+
+
+def outline_rows(ids: Iterable[int], moment: Moment) -> list[Row]:
+    """Id, holder, type and name of the imported assets, and of all above them."""
+    return _rows(_LINES + " SELECT * FROM line", ids, moment)
+
+
+def _rows(sql: str, ids: Iterable[int], moment: Moment) -> list[Row]:
+    if not (wanted := sorted(id for id in ids if id < FIRST_CONCEPT)):
+        return []
+    with connection.cursor() as cursor:
+        values = {"ids": json.dumps(wanted), "revision": moment.revision}
+        cursor.execute(sql.format(ids=_IDS[connection.vendor]), values)
+        return list(cursor.fetchall())
 
 
 def _concepts(ids: set[int], moment: Moment) -> Iterator[Row]:
@@ -121,7 +157,7 @@ def last_known(ids: Iterable[int], revision: int = NEVER) -> dict[int, AssetView
     asked = {id for id in ids if id < FIRST_CONCEPT}
     known = Entry.objects.filter(added__lte=min(revision, Revision.current().id)).order_by("added")
 
-    def last_rows(wanted: set[int]) -> Iterable[Row]:
+    def last_rows(wanted: set[int], _: bool) -> Iterable[Row]:
         return {row[0]: row for row in known.filter(asset_id__among=wanted).values_list(*COLUMNS)}.values()
 
     views = _with_ancestors(asked, last_rows)
@@ -161,8 +197,9 @@ def all_below(assets: Iterable[int], moment: Moment) -> set[int]:
 def sources_of(assets: Iterable[int], moment: Moment) -> dict[int, list[str]]:
     """The sources whose documents name each asset."""
     claims = Claim.objects.at(moment).filter(asset_id__among=assets)
-    sources = defaultdict(list)
-    for asset, name in sorted(claims.values_list("asset_id", "document__source__name").distinct()):
+    pairs = list(claims.values_list("asset_id", "document__source_id").distinct())
+    names, sources = dict(Source.objects.values_list("id", "name")), defaultdict(list)
+    for asset, name in sorted({(asset, names[source]) for asset, source in pairs}):
         sources[asset].append(name)
     return sources
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,11 +36,16 @@ class Meaning:
 def meanings(assets: Iterable[AssetView], moment: Moment) -> dict[int, Meaning]:
     """For those assets that have any. Stewards are inherited."""
     lines = {asset.id: [asset.id, *(above.id for above in reversed(asset.ancestors))] for asset in assets}
+    return meanings_along(lines, moment)
+
+
+def meanings_along(lines: Mapping[int, Sequence[int]], moment: Moment) -> dict[int, Meaning]:
+    """Takes each asset's line: its own id, then those of its ancestors, nearest first."""
     notes = Note.objects.at(moment).filter(
-        subject__among={id for line in lines.values() for id in line},
-        field__in=("description", "terms", "labels", "stewards"),
+        subject__among=set().union(*lines.values()), field__in=("description", "terms", "labels", "stewards")
     )
-    rows = list(notes.values_list("subject", "field", "text", "target"))
+    if not (rows := list(notes.values_list("subject", "field", "text", "target"))):
+        return {}
     concepts = load_assets((target for *_, target in rows), moment)
     names = {id: concept.name for id, concept in concepts.items()}
     own: dict[int, Meaning] = {}
@@ -51,12 +56,9 @@ def meanings(assets: Iterable[AssetView], moment: Moment) -> dict[int, Meaning]:
         elif target in concepts:
             getattr(meaning, name).append(concepts[target])
     found = {id: own[id] for id in lines if id in own}
-    inherited = {
-        id: next((own[above].stewards for above in line if above in own and own[above].stewards), [])
-        for id, line in lines.items()
-    }
-    for id, stewards in inherited.items():
-        if stewards:
+    looked_after = {id: meaning.stewards for id, meaning in own.items() if meaning.stewards}
+    for id, line in lines.items():
+        if stewards := next(filter(None, map(looked_after.get, line)), None):
             found.setdefault(id, Meaning(id)).stewards = stewards
     return found
 

@@ -34,7 +34,7 @@ IN_TEXT = (Reason.DESCRIPTION, Reason.CODE)
 def explained(matches: Sequence[Match], assets: Mapping[int, AssetView], moment: Moment) -> dict[int, Json]:
     terms = [match.id for match in matches if match.type == "term"]
     replaced = Note.objects.at(moment).filter(subject__among=terms, field="replaced_by")
-    successors = dict(replaced.values_list("subject", "target"))
+    successors = dict(replaced.values_list("subject", "target")) if terms else {}
     concepts = load_assets([*successors.values(), *(match.why.concept for match in matches)], moment)
     notes = Note.objects.in_bulk([match.why.note for match in matches if match.why.note])
     listings = _listings([assets[it.id] for it in matches if it.why.reason == Reason.CODE], moment)
@@ -83,7 +83,8 @@ def _passage(asset: AssetView, why: Why, note: Note | None) -> tuple[str, str]:
 
 def _listings(assets: list[AssetView], moment: Moment) -> dict[int, tuple[str, int, int]]:
     """The code of each script, view and procedure, its document, and its first line in the file."""
-    listed = {asset.id: asset for asset in assets if asset.type in LISTED}
+    if not (listed := {asset.id: asset for asset in assets if asset.type in LISTED}):
+        return {}
     claims = Claim.objects.at(moment).filter(asset_id__among=listed, listing_key__isnull=False)
     rows = claims.values_list("asset_id", "document_id", "line", "listing_key")
     keys = Entry.objects.at(moment).filter(asset_id__among=listed).values_list("asset_id", "code_key")

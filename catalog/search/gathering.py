@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from itertools import islice
+from functools import cache
+from heapq import nsmallest
+from itertools import islice, starmap
 from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Trim
 
 from catalog.asset_types import ASSET_TYPES, Part, types_playing
-from catalog.assets import AssetView, load_assets
 from catalog.models import FIRST_CONCEPT, Concept, Entry, Note
 from catalog.search.filters import Filters, entries_within
 from catalog.search.index import TEXT_FIELDS
 from catalog.search.matches import BACKSTAGE_RANK, MOST_MATCHES, PLACES, Candidate, Match, Pool, Reason, Why
+from catalog.search.outline import Outline
 from catalog.search.query import Query
 from catalog.search.readings import Reading, Swap, as_typed
 from catalog.words import search_name, words
@@ -27,7 +29,7 @@ CONCEPTS = types_playing(Part.CONCEPT)
 STORE_RANK = ASSET_TYPES["table"].search_rank
 # Each band of ranks is fetched apart, so that columns crowd out no table, and link columns no column.
 BANDS = ((0, STORE_RANK), (STORE_RANK + 1, BACKSTAGE_RANK - 1), (BACKSTAGE_RANK, 99))
-COLUMNS = ("asset_id", "type", "search_name", "virtual")
+COLUMNS = ("asset_id", "type", "search_name", "virtual", "holder_id")
 WHOLE_NAME = (Reason.EXACT, Reason.PLURAL, Reason.SAME_MEANING, Reason.REPLACES)
 
 
@@ -91,6 +93,8 @@ class _Gatherer:
         qualifier = len(words(query.text.rpartition(".")[0]))
         is_dotted = 0 < qualifier < len(query.words)
         starts = [qualifier] if is_dotted else range(1, len(query.words))
+        if not starts:
+            return
         names = {at: {"".join(query.words[at:]), *query.names_with_words_from(at)} for at in starts}
         tried = {name for its in names.values() for name in sorted(sorted(its), key=len)[:MOST_TRIED]}
         above = {"".join(query.words[first:at]) for at in starts for first in range(at)}
@@ -99,14 +103,19 @@ class _Gatherer:
         # Trimmed, so that the database starts from the few holders, and not from a common name.
         held = self.entries.alias(own_name=Trim("search_name")).filter(own_name__among=tried)
 
+        outline = query.outline
+        distance_under = cache(lambda line, at: _distance(outline, line, query.words[:at]))
+        wholes = {at: "".join(query.words[at:]) for at in starts if is_dotted}
+        readings = {at: as_typed(query.words[at:]) for at in starts}
+
         def add(found: list[Candidate]) -> None:
-            views = load_assets((asset.id for asset in found), query.moment)
+            outline.load(asset.holder if asset.id < FIRST_CONCEPT else asset.id for asset in found)
             for asset in found:
-                for at in (at for at in starts if asset.search_name in names[at] and asset.id in views):
-                    if (distance := _distance(views[asset.id], query.words[:at])) is not None:
-                        is_whole = is_dotted and asset.search_name == "".join(query.words[at:])
-                        why = Why(Reason.QUALIFIED if is_whole else Reason.PATH, as_typed(query.words[at:]))
-                        self.pool.add(asset, why, distance)
+                line = outline.line(asset.holder) or outline.line(asset.id)[1:]
+                for at in starts:
+                    if asset.search_name in names[at] and (distance := distance_under(line, at)) is not None:
+                        reason = Reason.QUALIFIED if asset.search_name == wholes.get(at) else Reason.PATH
+                        self.pool.add(asset, Why(reason, readings[at]), distance)
 
         add(self._imported(held, "holder_id", list(holder_ids[:MOST_HOLDERS])))
         if is_dotted:
@@ -116,11 +125,14 @@ class _Gatherer:
                     add(self._imported(self.entries, "search_name", tried, band))
 
     def by_text(self) -> None:
-        reading = self.query.in_texts
-        keys = list(map(int, self._tried(dict.fromkeys(sorted(self.query.text_keys)), ASSET_TYPES)))
+        if not (found := self.query.text_keys):
+            return
+        if len(found) > self.most_tried:
+            self.pool.cut.update(ASSET_TYPES)
+        reading, keys = self.query.in_texts, set(map(int, nsmallest(self.most_tried, found)))
         for column, reason in (("description_key", Reason.DESCRIPTION), ("code_key", Reason.CODE)):
             for band in BANDS:
-                if keys and self._could_count(reason, band):
+                if self._could_count(reason, band):
                     for asset in self._imported(self.entries, column, keys, band):
                         self.pool.add(asset, Why(reason, reading), distance=1)
         written = self.notes.filter(text_key__among=keys, field__in=TEXT_FIELDS).order_by("-id")
@@ -131,6 +143,8 @@ class _Gatherer:
     def replacements(self) -> None:
         """A deprecated term gives its place to the term that replaces it, and follows that."""
         terms = {id: match for id, match in self.pool.matches.items() if match.type == "term"}
+        if not terms:
+            return
         deprecated = self.notes.filter(subject__among=terms, field="status", text="deprecated")
         if not (old := sorted(deprecated.values_list("subject", flat=True))):
             return
@@ -155,8 +169,10 @@ class _Gatherer:
         concepts = {id: it for id, it in self.pool.matches.items() if it.type in ("term", "label")}
         for wanted in (Reason.ASSIGNED, Reason.ASSIGNED_NEAR):
             ids = [id for id, match in concepts.items() if reasons.get(match.why.reason) == wanted]
+            if not ids:
+                continue
             notes = self.notes.filter(target__among=ids, field__in=("terms", "labels")).order_by("id")
-            rows = list(notes.values_list("subject", "target")[: self.most_tried]) if ids else []
+            rows = list(notes.values_list("subject", "target")[: self.most_tried])
             if len(rows) == self.most_tried:
                 self.pool.cut.update(ASSET_TYPES)
             places = {id: place for place, id in enumerate(sorted(ids, key=concepts.__getitem__))}
@@ -168,7 +184,7 @@ class _Gatherer:
     def _could_count(self, reason: Reason, band: tuple[int, int]) -> bool:
         """False if enough better matches are in hand, so that these need not be fetched."""
         place = PLACES[reason, band[0] >= BACKSTAGE_RANK]
-        better = sum(it.order[0] < place and it.id < FIRST_CONCEPT for it in self.pool.matches.values())
+        better = sum(self.pool.imported_by_place[:place])
         if better >= self.enough:
             self.pool.cut.update(self._types_in(band))
         return better < self.enough
@@ -195,12 +211,12 @@ class _Gatherer:
         types = self._types_in(band)
         if not (values and types):
             return []
-        entries = entries.filter(search_rank__range=band, **{f"{column}__among": values})
+        entries = entries.filter(search_rank__range=band, **{f"{column}__among": set(values)})
         # In the order of the index, so that the database can stop early.
         rows = list(entries.order_by(column).values_list(*COLUMNS)[: MOST_MATCHES + 1])
         if len(rows) > MOST_MATCHES:
             self.pool.cut.update(types)
-        return list(map(Candidate._make, rows))
+        return list(starmap(Candidate, rows))
 
     def _concepts(self, notes: QuerySet[Note], *more: str) -> list[tuple[Any, ...]]:
         its_type = Subquery(Concept.objects.filter(id=OuterRef("subject") - FIRST_CONCEPT).values("type"))
@@ -208,9 +224,11 @@ class _Gatherer:
         return [(Candidate(*row[:3]), *row[3:]) for row in rows]
 
 
-def _distance(asset: AssetView, above: list[str]) -> int | None:
-    """Nought if the words end with its parent's name, one if they stand elsewhere above it, else None."""
-    path = "".join(search_name("", it.name) for it in (*asset.ancestors, asset.parent) if it)
-    if not asset.parent or not all(word in path for word in above):
+def _distance(outline: Outline, line: tuple[int, ...], above: list[str]) -> int | None:
+    """Nought if the words end with the parent's name, one if they stand elsewhere in the line, else None."""
+    if not (parent := next((id for id in line if outline.types[id] != "folder"), None)):
         return None
-    return 0 if "".join(above).endswith(search_name(asset.parent.type, asset.parent.name)) else 1
+    path = "".join([search_name("", outline.names[id]) for id in (*reversed(line), parent)])
+    if not all(word in path for word in above):
+        return None
+    return 0 if "".join(above).endswith(search_name(outline.types[parent], outline.names[parent])) else 1

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from catalog.asset_types import ASSET_TYPES
+from catalog.models import FIRST_CONCEPT
 from catalog.search.readings import Reading
 
 # Counts stop here.
@@ -69,6 +70,8 @@ class Candidate(NamedTuple):
     type: str
     search_name: str
     virtual: bool = False
+    # Not known for a concept.
+    holder: int | None = None
 
 
 class Why(NamedTuple):
@@ -86,6 +89,7 @@ class Match(NamedTuple):
     id: int
     type: str
     why: Why
+    holder: int | None = None
 
 
 @dataclass
@@ -95,17 +99,22 @@ class Pool:
     matches: dict[int, Match] = field(default_factory=dict)
     # The types of which more may match.
     cut: set[str] = field(default_factory=set)
+    imported_by_place: list[int] = field(default_factory=lambda: [0] * len(ORDER))
 
     def add(self, asset: Candidate, why: Why, distance: int = 0) -> None:
         rank, name = ASSET_TYPES[asset.type].search_rank, asset.search_name
         place = PLACES[why.reason, rank >= BACKSTAGE_RANK]
         order = (place, distance, rank, len(name), name, asset.virtual, asset.id)
-        self.offer(Match(order, asset.id, asset.type, why))
+        self.offer(Match(order, asset.id, asset.type, why, asset.holder))
 
     def offer(self, match: Match) -> None:
         known = self.matches.get(match.id)
         if known is None or match.order < known.order:
             self.matches[match.id] = match
+            if match.id < FIRST_CONCEPT:
+                self.imported_by_place[match.order[0]] += 1
+                if known:
+                    self.imported_by_place[known.order[0]] -= 1
 
     def best(self) -> list[Match]:
         ordered = sorted(self.matches.values())

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from catalog.search.index import Shelf, Word, look_up, names_holding
 from catalog.search.matches import MOST_MATCHES, Reason, Why
+from catalog.search.outline import Outline
 from catalog.search.readings import Reading, as_typed, by_the_glossary, singular
 from catalog.versioning import Moment
 from catalog.words import TOKEN, search_name, token_words, words
@@ -20,6 +21,7 @@ ENOUGH_NAMES = 200
 class Query:
     def __init__(self, text: str, moment: Moment) -> None:
         self.text, self.moment = text.strip(), moment
+        self.outline = Outline(moment)
         self.words = words(self.text)[:MOST_WORDS]
         self.typed = as_typed(self.words)
         self._readings = [self.typed, *by_the_glossary(self.words, moment)]

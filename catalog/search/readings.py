@@ -75,7 +75,8 @@ def _other_words(typed: Sequence[str], moment: Moment) -> dict[str, set[Phrase]]
     holding = look_up(Shelf.CONCEPT, [Word(word) for word in typed], moment).values()
     names = runs.union(*(sorted(its, key=lambda name: (len(name), name))[:MOST_TERMS] for its in holding))
     notes = Note.objects.at(moment)
-    terms = set(notes.filter(search_name__among=names).values_list("subject", flat=True))
+    if not (terms := set(notes.filter(search_name__among=names).values_list("subject", flat=True))):
+        return defaultdict(set)
     linked = notes.filter(Q(subject__among=terms) | Q(target__among=terms), field="synonyms")
     synonyms = [(one, other or 0) for one, other in linked.values_list("subject", "target")]
 

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from itertools import chain
 from typing import Any
 
-from catalog.asset_types import ASSET_TYPES, Part
-from catalog.assets import AssetView, load_assets, sources_of
-from catalog.meanings import meanings
+from catalog.asset_types import ASSET_TYPES, Part, types_playing
+from catalog.assets import load_assets, sources_of
+from catalog.meanings import meanings_along
+from catalog.models import FIRST_CONCEPT
 from catalog.search.explaining import Json, explained
 from catalog.search.filters import CONCEPT_FACETS, FACETS, Filters
 from catalog.search.finding import find
 from catalog.search.gathering import gather
 from catalog.search.matches import MOST_MATCHES, Match
+from catalog.search.outline import Outline
 from catalog.versioning import Moment
 
 MOST_FOLDED = 20
 MOST_VALUES = 50
+PROCESSES = set(types_playing(Part.PROCESS))
+INTERNAL = {name for name, it in ASSET_TYPES.items() if it.is_internal}
+# By asset: its own id, then those above it.
+Lines = dict[int, tuple[int, ...]]
 # By facet and asset: its values, each with its label.
 Values = dict[str, dict[int, dict[Any, str]]]
 
@@ -30,13 +37,16 @@ def results(text: str, filters: Filters, moment: Moment, offset: int, limit: int
         narrowed = gather(query, filters)
         matches |= {match.id: match for match in narrowed.best()}
         cut = narrowed.cut
-    assets = load_assets(matches, moment)
-    matches = {id: match for id, match in matches.items() if id in assets}
-    values = _values([assets[id] for id in matches], moment)
+    # Of a type that is not chosen, a hit is only counted, unless another facet must be asked about it.
+    types = filters.get("type") if len(filters) == 1 else None
+    lines = _lines([it for it in matches.values() if not types or it.type in types], query.outline)
+    matches = {id: it for id, it in matches.items() if id in lines or (types and it.type not in types)}
+    values = _values(matches, lines, moment)
 
-    def passing(but: str = "") -> list[int]:
-        asked = [(values[facet], set(chosen)) for facet, chosen in filters.items() if facet != but]
-        return [id for id in matches if all(not chosen.isdisjoint(its.get(id, ())) for its, chosen in asked)]
+    passed = {facet: _having(set(chosen), values[facet]) for facet, chosen in filters.items()}
+
+    def passing(but: str = "") -> set[int]:
+        return set(matches).intersection(*(ids for facet, ids in passed.items() if facet != but))
 
     def facet(name: str) -> Json:
         # A facet's counts leave its own choice out, so that they say what choosing another would add.
@@ -69,9 +79,11 @@ def results(text: str, filters: Filters, moment: Moment, offset: int, limit: int
         }
 
     hits = sorted(matches[id] for id in passing())
-    rows = _folded(hits[:MOST_MATCHES], assets)
+    rows = _folded(hits[:MOST_MATCHES], lines, query.outline)
     page = rows[offset : offset + limit]
-    said = explained([match for _, its in page for match in its[:MOST_FOLDED]], assets, moment)
+    in_sight = [match for _, its in page for match in its[:MOST_FOLDED]]
+    assets = load_assets((match.id for match in in_sight), moment)
+    said = explained(in_sight, assets, moment)
     return {
         "searched_instead": query.text if is_mended else "",
         "count": min(len(hits), MOST_MATCHES),
@@ -79,7 +91,7 @@ def results(text: str, filters: Filters, moment: Moment, offset: int, limit: int
         "row_count": len(rows),
         "rows": [
             {
-                "job": job.as_json() if job and len(its) > 1 else None,
+                "job": assets[job].as_json() if job and len(its) > 1 else None,
                 "count": len(its),
                 "hits": [said[match.id] for match in its[:MOST_FOLDED]],
             }
@@ -89,10 +101,20 @@ def results(text: str, filters: Filters, moment: Moment, offset: int, limit: int
     }
 
 
-def _values(assets: list[AssetView], moment: Moment) -> Values:
-    sources, meant = sources_of((asset.id for asset in assets), moment), meanings(assets, moment)
+def _lines(matches: list[Match], outline: Outline) -> Lines:
+    """Those that are in the catalog. A note may name a concept that was deleted."""
+    outline.load(it.holder if it.id < FIRST_CONCEPT else it.id for it in matches)
+    imported = {it.id: (it.id, *outline.line(it.holder)) for it in matches if it.id < FIRST_CONCEPT}
+    return imported | {
+        it.id: line for it in matches if it.id > FIRST_CONCEPT and (line := outline.line(it.id))
+    }
+
+
+def _values(matches: Mapping[int, Match], lines: Lines, moment: Moment) -> Values:
+    sources, meant = sources_of(lines.keys(), moment), meanings_along(lines, moment)
+    types = {name: {name: it.plural} for name, it in ASSET_TYPES.items()}
     return {
-        "type": {asset.id: {asset.type: ASSET_TYPES[asset.type].plural} for asset in assets},
+        "type": {id: types[match.type] for id, match in matches.items()},
         "source": {id: {name: name for name in names} for id, names in sources.items()},
         **{
             facet: {id: {it.id: it.name for it in getattr(meaning, field)} for id, meaning in meant.items()}
@@ -101,15 +123,17 @@ def _values(assets: list[AssetView], moment: Moment) -> Values:
     }
 
 
+def _having(chosen: set[Any], values: Mapping[int, dict[Any, str]]) -> set[int]:
+    return {id for id, its in values.items() if not chosen.isdisjoint(its)}
+
+
 def _counted(
-    ids: list[int], values: Mapping[int, dict[Any, str]], chosen: Collection[Any]
+    ids: set[int], values: Mapping[int, dict[Any, str]], chosen: Collection[Any]
 ) -> tuple[Counter[Any], dict[Any, str]]:
+    held = [its for id, its in values.items() if id in ids]
     counts = Counter(dict.fromkeys(chosen, 0))
-    labels: dict[Any, str] = {}
-    for id in ids:
-        counts.update(values.get(id, {}).keys())
-        labels |= values.get(id, {})
-    return counts, labels
+    counts.update(chain.from_iterable(held))
+    return counts, dict(chain.from_iterable(map(dict.items, held)))
 
 
 def _labels(facet: str, values: list[Any], moment: Moment) -> dict[Any, str]:
@@ -120,12 +144,12 @@ def _labels(facet: str, values: list[Any], moment: Moment) -> dict[Any, str]:
     return {value: known.get(value, str(value)) for value in values}
 
 
-def _folded(hits: list[Match], assets: Mapping[int, AssetView]) -> list[tuple[AssetView | None, list[Match]]]:
+def _folded(hits: list[Match], lines: Lines, outline: Outline) -> list[tuple[int | None, list[Match]]]:
     """A job's links, link columns and variables stand together, where the best of them would."""
-    rows: dict[tuple[bool, int], tuple[AssetView | None, list[Match]]] = {}
+    rows: dict[tuple[bool, int], tuple[int | None, list[Match]]] = {}
     for match in hits:
-        asset = assets[match.id]
-        above = asset.ancestors if ASSET_TYPES[asset.type].is_internal else []
-        job = next((it for it in above if it.part == Part.PROCESS), None)
-        rows.setdefault((job is None, (job or asset).id), (job, []))[1].append(match)
+        job = None
+        if match.type in INTERNAL:
+            job = next((id for id in lines[match.id][:0:-1] if outline.types[id] in PROCESSES), None)
+        rows.setdefault((job is None, job or match.id), (job, []))[1].append(match)
     return list(rows.values())

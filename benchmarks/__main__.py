@@ -13,6 +13,8 @@ from benchmarks.measure import Row, table
 
 # Each module has `run(bench: Bench) -> Iterator[Row]`.
 CASES = {
+    # First, since the kernel counts this process's peak memory as its commands' too.
+    "import": "benchmarks.import_dsx",
     "lineage": "benchmarks.lineage_reads",
 }
 

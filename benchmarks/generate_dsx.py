@@ -6,8 +6,10 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
+from benchmarks.generate_isx import write_archive
 from benchmarks.generate_job import PARAMETERS, Store, generate_job, source_table
 from headwater.sample.dsx_writer import Exportable, dsx_chunks
+from headwater.sample.xml_writer import xml_chunks
 
 
 @dataclass
@@ -19,20 +21,33 @@ class Contents:
 
 
 def write_export(path: Path, size: int, seed: int) -> Contents:
-    """Writes whole jobs until the file holds at least `size` bytes."""
+    """Writes whole jobs, in the format that the path's suffix names, until they take `size` bytes.
+
+    An ISX archive is compressed, so it gets the jobs of a DSX of that size.
+    """
     contents = Contents()
-    with path.open("wb") as export:
-        for chunk in dsx_chunks(_items(Random(seed), contents), project="benchmark"):
-            contents.size += export.write(chunk)
-            if contents.size >= size:
-                break
+    spell = xml_chunks if path.suffix == ".xml" else dsx_chunks
+
+    def chunks() -> Iterator[bytes]:
+        items = _items(Random(seed), contents, size)
+        for chunk in spell(items, project="benchmark"):
+            contents.size += len(chunk)
+            yield chunk
+
+    if path.suffix == ".isx":
+        write_archive(path, chunks())
+    else:
+        with path.open("wb") as export:
+            export.writelines(chunks())
     return contents
 
 
-def _items(random: Random, contents: Contents) -> Iterator[Exportable]:
+def _items(random: Random, contents: Contents, size: int) -> Iterator[Exportable]:
     yield PARAMETERS
     stores: list[Store] = [source_table(random, f"BASE{number}") for number in range(10)]
     for number in count(1):
+        if contents.size >= size:
+            return
         if number % 2:
             stores.append(source_table(random, str(number)))
         job, written = generate_job(random, number, stores)

@@ -1,44 +1,44 @@
-"""Imports a large generated DataStage export, then the same file again, within a memory limit."""
+"""Imports a large generated DataStage export in each format, beside one of a tenth of its size."""
 
-import argparse
 import sys
-import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.bench import ROOT, Bench, Catalog
 from benchmarks.generate_dsx import write_export
-from benchmarks.measure import MEGABYTE, measure_headwater, scan_seconds
+from benchmarks.measure import MEGABYTE, Measurement, Row, measure, scan_seconds
 
-MEMORY_LIMIT_MEGABYTES = 300
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.import_dsx", description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=200, help="size of the export (default: 200)")
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-
-    with tempfile.TemporaryDirectory(prefix="headwater-benchmark-") as scratch:
-        export, home = Path(scratch, "estate.dsx"), Path(scratch, "home")
-        contents = write_export(export, int(options.megabytes * MEGABYTE), options.seed)
-        scan = scan_seconds(export)
-        runs = {
-            name: measure_headwater(home, "ingest", str(export))
-            for name in ("first import", "same file again")
-        }
-
-    print(
-        f"\n{contents.size / MEGABYTE:.1f} MB: {contents.jobs:,} jobs, {contents.stages:,} stages, "
-        f"{contents.columns:,} link columns"
-    )
-    print(f"{'line scan':<16}{scan:8.2f} s")
-    for name, run in runs.items():
-        multiple = run.seconds / scan
-        print(f"{name:<16}{run.seconds:8.2f} s {multiple:7.1f} × scan {run.peak_megabytes:6.0f} MB peak")
-    if any(run.peak_megabytes > MEMORY_LIMIT_MEGABYTES for run in runs.values()):
-        print(f"A process went above {MEMORY_LIMIT_MEGABYTES} MB.", file=sys.stderr)
-        return 1
-    return 0
+MEGABYTES = 200
+MOST_MEMORY_MEGABYTES = 300
+# What "nearly flat" allows for ten times the size.
+MOST_MEMORY_GROWTH = 1.5
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def run(bench: Bench) -> Iterator[Row]:
+    megabytes = MEGABYTES * bench.scale
+    for form in ("DSX", "XML", "ISX"):
+        export = bench.folder() / f"estate.{form.lower()}"
+        write_export(export, int(megabytes * MEGABYTE / 10), bench.seed)
+        small = _import(bench.empty_catalog(), export)
+        write_export(export, int(megabytes * MEGABYTE), bench.seed)
+        scan = scan_seconds(export) if form == "DSX" else 0
+        large = _import(catalog := bench.empty_catalog(), export)
+        case, tenth = f"Import of a {megabytes:g} MB {form}", f"{megabytes / 10:g} MB"
+        if scan:
+            yield Row.times(case, large.seconds, 15, "Line scan", scan)
+            yield Row.times("The same file again", _import(catalog, export).seconds, 3, "Line scan", scan)
+        yield Row.times(f"{case}, against a tenth", large.seconds, 12, tenth, small.seconds)
+        growth = large.peak_megabytes / small.peak_megabytes
+        yield Row(
+            f"{case}, largest process",
+            f"{large.peak_megabytes:.0f} MB",
+            f"{tenth}: {small.peak_megabytes:.0f} MB",
+            growth,
+            f"{MOST_MEMORY_MEGABYTES} MB, {MOST_MEMORY_GROWTH:g} ×",
+            large.peak_megabytes <= MOST_MEMORY_MEGABYTES and growth <= MOST_MEMORY_GROWTH,
+        )
+        export.unlink()
+
+
+def _import(catalog: Catalog, export: Path) -> Measurement:
+    return measure([sys.executable, str(ROOT / "manage.py"), "ingest", str(export)], catalog.environment)

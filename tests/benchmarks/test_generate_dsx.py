@@ -16,3 +16,15 @@ def test_the_reported_contents_are_those_of_the_file(tmp_path):
     assert contents.jobs == export.count(b"END DSJOB")
     assert contents.stages == export.count(b' StageType "')
     assert contents.columns == export.count(b' SortKey "')
+
+
+def test_every_format_holds_the_same_lineage(catalog, tmp_path):
+    lineage = []
+    for suffix, size in ((".dsx", 500_000), (".isx", 500_000), (".xml", 1_200_000)):
+        write_export(path := tmp_path / f"estate{suffix}", size, seed=1)
+        catalog.ingest(path, source="bank", full=True)
+        edges = catalog.edges("stage")
+        lineage.append({repr((it["source"]["path"], it["target"]["path"], it["kind"])) for it in edges})
+    dsx, isx, xml = lineage
+    assert len(dsx) > 300
+    assert dsx == isx <= xml

@@ -1,22 +1,15 @@
 # Needs POSTGRES_PASSWORD in .env; see docs/operating.md.
-name: headwater
-
 x-headwater: &headwater
   build: .
   init: true
   restart: unless-stopped
+  env_file: .env # Any HEADWATER_ setting can stand there.
   environment:
     DATABASE_URL: postgresql://headwater@postgres/headwater
     # Apart from the URL, where some characters would need escaping.
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     REDIS_URL: redis://redis:6379/0
-    HEADWATER_URL: ${HEADWATER_URL:-}
-    HEADWATER_SMTP_HOST: ${HEADWATER_SMTP_HOST:-}
-    HEADWATER_SMTP_PORT: ${HEADWATER_SMTP_PORT:-}
-    HEADWATER_SMTP_SECURITY: ${HEADWATER_SMTP_SECURITY:-}
-    HEADWATER_SMTP_USER: ${HEADWATER_SMTP_USER:-}
-    HEADWATER_SMTP_PASSWORD: ${HEADWATER_SMTP_PASSWORD:-}
-    HEADWATER_MAIL_FROM: ${HEADWATER_MAIL_FROM:-}
+    HEADWATER_LOG_FORMAT: ${HEADWATER_LOG_FORMAT:-json}
   volumes:
     - data:/data # The worker reads the uploads that the web server stores.
   depends_on:
@@ -31,12 +24,19 @@ services:
     ports:
       - 127.0.0.1:8000:8000
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/readyz')"]
       start_period: 30s
 
   worker:
     <<: *headwater
     command: [worker]
+
+  # More hands for a large import: docker compose up --detach --scale assistant=3
+  assistant:
+    <<: *headwater
+    command: [worker, --assist]
+    deploy:
+      replicas: 0
 
   postgres:
     image: postgres:15

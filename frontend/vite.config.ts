@@ -16,5 +16,5 @@ export default defineConfig({
   resolve: {
     alias: { "@": "/src" },
   },
-  server: { proxy: { "/api": { target: "http://127.0.0.1:8000" } } },
+  server: { proxy: { "^/(api|oidc)/": { target: "http://127.0.0.1:8000" } } },
 });

@@ -7,6 +7,7 @@ from ipaddress import ip_address
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.http import HttpRequest
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
@@ -48,6 +49,10 @@ class Address:
 
     def remember(self) -> None:
         (settings.HOME / "origin").write_text(self.origin)
+
+
+def origin_of(request: HttpRequest) -> str:
+    return settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
 
 
 def last_origin() -> str:

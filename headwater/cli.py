@@ -42,7 +42,8 @@ def main() -> None:
 
 def _leave_the_real_catalog() -> None:
     os.environ["HEADWATER_HOME"] = str(home.prepare(home.locate()) / "demo")
-    for variable in ("DATABASE_URL", "REDIS_URL", "HEADWATER_SECRET_KEY", "HEADWATER_SMTP_HOST"):
+    ours = (f"HEADWATER_{name}" for name in ("SECRET_KEY", "SMTP_HOST", "OIDC_ISSUER"))
+    for variable in ("DATABASE_URL", "REDIS_URL", *ours):
         os.environ.pop(variable, None)
 
 
@@ -70,7 +71,7 @@ def _run(app: str, name: str, arguments: list[str]) -> None:
         *("--version", "--verbosity", "--settings", "--pythonpath"),
         *("--traceback", "--no-color", "--force-color"),
     }
-    if not {"--help", "-h"}.intersection(arguments):
+    if getattr(command, "migrates_first", True) and not {"--help", "-h"}.intersection(arguments):
         migrate_if_needed()
     command.run_from_argv(["headwater", name, *arguments])
 

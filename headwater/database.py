@@ -14,15 +14,15 @@ MIGRATION_LOCK = 0x68775F6D69677261  # Any number that no other advisory lock us
 
 def migrate_if_needed() -> None:
     try:
-        with _alone():
-            if _shipped() - _applied():
+        with alone():
+            if shipped_migrations() - applied_migrations():
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     except DatabaseError as error:
         raise CommandError(f"Cannot use the database {connection.settings_dict['NAME']}: {error}") from error
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def alone() -> Iterator[None]:
     if connection.vendor == "sqlite":
         from filelock import FileLock
 
@@ -38,7 +38,7 @@ def _alone() -> Iterator[None]:
         connection.close()  # The lock ends with its connection.
 
 
-def _shipped() -> set[tuple[str, str]]:
+def shipped_migrations() -> set[tuple[str, str]]:
     """By file name, since Django's own check imports every migration."""
     return {
         (app.label, file.stem)
@@ -47,7 +47,7 @@ def _shipped() -> set[tuple[str, str]]:
     }
 
 
-def _applied() -> set[tuple[str, str]]:
+def applied_migrations() -> set[tuple[str, str]]:
     if "django_migrations" not in connection.introspection.table_names():
         return set()
     with connection.cursor() as cursor:

@@ -5,6 +5,8 @@ import os
 import resource
 from contextlib import suppress
 
+from headwater.settings import LOGGING
+
 wsgi_app = "headwater.wsgi:application"
 preload_app = True
 # With threads the timeout watches the process, not a request, so an upload may take as long as it needs.
@@ -14,7 +16,7 @@ threads = 8
 timeout = 120
 graceful_timeout = 3
 limit_request_line = 8190
-loglevel = "warning"
+logconfig_dict = LOGGING
 control_socket_disable = True
 
 # A large walk makes millions of tuples, and by default a quarter of its time goes to looking for cycles.

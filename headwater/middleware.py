@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -15,6 +16,17 @@ CONTENT_SECURITY_POLICY = "; ".join(
         "frame-ancestors 'none'",
     ]
 )
+
+
+def assume_tls(get_response: Handler) -> Handler:
+    """Only what the proxy marks as plain HTTP is redirected. One that marks nothing would loop for ever."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if settings.SECURE_PROXY_SSL_HEADER:
+            request.META.setdefault(*settings.SECURE_PROXY_SSL_HEADER)
+        return get_response(request)
+
+    return middleware
 
 
 def protect_content(get_response: Handler) -> Handler:

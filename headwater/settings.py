@@ -1,14 +1,17 @@
 """Django settings. docs/operating.md lists the environment variables that they read."""
 
+import logging
 import os
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from headwater import home
+from headwater import home, logs
+from headwater.accounts import provider
 
 HOME = home.prepare(home.locate())
+SECRET_KEY_IS_GIVEN = bool(os.environ.get("HEADWATER_SECRET_KEY"))
 SECRET_KEY = os.environ.get("HEADWATER_SECRET_KEY") or home.secret_key(HOME)
 REDIS_URL = os.environ.get("REDIS_URL", "")
 
@@ -27,7 +30,10 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "headwater.middleware.protect_content",
+    "headwater.monitoring.monitor",
+    "headwater.middleware.assume_tls",
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -92,6 +98,11 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(f"[{_public.hostname}]" if "[" in _public.netloc else str(_public.hostname))
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.lower()]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Browsers ignore this header on plain HTTP to another machine, and log an error about it.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _public.scheme == "https" else None
 
@@ -112,6 +123,7 @@ DEFAULT_FROM_EMAIL = os.environ.get("HEADWATER_MAIL_FROM", "")
 if EMAIL_HOST and "@" not in DEFAULT_FROM_EMAIL:
     raise ImproperlyConfigured("With HEADWATER_SMTP_HOST, set HEADWATER_MAIL_FROM to the sender's address.")
 
+OIDC = provider.configured(os.environ)
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -161,11 +173,13 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
-}
+METRICS_TOKEN = os.environ.get("HEADWATER_METRICS_TOKEN", "")
+LOG_FORMAT = os.environ.get("HEADWATER_LOG_FORMAT", "").lower() or "text"
+_level = os.environ.get("HEADWATER_LOG_LEVEL", "").lower() or ("info" if LOG_FORMAT == "json" else "warning")
+if LOG_FORMAT not in logs.FORMATTERS:
+    raise ImproperlyConfigured("HEADWATER_LOG_FORMAT must be text or json.")
+if _level not in logs.LEVELS:
+    raise ImproperlyConfigured("HEADWATER_LOG_LEVEL must be info, warning or error.")
+LOGGING = logs.configuration(LOG_FORMAT, _level)
+if LOG_FORMAT == "json":
+    logging.captureWarnings(True)

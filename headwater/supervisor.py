@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
-from headwater.home import CODE
+from headwater.home import CODE, key_written
 
 RESTART_SECONDS = 2
 
@@ -69,8 +69,15 @@ def supervise(children: Sequence[Child]) -> None:
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
+        written = key_written(settings.HOME)
         while True:
             time.sleep(0.2)
+            if (now := key_written(settings.HOME)) not in (None, written):
+                logger.warning("The secret key was replaced, as by a restore. Restarting.")
+                written = now
+                for child in children:
+                    child.end()
+                    child.start()
             for child in children:
                 child.revive()
     for child in children:

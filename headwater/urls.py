@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView
 # Views queue tasks, so the Celery app is loaded with them; commands start faster without it.
 import headwater.celery  # noqa: F401
 from headwater import errors, views
+from headwater.accounts import oidc
 
 urlpatterns = [
     path("api/v1/", include("headwater.accounts.api.urls")),
@@ -14,7 +15,8 @@ urlpatterns = [
     path("api/v1/", include("headwater.watching.api")),
     path("api/v1/", include("headwater.audit.api")),
     path("api/schema", SpectacularJSONAPIView.as_view()),
-    path("healthz", views.health),
+    path("oidc/start", oidc.start),
+    path(oidc.CALLBACK, oidc.finish),
     re_path(r"^api(?:/|$)", errors.not_found),
     re_path(r"", views.page),
 ]

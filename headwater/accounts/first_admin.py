@@ -6,7 +6,7 @@ from headwater.audit.models import Deed
 
 
 def nobody_can_administer() -> bool:
-    return not any(admin.has_usable_password() for admin in User.objects.admins())
+    return not any(admin.has_usable_password() or admin.is_external for admin in User.objects.admins())
 
 
 def first_admin() -> User:
@@ -16,7 +16,9 @@ def first_admin() -> User:
         User.objects.named(name).get_or_create(defaults={"username": name, "role": Role.ADMIN})
         for name in names
     )
-    admin, added = next(it for it in users if it[0].is_active and it[0].role == Role.ADMIN)
+    admin, added = next(
+        it for it in users if it[0].is_active and it[0].role == Role.ADMIN and not it[0].identity
+    )
     if added:
         record(Deed.USER, None, admin, "Added as the first admin.")
     return admin

@@ -3,6 +3,7 @@ import secrets
 from datetime import timedelta
 from typing import ClassVar
 
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.validators import UnicodeUsernameValidator
@@ -11,6 +12,8 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 
 LINK_LIFETIME = timedelta(hours=24)
+TOKEN_DAYS, MOST_TOKEN_DAYS = 90, 730
+EXTERNAL = "This user signs in through the identity provider, with no password or link."
 
 
 class Role(models.TextChoices):
@@ -52,6 +55,8 @@ class User(AbstractBaseUser):
     email = models.EmailField(blank=True)
     role = models.CharField(max_length=10, choices=Role, default=Role.VIEWER)
     is_active = models.BooleanField(default=True)
+    # The OpenID Connect issuer and its id for this person.
+    identity = models.TextField(null=True, unique=True)  # noqa: DJ001
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -59,6 +64,11 @@ class User(AbstractBaseUser):
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="username_ignores_case")]
+
+    @property
+    def is_external(self) -> bool:
+        """Then the provider is their only way in, or they could keep a role that it has taken away."""
+        return bool(self.identity and settings.OIDC)
 
 
 class Token(models.Model):
@@ -68,12 +78,24 @@ class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     role = models.CharField(max_length=10, choices=Role)
     created = models.DateTimeField(auto_now_add=True)
+    name = models.CharField(max_length=100, blank=True)
+    expires = models.DateTimeField()
+    last_used = models.DateTimeField(null=True)
 
     @classmethod
-    def issue(cls, user: User, role: str) -> str:
-        secret = f"hw_{secrets.token_urlsafe(32)}"
-        cls.objects.create(user=user, role=role, digest=digest(secret))
+    def issue(cls, user: User, role: str, days: int = TOKEN_DAYS, name: str = "") -> str:
+        secret, expires = f"hw_{secrets.token_urlsafe(32)}", timezone.now() + timedelta(days)
+        cls.objects.create(user=user, role=role, digest=digest(secret), name=name, expires=expires)
         return secret
+
+    @staticmethod
+    def issuing(role: str, days: int, name: str) -> str:
+        """For the audit log."""
+        return f"Issued a token with the role {role}. Days: {days}." + f" Name: {name}." * bool(name)
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires <= timezone.now()
 
 
 class Link(models.Model):

@@ -15,6 +15,11 @@ def least_role(view: object, method: str) -> str:
     return str(getattr(view, "role", default))
 
 
+def held_role(request: Request) -> str:
+    """The signed-in user's, or their token's if that is lower."""
+    return min((it.role for it in (request.user, request.auth) if isinstance(it, User | Token)), key=rank)
+
+
 class HasRole(BasePermission):
     """Needs sign-in and the view's least role."""
 
@@ -22,8 +27,5 @@ class HasRole(BasePermission):
         if not isinstance(request.user, User):
             return False
         needed = least_role(view, request.method or "")
-        held = rank(request.user.role)
-        if isinstance(request.auth, Token):
-            held = min(held, rank(request.auth.role))
         self.message = f"This needs the {needed} role."
-        return held >= rank(needed)
+        return rank(held_role(request)) >= rank(needed)

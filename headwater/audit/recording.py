@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -18,11 +19,21 @@ from ingest.models import Cancellation, Import, Status
 from lineage.models import ManualLink
 
 FIRST_FEW = 5
+log = logging.getLogger("headwater.audit")
 
 
 def listen() -> None:
     for model, receiver in ((Import, _import_saved), (Edit, _edit_saved), (Draft, _draft_saved)):
         post_save.connect(receiver, model)
+    post_save.connect(_event_saved, Event)
+
+
+def _event_saved(instance: Event, **_: Any) -> None:
+    if log.isEnabledFor(logging.INFO):
+        fields = {name: getattr(instance, name) for name in ("action", "actor", "subject", "detail")}
+        transaction.on_commit(
+            partial(log.info, "%s %r", instance.action, instance.subject, extra={"fields": fields})
+        )
 
 
 def _once(name: str, deed: str, actor: str, subject: str, *details: str) -> Event:

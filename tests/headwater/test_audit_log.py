@@ -51,7 +51,7 @@ def test_users_roles_and_tokens(admin):
     assert logged(admin) == [
         ("user", "root", "vera", "Added with the role viewer."),
         ("role", "root", "vera", "Role: viewer → steward."),
-        ("token", "command line", "vera", "Issued a token with the role viewer."),
+        ("token", "command line", "vera", "Issued a token with the role viewer. Days: 90."),
         ("token", "command line", "vera", "Tokens revoked: 1."),
         ("user", "root", "vera", "Active: yes → no."),
     ]

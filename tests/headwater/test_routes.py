@@ -8,14 +8,15 @@ from django.urls import URLResolver, get_resolver, resolve
 from rest_framework.test import APIClient
 
 from headwater import errors, views
+from headwater.accounts import oidc
 from headwater.accounts.models import Role, Token, User, rank
 
 pytestmark = pytest.mark.django_db
 
-HOLD_NO_DATA = {views.health, views.page, errors.not_found}
+HOLD_NO_DATA = {oidc.start, oidc.finish, views.page, errors.not_found}
 OPEN = {"/api/v1/session/", "/api/v1/session/link/"}
 ONLY_ASK = {f"/api/v1/can-drop/{file}" for file in ("", "csv/", "xlsx/", "json/")}
-THEIR_OWN = {"/api/v1/watches/1/", "/api/v1/notices/unread/"}
+THEIR_OWN = {"/api/v1/tokens/", "/api/v1/tokens/1/", "/api/v1/watches/1/", "/api/v1/notices/unread/"}
 VIEWERS_MAY_WRITE = (
     ONLY_ASK | THEIR_OWN | {"/api/v1/comments/", "/api/v1/comments/1/", "/api/v1/session/password/"}
 )

@@ -44,7 +44,7 @@ export async function unwrap<T>(call: Promise<{ data?: T; error?: unknown; respo
 
 function noticeSignOut(error: Error) {
   if (error instanceof ApiError && error.status === 401)
-    queryClient.setQueryData(["session"], { user: null });
+    queryClient.setQueryData<object>(["session"], (session) => ({ ...session, user: null }));
 }
 
 export const queryClient = new QueryClient({

@@ -28,6 +28,7 @@ export type Reached = Schemas["Reached"];
 export type Run = Schemas["Run"];
 export type StageLink = Schemas["StageLink"];
 export type StoredFix = Schemas["StoredFix"];
+export type Token = Schemas["Token"];
 export type Use = Schemas["Use"];
 export type User = Schemas["User"];
 

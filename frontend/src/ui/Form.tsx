@@ -8,10 +8,12 @@ type Props = {
   send: (field: (name: string) => string) => Promise<unknown>;
   /** Shown once `send` has succeeded. */
   done?: string;
+  /** The page has another main action. */
+  secondary?: boolean;
   children: ReactNode;
 };
 
-export function Form({ action, send, done, children }: Props) {
+export function Form({ action, send, done, secondary, children }: Props) {
   const mutation = useMutation({
     mutationFn: (data: FormData) => send((name) => String(data.get(name) ?? "")),
   });
@@ -25,7 +27,7 @@ export function Form({ action, send, done, children }: Props) {
       {children}
       {mutation.error && <Notice tone="bad">{mutation.error.message}</Notice>}
       {mutation.isSuccess && done && <Notice tone="good">{done}</Notice>}
-      <Button type="submit" mt={6} loading={mutation.isPending}>
+      <Button type="submit" variant={secondary ? "default" : undefined} mt={6} loading={mutation.isPending}>
         {action}
       </Button>
     </form>

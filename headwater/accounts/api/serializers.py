@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from headwater.accounts.models import Role, User
+from headwater.accounts.models import MOST_TOKEN_DAYS, TOKEN_DAYS, Role, Token, User
 
 Shape = s.Serializer[Any]
 
@@ -10,10 +10,21 @@ Shape = s.Serializer[Any]
 class UserSerializer(s.ModelSerializer[User]):
     active = s.BooleanField(source="is_active")
     has_password = s.BooleanField(source="has_usable_password", read_only=True)
+    external = s.BooleanField(source="is_external", read_only=True, help_text="The provider signs them in.")
 
     class Meta:
         model = User
-        fields = ["id", "username", "name", "email", "role", "active", "has_password", "last_login"]
+        fields = [
+            "id",
+            "username",
+            "name",
+            "email",
+            "role",
+            "active",
+            "has_password",
+            "external",
+            "last_login",
+        ]
         read_only_fields = ["id", "username", "name", "email", "role", "last_login"]
 
 
@@ -36,6 +47,8 @@ class UserChangeSerializer(s.ModelSerializer[User]):
         fields = ["name", "email", "role", "active"]
 
     def update(self, instance: User, validated_data: dict[str, Any]) -> User:
+        if instance.is_external and validated_data.get("role", instance.role) != instance.role:
+            raise s.ValidationError({"detail": "This user's role follows their groups at the provider."})
         # Locked, or two admins could demote each other at once.
         admins = list(User.objects.admins().select_for_update().order_by("pk"))
         for field, value in validated_data.items():
@@ -48,6 +61,7 @@ class UserChangeSerializer(s.ModelSerializer[User]):
 
 class SessionSerializer(Shape):
     user = UserSerializer(allow_null=True)
+    provider = s.CharField(required=False, help_text="The name of the OpenID Connect provider, if any.")
 
 
 class SignInSerializer(Shape):
@@ -62,6 +76,27 @@ class LinkTokenSerializer(Shape):
 class PasswordSerializer(Shape):
     current = s.CharField(trim_whitespace=False, required=False, allow_blank=True)
     password = s.CharField(trim_whitespace=False, max_length=1000)
+
+
+class TokenSerializer(s.ModelSerializer[Token]):
+    username = s.CharField(source="user.username")
+    expired = s.BooleanField(source="is_expired")
+
+    class Meta:
+        model = Token
+        fields = ["id", "name", "username", "role", "created", "expires", "expired", "last_used"]
+        read_only_fields = ["name", "last_used"]
+
+
+class NewTokenSerializer(Shape):
+    name = s.CharField(max_length=100)
+    role = s.ChoiceField(Role.choices)
+    days = s.IntegerField(min_value=1, max_value=MOST_TOKEN_DAYS, default=TOKEN_DAYS)
+    username = s.CharField(max_length=150, required=False, allow_blank=True, help_text="For admins: whose.")
+
+
+class IssuedTokenSerializer(Shape):
+    secret = s.CharField()
 
 
 class LinkSerializer(Shape):

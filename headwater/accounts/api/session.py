@@ -3,9 +3,11 @@
 from contextlib import suppress
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError as WeakPassword
+from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from drf_spectacular.utils import extend_schema
 from rest_framework.authentication import SessionAuthentication
@@ -22,7 +24,7 @@ from headwater.accounts.api.serializers import (
     Shape,
     SignInSerializer,
 )
-from headwater.accounts.models import Link, Role, User
+from headwater.accounts.models import EXTERNAL, Link, Role, User
 from headwater.accounts.throttle import count_guess, forget_guesses
 from headwater.audit.log import record
 from headwater.audit.models import Deed
@@ -37,17 +39,23 @@ def _read(serializer: type[Shape], request: Request) -> dict[str, Any]:
 
 
 def _reply(user: object) -> Response:
-    return Response(SessionSerializer({"user": user if isinstance(user, User) else None}).data)
+    provider = {"provider": settings.OIDC.name} if settings.OIDC else {}
+    return Response(SessionSerializer({"user": user if isinstance(user, User) else None, **provider}).data)
+
+
+def open_session(request: HttpRequest, user: User, how: str) -> None:
+    request.session.flush()
+    request.session.clear_expired()
+    auth.login(request, user)
+    record(Deed.SIGN_IN, request, user, how)
 
 
 def _sign_in(request: Request, user: User, *, by_link: bool) -> Response:
-    request.session.flush()
-    request.session.clear_expired()
-    auth.login(request._request, user)
+    if user.is_external:
+        raise ValidationError({"detail": EXTERNAL})
+    open_session(request._request, user, "With a one-time link." if by_link else "With a password.")
     request.session[CAME_BY_LINK] = by_link
     forget_guesses(user.username)
-    request.user = user
-    record(Deed.SIGN_IN, request, user, "With a one-time link." if by_link else "With a password.")
     return _reply(user)
 
 
@@ -116,6 +124,8 @@ class PasswordView(APIView):
         if request.auth is not None:  # A token would gain its user's whole role.
             raise PermissionDenied("A token cannot set a password.")
         user, given = cast(User, request.user), _read(PasswordSerializer, request)
+        if user.is_external:
+            raise ValidationError({"detail": EXTERNAL})
         if user.has_usable_password() and not request.session.get(CAME_BY_LINK):
             count_guess(request, user.username)
             if not user.check_password(given.get("current", "")):

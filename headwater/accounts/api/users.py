@@ -1,6 +1,5 @@
 """Managing users, for admins."""
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Lower
 from drf_spectacular.utils import extend_schema
@@ -15,7 +14,8 @@ from headwater.accounts.api.serializers import (
     UserChangeSerializer,
     UserSerializer,
 )
-from headwater.accounts.models import Link, Role, User
+from headwater.accounts.models import EXTERNAL, Link, Role, User
+from headwater.address import origin_of
 from headwater.audit.log import record
 from headwater.audit.models import Deed
 
@@ -63,6 +63,8 @@ class UserLinkView(UsersView):
         user = self.get_object()
         if not user.is_active:
             raise ValidationError({"detail": "This user is deactivated."})
-        url, link = Link.issue(user, settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}")
+        if user.is_external:
+            raise ValidationError({"detail": EXTERNAL})
+        url, link = Link.issue(user, origin_of(request))
         record(Deed.USER, request, user, "Made a sign-in link.")
         return Response(LinkSerializer({"url": url, "expires": link.expires}).data)

@@ -63,6 +63,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_active", models.BooleanField(default=True)),
+                ("identity", models.TextField(null=True, unique=True)),
             ],
             options={
                 "constraints": [
@@ -109,6 +110,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(blank=True, max_length=100)),
+                ("expires", models.DateTimeField()),
+                ("last_used", models.DateTimeField(null=True)),
                 (
                     "user",
                     models.ForeignKey(

@@ -1,4 +1,7 @@
+import logging
 from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
@@ -9,6 +12,8 @@ from headwater.accounts.first_admin import first_admin, nobody_can_administer
 from headwater.accounts.models import Link
 from headwater.address import DEFAULT_HOST, DEFAULT_PORT, Address
 from headwater.supervisor import Child, supervise
+
+log = logging.getLogger(__name__)
 
 
 def port_number(text: str) -> int:
@@ -31,13 +36,19 @@ class Command(BaseCommand):
         address = Address.listen(host, port)
         address.remember()
         self.prepare()
-        children = [self._web_server(address)]
-        if not settings.REDIS_URL:
-            # It needs no time to finish: the next worker starts an interrupted import again.
-            children.append(Child("worker", ["headwater", "worker"]))
-        self._announce(address)
-        connection.close()
-        supervise(children)
+        with ExitStack() as stack:
+            env = {"HEADWATER_ALLOWED_HOSTS": " ".join([*settings.ALLOWED_HOSTS, address.allowed_host])}
+            if settings.METRICS_TOKEN:  # Not in the data folder, which other machines may share.
+                env["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(
+                    TemporaryDirectory("-headwater-metrics")
+                )
+            children = [self._web_server(address, env)]
+            if not settings.REDIS_URL:
+                # It needs no time to finish: the next worker starts an interrupted import again.
+                children.append(Child("worker", ["headwater", "worker"]))
+            (self._log_start if settings.LOG_FORMAT == "json" else self._announce)(address)
+            connection.close()
+            supervise(children)
 
     def prepare(self) -> None:
         """What must be in the catalog before it is served."""
@@ -45,13 +56,16 @@ class Command(BaseCommand):
     def offers_link(self) -> bool:
         return nobody_can_administer()
 
-    def _web_server(self, address: Address) -> Child:
+    def _web_server(self, address: Address, env: dict[str, str]) -> Child:
         socket = address.listener.fileno()
         arguments = ["gunicorn", "--config", "python:headwater.gunicorn", "--bind", f"fd://{socket}"]
-        hosts = " ".join([*settings.ALLOWED_HOSTS, address.allowed_host])
-        return Child(
-            "web server", arguments, {"HEADWATER_ALLOWED_HOSTS": hosts}, [socket], seconds_to_finish=5
-        )
+        return Child("web server", arguments, env, [socket], seconds_to_finish=5)
+
+    def _log_start(self, address: Address) -> None:
+        """With no link, which would let whoever reads the collected logs sign in."""
+        if self.offers_link():
+            log.warning("For a link to sign in with, run: headwater link %s", first_admin())
+        log.info("Headwater is at %s (data folder: %s)", address.origin, settings.HOME)
 
     def _announce(self, address: Address) -> None:
         lines = [f"Data folder: {settings.HOME}"]

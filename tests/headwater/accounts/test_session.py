@@ -27,6 +27,7 @@ def test_signing_in_and_out(make_user, visit):
         "role": "viewer",
         "active": True,
         "has_password": True,
+        "external": False,
     }
     assert browser.delete("/api/v1/session/").status_code == 204
     assert browser.username is None

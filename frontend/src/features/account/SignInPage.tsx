@@ -1,12 +1,23 @@
-import { TextInput } from "@mantine/core";
+import { Button, Divider, TextInput } from "@mantine/core";
 import { Navigate, useSearchParams } from "react-router";
 import { api, unwrap } from "@/api/client";
 import { Form } from "@/ui/Form";
+import { Notice } from "@/ui/parts";
 import { Door } from "./Door";
 import { refreshSession, useSession } from "./session";
 
 /** Only a page of this site: a crafted link must not send someone elsewhere. */
 const ownPage = (next: string | null) => (next && /^\/(?![/\\\s])/.test(next) ? next : "/");
+
+/** By code, so that a crafted link cannot put its own words on this page. */
+const REFUSALS = new Map([
+  ["no-role", "None of your groups has access to Headwater. Ask an admin which one you need."],
+  ["deactivated", "Your account here is deactivated. An admin can change that."],
+  ["denied", "The identity provider did not let you in, or the sign-in was cancelled."],
+  ["expired", "That sign-in took too long, or began in another browser. Try again."],
+  ["provider", "The identity provider could not be reached, or its answer was not valid. The server's log has the cause."],
+  ["off", "Single sign-on is not set up here."],
+]);
 
 async function signIn(field: (name: string) => string) {
   await refreshSession();
@@ -18,10 +29,18 @@ async function signIn(field: (name: string) => string) {
 
 export function SignInPage() {
   const [params] = useSearchParams();
-  if (useSession().data?.user) return <Navigate to={ownPage(params.get("next"))} replace />;
+  const { user, provider } = useSession().data ?? {};
+  const next = ownPage(params.get("next"));
+  const refusal = REFUSALS.get(params.get("error") ?? "");
+  if (user) return <Navigate to={next} replace />;
   return (
     <Door title="Sign in">
-      <Form action="Sign in" send={signIn}>
+{refusal && <Notice tone="bad">{refusal}</Notice>}
+{provider && (<>
+<Button component="a" href={`/oidc/start?${new URLSearchParams({ next })}`}>Continue with {provider}</Button>
+<Divider label="or with a password" />
+</>)}
+      <Form action="Sign in" send={signIn} secondary={Boolean(provider)}>
         <TextInput
           name="username"
           label="Username"

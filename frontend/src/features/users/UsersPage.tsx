@@ -1,20 +1,17 @@
 import { Button, Modal, NativeSelect, Switch, TextInput } from "@mantine/core";
-import { useClipboard } from "@mantine/hooks";
 import { IconLink, IconPlus } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, queryClient, unwrap } from "@/api/client";
 import { byId, usePaged } from "@/api/queries";
 import type { Role, User } from "@/api/types";
+import { ROLES } from "@/features/account/roles";
+import { Tokens } from "@/features/account/Tokens";
 import { Form } from "@/ui/Form";
-import { humanise, moment } from "@/ui/format";
-import { Notice, PageHead, Table } from "@/ui/parts";
+import { moment } from "@/ui/format";
+import { Notice, PageHead, Table, Tag } from "@/ui/parts";
+import { Secret } from "@/ui/Secret";
 import { PagedList } from "@/ui/states";
-
-const ROLES = (["viewer", "steward", "admin"] satisfies Role[]).map((value) => ({
-  value,
-  label: humanise(value),
-}));
 
 // The session too: admins can change their own role.
 const refresh = () =>
@@ -75,6 +72,7 @@ export function UsersPage() {
                     aria-label={`Role of ${user.username}`}
                     data={ROLES}
                     value={user.role}
+ disabled={user.external}
                     onChange={(event) =>
                       update.mutate({ id: user.id, role: event.currentTarget.value as Role })
                     }
@@ -89,7 +87,7 @@ export function UsersPage() {
                 </td>
                 <td className="muted">{user.last_login ? moment(user.last_login) : "Never"}</td>
                 <td>
-                  <Button
+{user.external ? <Tag hint="The identity provider signs them in, and its groups give their role.">Single sign-on</Tag> : <Button
                     variant="default"
                     size="xs"
                     leftSection={<IconLink size={14} />}
@@ -97,13 +95,14 @@ export function UsersPage() {
                     onClick={() => link.mutate(user)}
                   >
                     New sign-in link
-                  </Button>
+</Button>}
                 </td>
               </tr>
             ))}
           </Table>
         )}
       </PagedList>
+<Tokens everyone />
       <Modal opened={adding} onClose={() => setAdding(false)} title="Add a user">
         <Form action="Add and make a link" send={add}>
           <TextInput name="username" label="Username" required autoComplete="off" data-autofocus />
@@ -114,32 +113,8 @@ export function UsersPage() {
       </Modal>
       {link.isSuccess && (
         <Modal opened onClose={link.reset} title={`Sign-in link for ${link.variables.username}`} size="lg">
-          <SignInLink {...link.data} />
+          <Secret label="One-time link" value={link.data.url}>It works once, until {moment(link.data.expires)}. Whoever opens it is signed in, so send it privately.</Secret>
         </Modal>
-      )}
-    </div>
-  );
-}
-
-function SignInLink({ url, expires }: { url: string; expires: string }) {
-  const { copy, copied, error } = useClipboard();
-  return (
-    <div className="stack">
-      <p className="muted">
-        It works once, until {moment(expires)}. Whoever opens it is signed in, so send it privately.
-      </p>
-      <div className="row">
-        <TextInput
-          className="grow"
-          aria-label="One-time link"
-          readOnly
-          value={url}
-          onFocus={(event) => event.currentTarget.select()}
-        />
-        <Button onClick={() => copy(url)}>{copied ? "Copied" : "Copy"}</Button>
-      </div>
-      {error && (
-        <Notice tone="warn">The browser would not copy it. Select the link and copy it yourself.</Notice>
       )}
     </div>
   );

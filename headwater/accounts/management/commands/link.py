@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from headwater.accounts.models import Link, User
+from headwater.accounts.models import EXTERNAL, Link, User
 from headwater.address import last_origin
 from headwater.audit.log import record
 from headwater.audit.models import Deed
@@ -22,6 +22,8 @@ class Command(BaseCommand):
             raise CommandError(f"There is no user {username!r}. Admins: {admins}.", returncode=2)
         if not user.is_active:
             raise CommandError(f"{user} is deactivated. An admin can change that on the Users page.")
+        if user.is_external:
+            raise CommandError(EXTERNAL)
         url, _ = Link.issue(user, last_origin())
         record(Deed.USER, None, user, "Made a sign-in link.")
         self.stdout.write(url)

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.db import Error
+
+
+class Command(BaseCommand):
+    help = "Load a backup, whichever database it came from. If anything fails, nothing changes."
+    migrates_first = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path)
+        parser.add_argument("--replace", action="store_true", help="discard the catalog that is here")
+
+    def handle(self, *, file: Path, replace: bool, **options: Any) -> None:
+        from headwater.backup.restoring import restore
+
+        try:
+            manifest = restore(file, replace)
+        except (Error, OSError) as error:
+            raise CommandError(f"The restore failed: {error}") from error
+        rows = sum(table["rows"] for table in manifest["tables"].values())
+        self.stdout.write(f"Restored {rows:,} rows, as they were at {manifest['made']}.")

@@ -1,4 +1,4 @@
-"""Prometheus metrics. Each web process counts requests in a file of its own; the rest is asked of the database."""
+"""Prometheus metrics. Each web process counts requests in a file of its own; the database gives the rest."""
 
 import os
 from collections.abc import Iterator

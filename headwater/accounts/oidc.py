@@ -1,4 +1,4 @@
-"""Sign-in through an OpenID Connect provider: the code flow, with PKCE. Authlib checks state, nonce and token."""
+"""Sign-in by OpenID Connect: the code flow, with PKCE. Authlib checks the state, nonce and ID token."""
 
 import logging
 from datetime import timedelta

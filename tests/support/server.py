@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,11 @@ def environment(home, env=None):
 def headwater(home, *args, env=None):
     command = [*MANAGE, *map(str, args)]
     return subprocess.run(command, env=environment(home, env), capture_output=True, text=True, timeout=300)
+
+
+def unused_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def wait_for(condition, what, seconds=120):

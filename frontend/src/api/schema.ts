@@ -1542,6 +1542,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/tokens/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Your tokens, newest first. */
+        get: operations["tokens_list"];
+        put?: never;
+        /** @description Make a token. Its secret is shown only now. */
+        post: operations["tokens_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tokens/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Revoke a token. Unless it is an admin's, a token can revoke only itself. */
+        delete: operations["tokens_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/users/": {
         parameters: {
             query?: never;
@@ -2734,6 +2769,9 @@ export interface components {
          * @enum {string}
          */
         ImportVerdictEnum: "passed" | "incomplete" | "breaks" | "unconfirmed" | "failed" | "cancelled";
+        IssuedToken: {
+            secret: string;
+        };
         /** @description A reply or a query string, with no model behind it. */
         Item: {
             id: number;
@@ -2958,6 +2996,14 @@ export interface components {
             /** Format: int64 */
             edge?: number;
             reason: string;
+        };
+        NewTokenRequest: {
+            name: string;
+            role: components["schemas"]["RoleEnum"];
+            /** @default 90 */
+            days?: number;
+            /** @description For admins: whose. */
+            username?: string;
         };
         NewUserRequest: {
             username: string;
@@ -3275,6 +3321,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Suggestion"][];
+        };
+        PaginatedTokenList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=400&limit=100
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?offset=200&limit=100
+             */
+            previous?: string | null;
+            results: components["schemas"]["Token"][];
         };
         PaginatedUserList: {
             /** @example 123 */
@@ -3658,6 +3719,8 @@ export interface components {
         };
         Session: {
             user: components["schemas"]["User"] | null;
+            /** @description The name of the OpenID Connect provider, if any. */
+            provider?: string;
         };
         /** @description A reply or a query string, with no model behind it. */
         SheetColumn: {
@@ -3810,6 +3873,19 @@ export interface components {
             label: string;
             count: number;
         };
+        Token: {
+            readonly id: number;
+            readonly name: string;
+            username: string;
+            role: components["schemas"]["RoleEnum"];
+            /** Format: date-time */
+            readonly created: string;
+            /** Format: date-time */
+            expires: string;
+            expired: boolean;
+            /** Format: date-time */
+            readonly last_used: string | null;
+        };
         /** @description A reply or a query string, with no model behind it. */
         TrialRequest: {
             /**
@@ -3938,6 +4014,8 @@ export interface components {
             readonly role: components["schemas"]["RoleEnum"];
             active: boolean;
             readonly has_password: boolean;
+            /** @description The provider signs them in. */
+            readonly external: boolean;
             /** Format: date-time */
             readonly last_login: string | null;
         };
@@ -7214,6 +7292,75 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["PaginatedSuggestionList"];
                 };
+            };
+        };
+    };
+    tokens_list: {
+        parameters: {
+            query?: {
+                /** @description For admins: all users' tokens. */
+                everyone?: boolean;
+                /** @description Number of results to return per page. */
+                limit?: number;
+                /** @description The initial index from which to return the results. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedTokenList"];
+                };
+            };
+        };
+    };
+    tokens_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTokenRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
+                };
+            };
+        };
+    };
+    tokens_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

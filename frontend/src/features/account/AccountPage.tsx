@@ -30,12 +30,14 @@ export function AccountPage() {
         </Notice>
       )}
       <Facts facts={Object.entries(facts).flatMap(([name, value]) => (value ? [{ name, value }] : []))} />
-      {!user.external && <Section title="Password">
-        <div className="card padded">
-          <PasswordForm user={user} askCurrent={user.has_password} />
-        </div>
-      </Section>}
-{!AS_OF && <Tokens />}
+      {!user.external && (
+        <Section title="Password">
+          <div className="card padded">
+            <PasswordForm user={user} askCurrent={user.has_password} />
+          </div>
+        </Section>
+      )}
+      {!AS_OF && <Tokens />}
     </div>
   );
 }

@@ -15,7 +15,10 @@ const REFUSALS = new Map([
   ["deactivated", "Your account here is deactivated. An admin can change that."],
   ["denied", "The identity provider did not let you in, or the sign-in was cancelled."],
   ["expired", "That sign-in took too long, or began in another browser. Try again."],
-  ["provider", "The identity provider could not be reached, or its answer was not valid. The server's log has the cause."],
+  [
+    "provider",
+    "The identity provider could not be reached, or its answer was not valid. The server's log has the cause.",
+  ],
   ["off", "Single sign-on is not set up here."],
 ]);
 
@@ -35,11 +38,15 @@ export function SignInPage() {
   if (user) return <Navigate to={next} replace />;
   return (
     <Door title="Sign in">
-{refusal && <Notice tone="bad">{refusal}</Notice>}
-{provider && (<>
-<Button component="a" href={`/oidc/start?${new URLSearchParams({ next })}`}>Continue with {provider}</Button>
-<Divider label="or with a password" />
-</>)}
+      {refusal && <Notice tone="bad">{refusal}</Notice>}
+      {provider && (
+        <>
+          <Button component="a" href={`/oidc/start?${new URLSearchParams({ next })}`}>
+            Continue with {provider}
+          </Button>
+          <Divider label="or with a password" />
+        </>
+      )}
       <Form action="Sign in" send={signIn} secondary={Boolean(provider)}>
         <TextInput
           name="username"

@@ -104,7 +104,9 @@ export function Tokens({ everyone = false }: { everyone?: boolean }) {
             autoComplete="off"
             data-autofocus
           />
-          {everyone && <TextInput name="username" label="For the user" placeholder="You" autoComplete="off" />}
+          {everyone && (
+            <TextInput name="username" label="For the user" placeholder="You" autoComplete="off" />
+          )}
           <NativeSelect
             name="role"
             label="Role"

@@ -72,7 +72,7 @@ export function UsersPage() {
                     aria-label={`Role of ${user.username}`}
                     data={ROLES}
                     value={user.role}
- disabled={user.external}
+                    disabled={user.external}
                     onChange={(event) =>
                       update.mutate({ id: user.id, role: event.currentTarget.value as Role })
                     }
@@ -87,22 +87,28 @@ export function UsersPage() {
                 </td>
                 <td className="muted">{user.last_login ? moment(user.last_login) : "Never"}</td>
                 <td>
-{user.external ? <Tag hint="The identity provider signs them in, and its groups give their role.">Single sign-on</Tag> : <Button
-                    variant="default"
-                    size="xs"
-                    leftSection={<IconLink size={14} />}
-                    disabled={!user.active}
-                    onClick={() => link.mutate(user)}
-                  >
-                    New sign-in link
-</Button>}
+                  {user.external ? (
+                    <Tag hint="The identity provider signs them in, and its groups give their role.">
+                      Single sign-on
+                    </Tag>
+                  ) : (
+                    <Button
+                      variant="default"
+                      size="xs"
+                      leftSection={<IconLink size={14} />}
+                      disabled={!user.active}
+                      onClick={() => link.mutate(user)}
+                    >
+                      New sign-in link
+                    </Button>
+                  )}
                 </td>
               </tr>
             ))}
           </Table>
         )}
       </PagedList>
-<Tokens everyone />
+      <Tokens everyone />
       <Modal opened={adding} onClose={() => setAdding(false)} title="Add a user">
         <Form action="Add and make a link" send={add}>
           <TextInput name="username" label="Username" required autoComplete="off" data-autofocus />
@@ -113,7 +119,10 @@ export function UsersPage() {
       </Modal>
       {link.isSuccess && (
         <Modal opened onClose={link.reset} title={`Sign-in link for ${link.variables.username}`} size="lg">
-          <Secret label="One-time link" value={link.data.url}>It works once, until {moment(link.data.expires)}. Whoever opens it is signed in, so send it privately.</Secret>
+          <Secret label="One-time link" value={link.data.url}>
+            It works once, until {moment(link.data.expires)}. Whoever opens it is signed in, so send it
+            privately.
+          </Secret>
         </Modal>
       )}
     </div>

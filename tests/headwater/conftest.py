@@ -1,6 +1,5 @@
 import os
 import shutil
-import socket
 import subprocess
 import uuid
 from urllib.parse import urlsplit
@@ -8,13 +7,12 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
-from tests.support.server import wait_for
+from tests.support.server import unused_port, wait_for
 
 
 @pytest.fixture
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return unused_port()
 
 
 @pytest.fixture

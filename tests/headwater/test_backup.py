@@ -146,7 +146,9 @@ def test_a_backup_is_of_one_moment_even_in_an_import(site, small, tmp_path):
         while not backup.done():
             database.execute("BEGIN")
             database.execute("INSERT INTO catalog_concept (type) VALUES ('term')")
-            database.execute("INSERT INTO accounts_attempt (username, address, time) VALUES ('', '', '2020-01-01')")
+            database.execute(
+                "INSERT INTO accounts_attempt (username, address, time) VALUES ('', '', '2020-01-01')"
+            )
             database.execute("COMMIT")
     backup.result()
     tables = json.loads(ZipFile(tmp_path / "busy.zip").read("headwater-backup.json"))["tables"]
@@ -169,7 +171,9 @@ def test_a_backup_is_of_one_moment_even_in_an_import(site, small, tmp_path):
 def test_an_earlier_backup_is_migrated_and_its_waiting_upload_fails_clearly(small, tmp_path):
     old, new = Site(shutil.copytree(small.home, tmp_path / "old")), Site(tmp_path / "new")
     old.sql("UPDATE ingest_import SET status = 'queued', by_command = false")
-    old.sql("INSERT INTO ingest_upload (parent_id, name, size, file, is_split) VALUES (1, 'a', 1, 'a', false)")
+    old.sql(
+        "INSERT INTO ingest_upload (parent_id, name, size, file, is_split) VALUES (1, 'a', 1, 'a', false)"
+    )
     old.run("migrate", "watching", "zero")
     old.run("migrate", "auth", "0001")
     old.run("backup", tmp_path / "old.zip")
@@ -193,7 +197,11 @@ def test_what_cannot_be_done_is_refused_in_a_sentence(small, tmp_path):
         (site, ["restore", tmp_path / "cut.zip"], "is damaged"),
         (site, ["restore", tmp_path / "flipped.zip"], "is damaged"),
         (site, ["restore", later], "later release"),
-        (Site(site.home, {"HEADWATER_SECRET_KEY": "other"}), ["restore", small.backup], "not the backup's key"),
+        (
+            Site(site.home, {"HEADWATER_SECRET_KEY": "other"}),
+            ["restore", small.backup],
+            "not the backup's key",
+        ),
         (site, ["backup", tmp_path / "none.zip"], "There is no catalog"),
         (small, ["backup", small.backup], "exists"),
     ]:

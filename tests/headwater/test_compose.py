@@ -25,7 +25,9 @@ def instruction(name):
 @pytest.fixture
 def services(tmp_path):
     clients = (it for it in (["docker", "compose"], ["docker-compose"]) if shutil.which(it[0]))
-    client = next((it for it in clients if not subprocess.run([*it, "version"], capture_output=True).returncode), None)
+    client = next(
+        (it for it in clients if not subprocess.run([*it, "version"], capture_output=True).returncode), None
+    )
     if not client:
         pytest.skip("needs `docker compose` or `docker-compose`")
     shutil.copy(ROOT / "docker-compose.yml", tmp_path)
@@ -54,7 +56,10 @@ def test_the_processes_of_the_compose_file_import_an_upload(
     ours = {name: service for name, service in services.items() if "build" in service}
     assert ours.keys() == {"web", "worker", "assistant"}
     assert all(f"data:{instruction('VOLUME')[0]}" in mounts(service) for service in ours.values())
-    own = {"postgresql://headwater@postgres/headwater": scratch_postgres, "redis://redis:6379/0": scratch_redis}
+    own = {
+        "postgresql://headwater@postgres/headwater": scratch_postgres,
+        "redis://redis:6379/0": scratch_redis,
+    }
     home, started = tmp_path / "data", {}
     with ExitStack() as stack:
         for name, service in ours.items():
@@ -86,4 +91,6 @@ def test_the_processes_of_the_compose_file_import_an_upload(
 
 def mounts(service):
     """Compose 1 gives the short form, and 2 the long."""
-    return " ".join(it if isinstance(it, str) else f"{it['source']}:{it['target']}" for it in service["volumes"])
+    return " ".join(
+        it if isinstance(it, str) else f"{it['source']}:{it['target']}" for it in service["volumes"]
+    )

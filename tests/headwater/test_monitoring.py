@@ -64,7 +64,9 @@ def test_metrics_are_closed_and_tell_of_the_queue(db, client, settings):
 
 def test_a_traceback_is_one_line_of_json():
     error = ValueError("two\nlines")
-    record = logging.makeLogRecord({"msg": "It failed", "exc_info": (ValueError, error, None), "request": "x"})
+    record = logging.makeLogRecord(
+        {"msg": "It failed", "exc_info": (ValueError, error, None), "request": "x"}
+    )
     [line] = map(json.loads, JsonFormatter().format(record).splitlines())
     assert (line["exception"], "request" in line) == ("ValueError: two\nlines", False)
 
@@ -74,41 +76,43 @@ def test_the_deployment_checks_pass_with_none_silenced(tmp_path):
     assert (run.stdout, run.stderr) == ("System check identified no issues (0 silenced).\n", "")
 
 
-class TestBehindAProxy:
-    @pytest.fixture(scope="class")
-    def server(self, tmp_path_factory):
-        home, port = tmp_path_factory.mktemp("proxied"), unused_port()
-        with running(home, "serve", "--port", port, env=BEHIND_A_PROXY) as server:
-            wait_for(lambda: "Headwater is at" in server.output, "the server")
-            server.url = f"http://127.0.0.1:{port}"
-            server.token = headwater(home, "token", "robot", "--role", "viewer").stdout.strip()
-            yield server
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    home, port = tmp_path_factory.mktemp("proxied"), unused_port()
+    with running(home, "serve", "--port", port, env=BEHIND_A_PROXY) as server:
+        wait_for(lambda: "Headwater is at" in server.output, "the server")
+        server.url = f"http://127.0.0.1:{port}"
+        server.token = headwater(home, "token", "robot", "--role", "viewer").stdout.strip()
+        yield server
 
-    def test_plain_http_is_redirected_but_for_probes(self, server):
-        def get(path, scheme, host="catalog.example.com"):
-            headers = {"Host": host, "X-Forwarded-Proto": scheme}
-            return requests.get(server.url + path, headers=headers, allow_redirects=False)
 
-        assert get("/gaps?a=1", "http").headers["Location"] == "https://catalog.example.com/gaps?a=1"
-        assert get("/healthz", "http", host="pod-7").status_code == 200
-        for scheme in ("https", None):
-            reply = get("/api/v1/session/", scheme)
-            assert (reply.status_code, "Secure" in reply.headers["Set-Cookie"]) == (200, True)
-            assert reply.headers["Strict-Transport-Security"].startswith("max-age=31536000")
+def test_plain_http_is_redirected_but_for_probes(server):
+    def get(path, scheme, host="catalog.example.com"):
+        headers = {"Host": host, "X-Forwarded-Proto": scheme}
+        return requests.get(server.url + path, headers=headers, allow_redirects=False)
 
-    def test_every_scrape_counts_the_requests_of_all_processes(self, server):
-        with ThreadPoolExecutor(8) as pool:
-            list(pool.map(requests.get, (f"{server.url}/api/v1/users/{id}/" for id in range(60))))
-            for reply in pool.map(lambda _: requests.get(f"{server.url}/metrics", headers=SCRAPER), range(8)):
-                found, route = samples(reply.text), "/api/v1/users/<int:pk>/"
-                assert found["headwater_requests_total", "GET", route, "401"] == 60
-                assert found["headwater_request_seconds_count", route] == 60
+    assert get("/gaps?a=1", "http").headers["Location"] == "https://catalog.example.com/gaps?a=1"
+    assert get("/healthz", "http", host="pod-7").status_code == 200
+    for scheme in ("https", None):
+        reply = get("/api/v1/session/", scheme)
+        assert (reply.status_code, "Secure" in reply.headers["Set-Cookie"]) == (200, True)
+        assert reply.headers["Strict-Transport-Security"].startswith("max-age=31536000")
 
-    def test_every_line_is_json_and_none_holds_a_secret(self, server):
-        headers = {"Authorization": f"Bearer {server.token}", "X-Forwarded-For": "192.0.2.7"}
-        requests.get(f"{server.url}/api/v1/tokens/?code=s3cret", headers=headers)
-        lines = [json.loads(line) for line in server.output.splitlines()]
-        [line] = [it for it in lines if it.get("path") == "/api/v1/tokens/"]
-        assert (line["status"], line["user"], line["address"]) == (200, "robot", "192.0.2.7")
-        assert [it for it in (server.token, "s3cret", "/welcome#") if it in server.output] == []
-        assert "headwater link admin" in server.output
+
+def test_every_scrape_counts_the_requests_of_all_processes(server):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(requests.get, (f"{server.url}/api/v1/users/{id}/" for id in range(60))))
+        for reply in pool.map(lambda _: requests.get(f"{server.url}/metrics", headers=SCRAPER), range(8)):
+            found, route = samples(reply.text), "/api/v1/users/<int:pk>/"
+            assert found["headwater_requests_total", "GET", route, "401"] == 60
+            assert found["headwater_request_seconds_count", route] == 60
+
+
+def test_every_line_is_json_and_none_holds_a_secret(server):
+    headers = {"Authorization": f"Bearer {server.token}", "X-Forwarded-For": "192.0.2.7"}
+    requests.get(f"{server.url}/api/v1/tokens/?code=s3cret", headers=headers)
+    lines = [json.loads(line) for line in server.output.splitlines()]
+    [line] = [it for it in lines if it.get("path") == "/api/v1/tokens/"]
+    assert (line["status"], line["user"], line["address"]) == (200, "robot", "192.0.2.7")
+    assert [it for it in (server.token, "s3cret", "/welcome#") if it in server.output] == []
+    assert "headwater link admin" in server.output

@@ -1,4 +1,4 @@
-"""A small OpenID Connect provider on a free local port. It is strict about the client's half of the protocol."""
+"""A small OpenID Connect provider on a free local port, strict about what a client sends."""
 
 import json
 import secrets

@@ -12,7 +12,13 @@ from headwater.accounts.provider import configured
 from headwater.audit.models import Event
 from tests.support.provider import running_provider
 
-ANA = {"sub": "7", "preferred_username": "ana", "name": "Ana", "email": "ana@example.com", "groups": ["staff"]}
+ANA = {
+    "sub": "7",
+    "preferred_username": "ana",
+    "name": "Ana",
+    "email": "ana@example.com",
+    "groups": ["staff"],
+}
 
 
 @pytest.fixture
@@ -126,7 +132,11 @@ def test_failures_are_named_and_keep_the_secret(enter, provider, visit, settings
     back = provider.approve(browser.get("/oidc/start").url).replace("code=", "error=access_denied&x=")
     assert outcome(browser.get(back)) == "denied"
     settings.OIDC = configured(provider.env | {"HEADWATER_OIDC_CLIENT_SECRET": "mistyped"})
-    assert (enter()[1], "invalid_client" in caplog.text, "mistyped" in caplog.text) == ("provider", True, False)
+    assert (enter()[1], "invalid_client" in caplog.text, "mistyped" in caplog.text) == (
+        "provider",
+        True,
+        False,
+    )
     settings.OIDC = configured(provider.env | {"HEADWATER_OIDC_ISSUER": f"http://127.0.0.1:{free_port}"})
     assert outcome(browser.get("/oidc/start")) == "provider"
     settings.OIDC = None

@@ -101,4 +101,8 @@ def test_a_token_neither_makes_others_nor_borrows_its_users_role():
     assert make(strong).status_code == 403
     assert owners(weak, everyone="true") == ["root", "root"]
     ids = list(Token.objects.order_by("-id").values_list("id", flat=True))
-    assert [weak.delete(f"/api/v1/tokens/{id}/").status_code for id in (ids[0], ids[2], ids[1])] == [404, 403, 204]
+    assert [weak.delete(f"/api/v1/tokens/{id}/").status_code for id in (ids[0], ids[2], ids[1])] == [
+        404,
+        403,
+        204,
+    ]

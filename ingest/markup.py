@@ -1,0 +1,33 @@
+"""Parses XML within the limits. No DOCTYPE is read, so no entity can name a file or an address, or multiply."""
+
+from __future__ import annotations
+
+from lxml import etree
+
+from catalog.limits import DEEPEST_ELEMENT, MOST_ELEMENTS
+from ingest.documents import Refused
+
+TOO_DEEP = f"A document may be nested {DEEPEST_ELEMENT} deep at most."
+TOO_MANY = f"A document may have {MOST_ELEMENTS:,} elements at most. Split it."
+
+
+def check_xml(text: str) -> None:
+    """What can be told before parsing. A tree takes some fifty times the room of its shortest spelling."""
+    if (at := text.find("<!DOCTYPE")) >= 0:
+        raise Refused("Headwater reads no XML with a DOCTYPE. Remove it.", text.count("\n", 0, at) + 1)
+    if len(text) > MOST_ELEMENTS and text.count("<") - text.count("</") > MOST_ELEMENTS:
+        raise Refused(TOO_MANY, 1)
+
+
+def parse_xml(text: str) -> etree._Element:
+    """Without comments and processing instructions. The encoding that the text declares is ignored."""
+    check_xml(text)
+    parser = etree.XMLParser(
+        encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(text.encode(errors="replace"), parser)
+    except etree.XMLSyntaxError as error:
+        # The parser's own words might quote a password.
+        malformed = "The XML is cut short or malformed here."
+        raise Refused(TOO_DEEP if "Excessive depth" in str(error) else malformed, error.lineno) from None

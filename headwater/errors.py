@@ -11,13 +11,14 @@ from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from catalog.limits import LARGEST_BODY, in_words
 from ingest.faults import Fault, fault_behind
 
 log = logging.getLogger(__name__)
 TOO_MANY = f"An upload holds at most {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files. Put them in a zip."
 REFUSALS: dict[type[Exception], str] = {
     DisallowedHost: "Headwater does not answer to this host name. Set HEADWATER_URL to its address.",
-    RequestDataTooBig: "The request is too large.",
+    RequestDataTooBig: f"Apart from its files, a request may be {in_words(LARGEST_BODY)} at most.",
     TooManyFieldsSent: TOO_MANY,
     TooManyFilesSent: TOO_MANY,
 }

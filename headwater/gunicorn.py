@@ -5,6 +5,7 @@ import os
 import resource
 from contextlib import suppress
 
+from catalog.limits import LONGEST_REQUEST_LINE
 from headwater.settings import LOGGING
 
 wsgi_app = "headwater.wsgi:application"
@@ -15,8 +16,8 @@ workers = min(os.cpu_count() or 1, 4)
 threads = 8
 timeout = 120
 graceful_timeout = 3
-limit_request_line = 8190
 logconfig_dict = LOGGING
+limit_request_line = LONGEST_REQUEST_LINE
 control_socket_disable = True
 
 # A large walk makes millions of tuples, and by default a quarter of its time goes to looking for cycles.

@@ -1,7 +1,12 @@
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+
+from catalog.api.serializers import LARGEST_ID
+from catalog.limits import LARGEST_BODY, in_words
+from headwater.parsing import NOT_TEXT
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -39,3 +44,34 @@ def protect_content(get_response: Handler) -> Handler:
         return response
 
     return middleware
+
+
+class Screening:
+    """Refuses what no view could take, before any of the body is read."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        return self._get_response(request)
+
+    def process_view(
+        self, request: HttpRequest, view: object, args: object, kwargs: dict[str, Any]
+    ) -> JsonResponse | None:
+        # Django would decode the address and the form with any codec that the client names, even zlib.
+        request.encoding = "utf-8"
+        largest = getattr(getattr(view, "cls", None), "largest_body", LARGEST_BODY)
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        if not (length.isascii() and length.isdecimal()):
+            return _refusal(400, "Content-Length is not a number.")
+        if float(length) > largest:
+            return _refusal(413, f"This request may be {in_words(largest)} at most.")
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return _refusal(400, NOT_TEXT)
+        if any(isinstance(it, int) and it >= LARGEST_ID for it in kwargs.values()):
+            return _refusal(404, "Nothing has so large an id.")
+        return None
+
+
+def _refusal(status: int, detail: str) -> JsonResponse:
+    return JsonResponse({"detail": detail}, status=status)

@@ -20,7 +20,7 @@ from catalog.refs import Ref
 from ingest.amendments import amend
 from ingest.analysis import Analysis, Flow, Gap, LateSecret
 from ingest.data_level import HOLD_ROWS, data_level, holder_of
-from ingest.documents import Document, Refused
+from ingest.documents import READER_FAULTS, Document, Refused
 from ingest.gap_marks import GapSpreader
 from ingest.models import Fact
 from ingest.sources import READERS
@@ -124,8 +124,7 @@ def _analyse(id: int, version: DocumentVersion | None, context: RecordingContext
         return _result(id, amend(analysis, context, document.source), context, document.text)
     except Refused as refusal:
         failure = refusal.message
-    except (ValueError, LookupError, TypeError, AttributeError, AssertionError, RuntimeError) as error:
-        # One bad document must not stop the others. Faults of the database or the disk do stop the import.
+    except READER_FAULTS as error:
         log.exception("Could not analyse %s", "/".join(document.name))
         failure = f"Headwater failed while analysing it ({type(error).__name__})."
     result = _result(id, _unread(document, failure), context)

@@ -7,10 +7,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any, Protocol
 
+from catalog.limits import LARGEST_DOCUMENT, in_words
 from ingest.analysis import Analysis
 
 DEFAULT_SOURCE = "default"
-LARGEST_DOCUMENT = 32 * 2**20
+# What a reader's own mistake raises. It costs one document; a fault of the database or disk stops the import.
+READER_FAULTS = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    AssertionError,
+    ArithmeticError,
+    RuntimeError,
+    StopIteration,
+)
 
 
 class Refused(Exception):
@@ -19,6 +30,13 @@ class Refused(Exception):
     def __init__(self, message: str, line: int | None = None, name: str = "") -> None:
         super().__init__(message)
         self.message, self.line, self.name = message, line, name
+
+    @classmethod
+    def after(cls, fault: Exception) -> Refused:
+        """The fault's own words might quote a password."""
+        refusal = cls(f"Headwater failed while reading it ({type(fault).__name__}).")
+        refusal.__cause__ = fault
+        return refusal
 
 
 @dataclass(frozen=True)
@@ -52,7 +70,7 @@ def whole_file(kind: str, stream: IO[bytes], file_name: str) -> Piece:
     """A file that is one document."""
     raw = stream.read(LARGEST_DOCUMENT + 1)
     if len(raw) > LARGEST_DOCUMENT:
-        raise Refused(f"A {kind.replace('_', ' ')} may be {LARGEST_DOCUMENT >> 20} MiB at most. Split it.", 1)
+        raise Refused(f"A {kind.replace('_', ' ')} may be {in_words(LARGEST_DOCUMENT)} at most. Split it.", 1)
     return Piece(kind, (file_name,), raw)
 
 

@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
+import io
+import logging
 import os
 import shutil
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ingest.documents import Piece, Reader, Refused
+from catalog.limits import LARGEST_INNER_ZIP, in_words
+from ingest.archives import ZIP_FAULTS, Allowance, open_archive, open_member
+from ingest.documents import READER_FAULTS, Piece, Reader, Refused
 from ingest.sources import READERS
 from ingest.sources.glossary import reading as glossary
 
+log = logging.getLogger(__name__)
 HEAD_BYTES = 16_384
-MOST_ZIP_MEMBERS = 100_000
-MOST_ZIP_BYTES = 20 * 2**30
-# An export that is a zip itself, such as an ISX, may stand in a zip. These bound what the two unpack to.
-LARGEST_INNER_ZIP = 2 * 2**30
-MOST_INNER_EXPANSION = 200
-ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _EMPTY = "The file is empty."
 _FOREIGN = "This is not a kind of file that Headwater reads."
@@ -39,6 +36,8 @@ class InputFile:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    # That of the outermost zip, for a file inside one.
+    allowance: Allowance | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +84,9 @@ def read_file(file: InputFile, stream: IO[bytes], depth: int = 0) -> Iterator[Fo
         yield Found(file.name, None, refusal)
     except ZIP_FAULTS as fault:
         yield _damaged(file, fault)
+    except READER_FAULTS as fault:
+        log.error("Could not read %s: %s", file.name, type(fault).__name__)
+        yield Found(file.name, None, Refused.after(fault))
 
 
 def _damaged(file: InputFile, fault: Exception) -> Found:
@@ -98,7 +100,10 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
         raise Refused(_EMPTY, line=1)
     reader = next((reader for reader in READERS.values() if reader.recognises(head, file.name)), None)
     if glossary.recognises(head, file.name, surely=reader is not None):
-        yield Found(file.name, None, glossary.GlossaryFile.read(stream))
+        whole = glossary.GlossaryFile.read(stream)
+        if file.allowance and head.startswith(b"PK\3\4"):
+            file.allowance.spend_on(open_archive(io.BytesIO(whole.raw)))
+        yield Found(file.name, None, whole)
     elif reader:
         yield from _something(Found(file.name, reader, piece) for piece in reader.split(stream, file.name))
     elif not head.startswith(b"PK"):
@@ -106,13 +111,17 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
         raise Refused(f"{_FOREIGN} It reads {known}.", line=1)
     elif depth == 0:
         yield from _read_zip(file, stream, depth)
-    elif depth == 1 and file.size <= LARGEST_INNER_ZIP:
+    elif depth > 1:
+        raise Refused(_NESTED)
+    elif file.size > LARGEST_INNER_ZIP:
+        raise Refused(
+            f"An archive inside a zip may be {in_words(LARGEST_INNER_ZIP)} at most. Unpack the zip."
+        )
+    else:
         # Each step back in a zip's member would unpack it again from its start.
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(stream, copy)
             yield from _read_zip(file, copy, depth)
-    else:
-        raise Refused(_NESTED)
 
 
 def _something(found: Iterator[Found]) -> Iterator[Found]:
@@ -124,24 +133,19 @@ def _something(found: Iterator[Found]) -> Iterator[Found]:
 
 
 def _read_zip(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
-    with zipfile.ZipFile(stream) as archive:
+    with open_archive(stream) as archive:
+        allowance = file.allowance or Allowance.of_zip(file.size)
         members = [
-            InputFile(name, info.file_size, partial(archive.open, info))
+            InputFile(name, info.file_size, partial(open_member, archive, info), allowance)
             for info in sorted(archive.infolist(), key=lambda info: info.filename)
-            if not info.is_dir() and not is_clutter(name := info.filename.replace("\\", "/"))
+            if not ((name := info.filename.replace("\\", "/")).endswith("/") or is_clutter(name))
         ]
-        size = sum(member.size for member in members)
-        if len(members) > MOST_ZIP_MEMBERS or size > MOST_ZIP_BYTES:
-            raise Refused(
-                f"A zip may hold {MOST_ZIP_MEMBERS:,} files and {MOST_ZIP_BYTES >> 30} GiB at most."
-            )
-        if any(info.flag_bits & 1 for info in archive.infolist()):
-            raise Refused("The zip needs a password. Unpack it first.")
         names = [member.name for member in members]
         chosen = (reader.archive_members(names) for reader in READERS.values())
         export = next((each for each in chosen if each is not None), None)
-        if depth and (export is None or size > file.size * MOST_INNER_EXPANSION):
+        if depth and export is None:
             raise Refused(_NESTED)
+        allowance.spend_on(archive)
         if export is None:
             yield from _something(_read_members(members, depth))
         else:

@@ -1,4 +1,4 @@
-"""Parses XML within the limits. No DOCTYPE is read, so no entity can name a file or an address, or multiply."""
+"""Parses XML within the limits. No DOCTYPE is read, so no entity can name a file or multiply."""
 
 from __future__ import annotations
 
@@ -8,15 +8,18 @@ from catalog.limits import DEEPEST_ELEMENT, MOST_ELEMENTS
 from ingest.documents import Refused
 
 TOO_DEEP = f"A document may be nested {DEEPEST_ELEMENT} deep at most."
-TOO_MANY = f"A document may have {MOST_ELEMENTS:,} elements at most. Split it."
 
 
 def check_xml(text: str) -> None:
-    """What can be told before parsing. A tree takes some fifty times the room of its shortest spelling."""
     if (at := text.find("<!DOCTYPE")) >= 0:
         raise Refused("Headwater reads no XML with a DOCTYPE. Remove it.", text.count("\n", 0, at) + 1)
+    check_elements(text)
+
+
+def check_elements(text: str) -> None:
+    """Before parsing, since a tree takes some fifty times the room of its shortest spelling."""
     if len(text) > MOST_ELEMENTS and text.count("<") - text.count("</") > MOST_ELEMENTS:
-        raise Refused(TOO_MANY, 1)
+        raise Refused(f"XML may have {MOST_ELEMENTS:,} elements in a document at most. Split it.", 1)
 
 
 def parse_xml(text: str) -> etree._Element:

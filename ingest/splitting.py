@@ -192,9 +192,8 @@ def _masked(reader: Reader, piece: Piece) -> bytes | Refused:
     except Refused as refusal:
         return refusal
     except Exception as error:
-        # The error's own words might quote a password.
         log.error("Could not read %s: %s", storable(piece.name[-1]), type(error).__name__)
-        return Refused(f"Headwater failed while reading it ({type(error).__name__}).")
+        return Refused.after(error)
 
 
 def _refuse(item: Item, refusal: Refused) -> None:

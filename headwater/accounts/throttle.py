@@ -8,10 +8,11 @@ from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from catalog.limits import GUESS_MINUTES, GUESSES_FOR_A_USERNAME, GUESSES_FROM_AN_ADDRESS
 from headwater.accounts.models import Attempt, User, digest
 
-WINDOW = timedelta(minutes=5)
-LIMITS = {"username": 10, "address": 100}
+WINDOW = timedelta(minutes=GUESS_MINUTES)
+LIMITS = {"username": GUESSES_FOR_A_USERNAME, "address": GUESSES_FROM_AN_ADDRESS}
 
 
 def count_guess(request: Request, username: str) -> None:

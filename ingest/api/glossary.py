@@ -24,6 +24,7 @@ from catalog.api.glossary.writing import SUBMITTED, EditingView
 from catalog.api.serializers import Shape
 from catalog.bulk import one_editor
 from catalog.glossary.fields import fields_at
+from catalog.limits import LARGEST_BODY, LARGEST_GLOSSARY
 from catalog.models import Note
 from ingest.analysing import storable
 from ingest.api.serializers import CountsSerializer
@@ -106,6 +107,7 @@ class GlossaryImportSerializer(Shape):
 class UploadView(EditingView):
     role = "steward"
     parser_classes = [MultiPartParser]
+    largest_body = LARGEST_GLOSSARY + LARGEST_BODY
 
     def read(self, form: dict[str, Any]) -> Matched:
         try:

@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from catalog.api.base import CatalogView, PagedView
+from catalog.limits import LARGEST_UPLOAD
 from catalog.models import Source
 from ingest.api import serializers as shapes
 from ingest.files import is_clutter
@@ -34,6 +35,7 @@ class ImportsView(PagedView):
     role = "admin"
     has_past = False
     parser_classes = [MultiPartParser]
+    largest_body = LARGEST_UPLOAD
 
     @extend_schema(responses=shapes.ImportSerializer(many=True))
     def get(self, request: Request) -> Response:

@@ -16,7 +16,7 @@ from catalog.glossary.checking import checked
 from catalog.glossary.editing import Editor, Submitted
 from catalog.versioning import Moment
 from ingest.analysing import storable
-from ingest.documents import Refused
+from ingest.documents import READER_FAULTS, Refused
 from ingest.glossary.planning import Planner
 from ingest.models import Import, Item, Outcome
 from ingest.sources.glossary.cells import join_path
@@ -105,7 +105,8 @@ def rows_of(raw: bytes, file_name: str) -> list[Row]:
         if rows := read_rows(raw, file_name):
             return rows
         raise Refused("The file has no rows to import.", 1)
-    except Refused as refusal:
+    except (Refused, *READER_FAULTS) as error:
+        refusal = error if isinstance(error, Refused) else Refused.after(error)
         return [Row("", "", line=refusal.line or 0, file=file_name, refusal=refusal.message)]
 
 

@@ -9,14 +9,13 @@ from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import TokenType
 
+from catalog.limits import DEEPEST_STATEMENT, LONGEST_STATEMENT
 from lineage.sql.dialects import DIALECTS
 from lineage.sql.mends.table import mend_tokens
 from lineage.sql.results import Problem
 from lineage.sql.spans import mark_selects
 from lineage.sql.tokens import CLOSERS, OPENERS, SqlText
 
-MAX_CHARACTERS = 2_000_000
-MAX_DEPTH = 200
 """Of brackets and CASE. The compiled parser recurses on the C stack, which nothing else guards."""
 _NODES_PER_TOKEN = 20
 """The parser backtracks, on some input without end; a cap on the nodes it makes stops that."""
@@ -48,9 +47,9 @@ def parse_query(sql: str, dialect: str, placeholder: re.Pattern[str] | None = No
     facts = DIALECTS[dialect]
     failures = []
     for parser in (facts.parser, *facts.other_parsers):
-        text = SqlText(sql[:MAX_CHARACTERS], dialect, parser, placeholder)
-        if len(sql) > MAX_CHARACTERS:
-            text.problems = [Problem(f"The SQL is longer than {MAX_CHARACTERS:,} characters.", 1)]
+        text = SqlText(sql[:LONGEST_STATEMENT], dialect, parser, placeholder)
+        if len(sql) > LONGEST_STATEMENT:
+            text.problems = [Problem(f"The SQL is longer than {LONGEST_STATEMENT:,} characters.", 1)]
             return Parsed(text, None)
         try:
             if not text.problems:
@@ -77,8 +76,8 @@ def check_nesting(text: SqlText) -> None:
             cases += 1
         elif kind is TokenType.END and cases:
             cases -= 1
-        if len(opened) + cases > MAX_DEPTH:
-            raise UnreadableError(f"The SQL is nested more than {MAX_DEPTH} deep.", token.start)
+        if len(opened) + cases > DEEPEST_STATEMENT:
+            raise UnreadableError(f"The SQL is nested more than {DEEPEST_STATEMENT} deep.", token.start)
     if opened:
         raise UnreadableError(f'A "{opened[-1].text}" is never closed.', opened[-1].start)
 

@@ -30,8 +30,7 @@ def trace_query(
     """Trace a query's columns to stored ones. Bad SQL gives problems, never an exception.
 
     `dialect` is a key of `DIALECTS`. `placeholder` matches the tool's unresolved parameters,
-    which stay in names as spelled. The limits are `parsing.MAX_CHARACTERS`, `parsing.MAX_DEPTH`
-    and `tracer.MAX_STEPS`.
+    which stay in names as spelled. The limits are in `catalog.limits`.
 
     >>> lineage = trace_query("SELECT gross - tax AS net FROM orders", "oracle", lambda _: None)
     >>> [source.column.text for source in lineage.outputs[0].sources]

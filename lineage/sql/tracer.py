@@ -5,6 +5,7 @@ from functools import cached_property
 
 from sqlglot import exp
 
+from catalog.limits import MOST_STATEMENT_STEPS
 from lineage.sql.expressions import evaluate
 from lineage.sql.joins import add_from, add_table, with_column_names
 from lineage.sql.names import Name, TableName
@@ -28,12 +29,11 @@ from lineage.sql.values import (
     merge,
 )
 
-MAX_STEPS = 2_000_000
 """Columns and sources handled in one statement. Twenty CTEs that each double `*` reach this."""
 
 
 class TooComplexError(Exception):
-    """The statement needs more than `MAX_STEPS`."""
+    """The statement needs more than `MOST_STATEMENT_STEPS`."""
 
 
 class Tracer:
@@ -146,7 +146,7 @@ class Tracer:
 
     def spend(self, steps: int) -> None:
         self._steps += steps
-        if self._steps > MAX_STEPS:
+        if self._steps > MOST_STATEMENT_STEPS:
             raise TooComplexError
 
     def _is_dummy(self, table: TableName) -> bool:

@@ -10,7 +10,6 @@ import re
 import signal
 import sys
 import traceback
-import zipfile
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +25,7 @@ from ingest.documents import Document, Piece, Refused
 from ingest.files import InputFile, read_file
 from ingest.sources.glossary.reading import GlossaryFile, read_rows
 from tests.support.caps import cap
-from tests.support.specimens import specimens, zipped
+from tests.support.specimens import specimens, unzipped, zipped
 
 # Of CPU time. No good specimen takes a tenth of it.
 HANG_SECONDS = 5
@@ -55,8 +54,7 @@ UNITS = [
 
 def mutated(content, rng):
     if content.startswith(b"PK") and rng.random() < 0.6:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = {name: archive.read(name) for name in archive.namelist()}
+        members = unzipped(content)
         name = rng.choice(list(members))
         return zipped(members | {name: mutated(members[name], rng)})
     for _ in range(rng.choice((1, 1, 2, 4)) + len(content) // 10_000):
@@ -115,7 +113,9 @@ class Bench:
 
     def _found(self, specimen):
         name, content, _ = specimen
-        return list(read_file(InputFile(name, len(content), lambda: io.BytesIO(content)), io.BytesIO(content)))
+        return list(
+            read_file(InputFile(name, len(content), lambda: io.BytesIO(content)), io.BytesIO(content))
+        )
 
     def read(self, specimen):
         analyses = []
@@ -133,7 +133,9 @@ class Bench:
                 elif isinstance(piece, Refused):
                     raise piece
             except Refused as refusal:
-                assert refusal.message and "Headwater failed" not in refusal.message, refusal.message
+                if "Headwater failed" in refusal.message:
+                    raise refusal.__cause__ or refusal from None
+                assert refusal.message
         return analyses
 
     def spoiled(self, kind, seed):

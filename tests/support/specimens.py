@@ -52,6 +52,11 @@ def zipped(members, compression=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
+def unzipped(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def files_below(folder, options):
     files = sorted(it for it in folder.rglob("*") if it.is_file())
     return [Specimen(it.relative_to(folder).as_posix(), it.read_bytes(), options) for it in files]

@@ -7,7 +7,9 @@ from bisect import bisect_right
 from functools import cache
 from typing import NamedTuple
 
+from catalog.limits import DEEPEST_ELEMENT
 from ingest.documents import Refused
+from ingest.markup import TOO_DEEP
 from ingest.sources.datastage.records import Text
 
 FENCE = "=+=+=+="
@@ -140,6 +142,8 @@ def parse(source: str) -> Block:
         elif kind == "begin":
             if open_blocks and open_blocks[-1][0] == token[kind]:
                 raise Refused(f"END {token[kind]} is missing before this line.", line)
+            if len(open_blocks) >= DEEPEST_ELEMENT:
+                raise Refused(TOO_DEEP, line)
             open_blocks.append((token[kind], block))
             block.children.append(block := Block(source, position, line, collection))
         elif kind == "end":

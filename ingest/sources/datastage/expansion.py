@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from catalog.limits import DEEPEST_CONTAINER, MOST_CONTAINERS
 from ingest.documents import Document
 from ingest.sources.datastage import containers
 from ingest.sources.datastage.canvas import Canvas, define_stage
@@ -14,8 +15,6 @@ from ingest.sources.datastage.tracing import CORRECT, JobTrace, StageTrace
 from lineage.vocabulary import Cause
 
 # Containers that each use the next twice would otherwise grow without bound.
-MOST_CONTAINERS = 500
-_DEEPEST = 30
 
 
 class Expansion:
@@ -72,9 +71,10 @@ class Expansion:
             fix = f"Import the shared container {name}." if name else "Export the job again."
         elif identity in within:
             cause, message, fix = Cause.OPAQUE_STEP, f"the container {subject} contains itself.", CORRECT
-        elif len(within) >= _DEEPEST or self._expanded > MOST_CONTAINERS:
+        elif len(within) >= DEEPEST_CONTAINER or self._expanded > MOST_CONTAINERS:
             cause, fix = Cause.OPAQUE_STEP, "Split the job."
-            message = f"a job's containers are expanded {MOST_CONTAINERS} times and {_DEEPEST} deep at most."
+            most = f"{MOST_CONTAINERS} times and {DEEPEST_CONTAINER} deep"
+            message = f"a job's containers are expanded {most} at most."
         else:
             if name:
                 values = containers.passed_values(stage.record)

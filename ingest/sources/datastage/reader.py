@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import IO
 
+from catalog.limits import MOST_RECORDS
 from ingest.analysis import Analysis
 from ingest.decoding import decode
 from ingest.documents import Context, Document, Piece, Reader, Refused
+from ingest.markup import check_elements
 from ingest.sources.datastage import designs, dsx, jobs, masking, routines, splitting
 from ingest.sources.datastage.formats import isx, parse, xml_records, xml_splitting
 from ingest.sources.datastage.records import Record
@@ -69,7 +71,10 @@ class DataStageReader(Reader):
 
 def _masked(text: str, secret_parameters: Sequence[str] = ()) -> tuple[Record, str]:
     if text.startswith("<"):
+        check_elements(text)
         return xml_records.mask(text, secret_parameters)
+    if len(text) > 10 * MOST_RECORDS and text.count("BEGIN ") > MOST_RECORDS:
+        raise Refused(f"A document may have {MOST_RECORDS:,} records at most. Split it.", 1)
     document = dsx.parse(text)
     return document, masking.mask(text, document, secret_parameters)
 

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import IO, NamedTuple, cast
 
+from catalog.limits import LARGEST_DOCUMENT, in_words
 from ingest.decoding import decode
 from ingest.documents import DEFAULT_SOURCE, Piece, Refused
 from ingest.resolver import MISSING_SERVER
 from ingest.sources.datastage.dsx import FENCE, unescape
 
-DOCUMENT_LIMIT = 32 * 1024 * 1024
 CHUNK = 1024 * 1024
 
 # Sections that are one document, and sections in which each record is one.
@@ -81,7 +81,7 @@ class Scanner:
 
     def slice(self, start: int, end: int) -> bytes | None:
         """None if that is more than a document may hold."""
-        if start < self._offset or end - start > DOCUMENT_LIMIT:
+        if start < self._offset or end - start > LARGEST_DOCUMENT:
             return None
         return bytes(memoryview(self._buffer)[start - self._offset : end - self._offset])
 
@@ -121,7 +121,7 @@ class Scanner:
             data = rest + (read or b"\n")
             cut = (self._cut(data) or len(data) * (len(data) > CHUNK)) if read else len(data)
             chunk, rest = data[:cut], data[cut:]
-            keep_from = max(self.keep_from, self.size - DOCUMENT_LIMIT, self._offset)
+            keep_from = max(self.keep_from, self.size - LARGEST_DOCUMENT, self._offset)
             del self._buffer[: keep_from - self._offset]
             self._buffer += chunk
             self._offset, self.size = keep_from, self.size + cut
@@ -216,7 +216,7 @@ class Splitter:
         raw, fields = self._scanner.slice(begin.start, end.end), self._naming_fields(begin)
         name, label = fields.get("Identifier", ""), kind.replace("_", " ")
         if raw is None:
-            message = f"This {label} is larger than {DOCUMENT_LIMIT >> 20} MB, the limit for one document."
+            message = f"This {label} is larger than {in_words(LARGEST_DOCUMENT)}, the limit for one document."
             return Refused(message, begin.line, name)
         if not name:
             return Refused(f"This {label} has no readable Identifier.", begin.line)

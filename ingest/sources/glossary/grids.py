@@ -5,30 +5,26 @@ from __future__ import annotations
 import csv
 import io
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
+from catalog.limits import LARGEST_GLOSSARY, LARGEST_WORKBOOK, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, in_words
+from ingest.archives import ZIP_FAULTS, open_archive, open_member
 from ingest.decoding import decode_lines
 from ingest.documents import Refused
 from ingest.sources.glossary.headings import is_header
-from ingest.sources.glossary.rows import LARGEST_FILE, MOST_ROWS
 from ingest.sources.mappings.manual import SEPARATORS
 
 # How far down a header is looked for.
 TOP = 60
-LARGEST_UNPACKED = 200 * 2**20
-MOST_CELLS = 20_000_000
-MOST_COLUMNS = 1000
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _FIRST_MEMBERS = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/")
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
 _TOO_LONG = f"A file may have {MOST_ROWS:,} rows at most. Split it."
-csv.field_size_limit(LARGEST_FILE)
+csv.field_size_limit(LARGEST_GLOSSARY)
 
 
 class Line(NamedTuple):
@@ -114,7 +110,7 @@ def _sheets(raw: bytes) -> list[Grid]:
             if sum(len(grid.lines) for grid in grids) > MOST_ROWS:
                 raise Refused(_TOO_LONG)
         return grids
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (CalamineError, *ZIP_FAULTS, RuntimeError) as error:
         raise Refused(f"The workbook is damaged or has a password ({error}). Save it as .xlsx.") from None
 
 
@@ -131,14 +127,14 @@ def _fill_down(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[
 
 def _check_expansion(raw: bytes) -> None:
     """The library makes room for every cell up to the farthest, however empty the sheet."""
-    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+    with open_archive(io.BytesIO(raw)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise Refused("This is not an Excel workbook. Save it as .xlsx or CSV.")
-        if sum(info.file_size for info in archive.infolist()) > LARGEST_UNPACKED:
-            raise Refused(f"A workbook may unpack to {LARGEST_UNPACKED >> 20} MiB at most. Split it.")
+        if sum(info.file_size for info in archive.infolist()) > LARGEST_WORKBOOK:
+            raise Refused(f"A workbook may unpack to {in_words(LARGEST_WORKBOOK)} at most. Split it.")
         cells = 0
         for info in archive.infolist():
-            if filled := _FILLED_CELL.findall(archive.read(info)):
+            if filled := _FILLED_CELL.findall(open_member(archive, info).read(info.file_size)):
                 letters = {column.upper()[:9] for column, _ in filled}
                 width = max(sum((c - 64) * 26**n for n, c in enumerate(it[::-1])) for it in letters)
                 cells += width * max(int(row[:12]) for _, row in filled)

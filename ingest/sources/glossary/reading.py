@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import IO, NamedTuple
 
+from catalog.limits import LARGEST_GLOSSARY, in_words
 from ingest.decoding import BYTE_ORDER_MARKS
 from ingest.documents import Refused
 from ingest.sources.glossary import grids, tables
 from ingest.sources.glossary.headings import is_header
-from ingest.sources.glossary.rows import LARGEST_FILE, Row
+from ingest.sources.glossary.rows import Row
 from ingest.sources.glossary.xml_reading import ROOT, xml_rows
 
 LABEL = "glossaries as IBM's XML or CSV, or as a CSV or Excel sheet with headings such as Term and Definition"
@@ -23,8 +24,8 @@ class GlossaryFile(NamedTuple):
 
     @classmethod
     def read(cls, stream: IO[bytes]) -> GlossaryFile:
-        if len(raw := stream.read(LARGEST_FILE + 1)) > LARGEST_FILE:
-            raise Refused(f"A glossary file may have {LARGEST_FILE >> 20} MiB at most. Split it.")
+        if len(raw := stream.read(LARGEST_GLOSSARY + 1)) > LARGEST_GLOSSARY:
+            raise Refused(f"A glossary file may have {in_words(LARGEST_GLOSSARY)} at most. Split it.")
         return cls(raw)
 
 

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-LARGEST_FILE = 50 * 2**20
-MOST_ROWS = 200_000
 # Starts the key of a custom attribute, before its name.
 NAMED = "custom:"
 

@@ -6,16 +6,17 @@ import re
 from collections.abc import Iterator
 from typing import cast
 
-from lxml import etree
 from lxml.etree import _Element as Element
 
+from catalog.limits import MOST_ROWS
 from ingest.decoding import decode
 from ingest.documents import Refused
+from ingest.markup import parse_xml
 from ingest.sources.glossary import xml_format as xml
 from ingest.sources.glossary.cells import split_path
 from ingest.sources.glossary.headings import TYPES, squeezed
 from ingest.sources.glossary.ibm_assets import element_reference
-from ingest.sources.glossary.rows import MOST_ROWS, NAMED, Given, Reference, Row
+from ingest.sources.glossary.rows import NAMED, Given, Reference, Row
 
 ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+<(?:!DOCTYPE\s+)?(?:\w+:)?glossary[\s>/\[]", re.DOTALL)
 _TYPES = {element: type for type, (_, element) in xml.ELEMENTS.items()}
@@ -45,16 +46,7 @@ def _parsed(raw: bytes) -> Element:
     # Editors save a file in another encoding and leave its declaration as it was.
     declared = re.match(rb"<\?xml[^>]*encoding=.((?:windows-125\d|iso-8859-\d)\b)", raw, re.IGNORECASE)
     text = decode(raw, declared[1].decode().lower() if declared else "cp1252")
-    if (at := text.find("<!DOCTYPE")) >= 0:
-        raise Refused("A glossary has no DOCTYPE, and none is read. Remove it.", text.count("\n", 0, at) + 1)
-    parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-    )
-    try:
-        root = etree.fromstring(re.sub(r"\A(\s*)<\?xml.*?\?>", r"\1", text).encode(), parser)
-    except etree.XMLSyntaxError as error:
-        raise Refused(f"This is not well-formed XML: {error.msg}.", error.lineno) from None
-    return root
+    return parse_xml(re.sub(r"\A(\s*)<\?xml.*?\?>", r"\1", text))
 
 
 def _tag(element: Element) -> str:

@@ -151,6 +151,13 @@ def fix_text(kind: str, given: Details, author: str) -> str:
     return json.dumps({SIGNATURE: kind, "author": author, "details": details}, indent=2, ensure_ascii=False)
 
 
+def _check_types(details: Details) -> None:
+    for name, value in details.items():
+        texts = value if name in ("path", "names") else [value]
+        if not isinstance(texts, list) or {*map(type, texts)} - {int if name == "asset" else str}:
+            raise TypeError(name)
+
+
 class FixReader(Reader):
     name = "fixes"
     label = ""
@@ -166,9 +173,10 @@ class FixReader(Reader):
         try:
             fix = json.loads(piece.raw)
             kind, details = fix[SIGNATURE], fix["details"]
-            fix_text(kind, details, fix["author"])
+            fix_text(kind, details, fix["author"]).encode()
+            _check_types({**details, "author": fix["author"]})
             identity = json.dumps([details.get(name) for name in KINDS[kind].identity.split()])
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise Refused("This is not a fix as Headwater writes them.", 1) from None
         yield replace(piece, kind=kind, name=(identity, kind.replace("_", " ").capitalize()))
 

@@ -12,6 +12,7 @@ from lxml import etree
 
 from ingest.decoding import decode_lines
 from ingest.documents import Refused
+from ingest.markup import parse_xml
 from ingest.sources.parameters.masking import mask_text, mask_value
 from ingest.sources.runs.model import Run, Status, without_copies
 
@@ -53,15 +54,7 @@ _WORDS = {
 
 
 def parse(raw: bytes) -> Element:
-    text = _NOT_THE_REPORT.sub("", decode_lines(raw))
-    if "<!DOCTYPE" in text:
-        raise Refused("A run's report has no DOCTYPE, and Headwater reads none. Remove it.", 1)
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
-    try:
-        root = etree.fromstring(text, parser)
-    except etree.XMLSyntaxError as error:
-        # The parser's own words might quote a password.
-        raise Refused("The XML is cut short or malformed here.", error.lineno) from None
+    root = parse_xml(_NOT_THE_REPORT.sub("", decode_lines(raw)))
     for element in root.iter():
         element.tag = etree.QName(element).localname
     return root

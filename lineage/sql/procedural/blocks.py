@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container
 
+from catalog.limits import DEEPEST_BLOCK
 from lineage.sql.procedural import routines
 from lineage.sql.procedural.boundaries import is_label, statement_end
 from lineage.sql.procedural.code import STRING, UNCLOSED, Code
@@ -9,7 +10,6 @@ from lineage.sql.procedural.declarations import declared
 from lineage.sql.procedural.grammar import Grammar, words
 from lineage.sql.procedural.nodes import Block, Branch, Broken, Labelled, Loop, Node, Simple
 
-MAX_NESTING = 60
 _TRANSACTION_WORDS = words("; TRAN TRANSACTION WORK DISTRIBUTED ISOLATION NAME DIALOG CONVERSATION QUERY")
 _CONSTRUCTS = words("IF LOOP CASE WHILE FOR REPEAT")
 _ELSE_IFS = words("ELSIF ELSEIF")
@@ -63,8 +63,8 @@ class Parser:
 
     def statement(self) -> list[Node]:
         start = self.at
-        if self.depth > MAX_NESTING:
-            return [Broken(self.take(len(self.code)), f"Blocks are nested more than {MAX_NESTING} deep.")]
+        if self.depth > DEEPEST_BLOCK:
+            return [Broken(self.take(len(self.code)), f"Blocks are nested more than {DEEPEST_BLOCK} deep.")]
         read = _READERS.get(self.key(), Parser._simple)
         if routines.kind_at(self.code, self.at):
             read = routines.definition
@@ -85,7 +85,7 @@ class Parser:
     def declarations(self) -> list[Node]:
         nodes: list[Node] = []
         while self.key() not in ("BEGIN", "END", "") and not routines.kind_at(self.code, self.at):
-            if routines.starts_member(self) and self.depth <= MAX_NESTING:
+            if routines.starts_member(self) and self.depth <= DEEPEST_BLOCK:
                 self.depth += 1
                 nodes += routines.member(self)
                 self.depth -= 1

@@ -10,10 +10,11 @@ from collections.abc import Callable, Sequence
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
+from catalog.limits import LONGEST_STATEMENT
 from lineage.sql.dialects import DIALECTS
 from lineage.sql.mends.table import mend_tokens
 from lineage.sql.names import Name, TableName
-from lineage.sql.parsing import MAX_CHARACTERS, UnreadableError, check_nesting, parse_tokens
+from lineage.sql.parsing import UnreadableError, check_nesting, parse_tokens
 from lineage.sql.references import resolve
 from lineage.sql.results import Cause, Role, Source
 from lineage.sql.scope import Environment, Scope
@@ -92,7 +93,7 @@ class Step:
         self.line = line
         self.last_line = line + sql.rstrip().count("\n")
         self.control = control
-        self.text = SqlText(sql[:MAX_CHARACTERS], tables.dialect, self.facts.parser, placeholder, line)
+        self.text = SqlText(sql[:LONGEST_STATEMENT], tables.dialect, self.facts.parser, placeholder, line)
         self.text.tokens = [token for token in self.text.tokens if token.token_type is not TokenType.HINT]
         self.cursor = Cursor.over(self.text)
         self.environment = _ScriptEnvironment(tables, environment)
@@ -110,11 +111,11 @@ class Step:
         """What was written from values that are not known."""
         self.undefined: dict[TableName, dict[tuple[Place, Place], None]] = {}
         """The tables whose columns were needed, each with the targets and sources left unpaired."""
-        self._is_too_long = len(sql) > MAX_CHARACTERS
+        self._is_too_long = len(sql) > LONGEST_STATEMENT
 
     def check(self) -> None:
         if self._is_too_long:
-            raise UnreadableError(f"The statement is longer than {MAX_CHARACTERS:,} characters.", 0)
+            raise UnreadableError(f"The statement is longer than {LONGEST_STATEMENT:,} characters.", 0)
         if self.text.problems:
             raise UnreadableError(self.text.problems[0].message, 0)
         check_nesting(self.text)

@@ -163,7 +163,7 @@ def far_apart():
     ("name", "content", "cause"),
     [
         ("a.xml", '<!DOCTYPE glossary [<!ENTITY a "b">]><glossary>&a;</glossary>', "DOCTYPE"),
-        ("a.xml", ibm_xml("<terms>"), "not well-formed"),
+        ("a.xml", ibm_xml("<terms>"), "malformed"),
         ("a.csv", 'Term,Definition\nA,"open\nB,lost\nC,"x"\n', "closing quote"),
         ("a.csv", SECTIONS[: SECTIONS.index("+++ Import Terms - End")], "cut short"),
         ("a.csv", "Name,Status,Email\nAcme,open,x\n", "not a kind of file"),
@@ -181,7 +181,7 @@ def test_bad_files_are_refused_with_their_cause(catalog, name, content, cause):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(reading, "LARGEST_FILE"), (grids, "MOST_ROWS"), (grids, "LARGEST_UNPACKED")]
+    ("module", "limit"), [(reading, "LARGEST_GLOSSARY"), (grids, "MOST_ROWS"), (grids, "LARGEST_WORKBOOK")]
 )
 def test_limits(catalog, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 1)

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
+from catalog.limits import LONGEST_STATEMENT
 from lineage.sql import DIALECTS, BoundValue, Name, Problem, Role, Source, TableName
-from lineage.sql.parsing import MAX_CHARACTERS, parse_query
+from lineage.sql.parsing import parse_query
 from lineage.sql.query import lineage_of, trace_query
 from lineage.sql.scope import Environment, Scope
 from lineage.sql.tracer import Tracer
@@ -140,7 +141,7 @@ def test_unreadable_sql_gives_a_problem_and_its_tables(sql, message, line, read)
 
 DOUBLING = ", ".join(f"c{n + 1} AS (SELECT * FROM c{n} a, c{n} b)" for n in range(40))
 BEYOND_LIMITS = {
-    "length": "SELECT a FROM t --" + "x" * MAX_CHARACTERS,
+    "length": "SELECT a FROM t --" + "x" * LONGEST_STATEMENT,
     "brackets": f"SELECT {'(' * 5000}a{')' * 5000} FROM t",
     "case": f"SELECT {'CASE WHEN a THEN ' * 5000}1{' END' * 5000} FROM t",
     "prefixes": f"SELECT {'NOT ' * 50_000}a FROM t",

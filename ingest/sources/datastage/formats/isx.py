@@ -8,16 +8,16 @@ from typing import IO
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+from catalog.limits import DEEPEST_ELEMENT, LARGEST_ISX_MEMBER, in_words
 from ingest.decoding import decode
 from ingest.documents import DEFAULT_SOURCE, Piece, Refused
+from ingest.markup import TOO_DEEP, check_xml
 from ingest.resolver import MISSING_SERVER
 from ingest.sources.datastage import dsx
 from ingest.sources.datastage.formats import isx_records
 from ingest.sources.datastage.formats.nodes import as_xml_1_0, spell
 from ingest.sources.datastage.formats.xml_splitting import declared_code_page
 from ingest.sources.datastage.splitting import WHOLE_SECTIONS, narrowed
-
-LARGEST_MEMBER = 64 * 2**20
 
 _MANIFEST = "meta-inf/is-manifest.mf"
 # Jobs, sequences, containers, parameter sets, table definitions and routines.
@@ -48,7 +48,7 @@ def is_design(head: bytes) -> bool:
 
 
 def piece(stream: IO[bytes]) -> Piece:
-    root = _parse(stream.read(LARGEST_MEMBER + 1))
+    root = _parse(stream.read(LARGEST_ISX_MEMBER + 1))
     element = root.tag.rpartition("}")[2]
     # The class of a shared container is known only from the repository's model.
     kind, build = _KINDS.get("DSSharedContainerDefSDO" if "Container" in element else element, ("", None))
@@ -74,16 +74,21 @@ def piece(stream: IO[bytes]) -> Piece:
 
 
 def _parse(raw: bytes) -> ElementTree.Element:
-    if len(raw) > LARGEST_MEMBER:
-        raise Refused(f"This design is larger than {LARGEST_MEMBER >> 20} MB, the limit for one member.", 1)
+    if len(raw) > LARGEST_ISX_MEMBER:
+        most = in_words(LARGEST_ISX_MEMBER)
+        raise Refused(f"This design is larger than {most}, the limit for one member.", 1)
     text = decode(raw, declared_code_page(raw[:200]) or "cp1252")
-    if (at := text.find("<!DOCTYPE")) >= 0:
-        raise Refused("DataStage writes no DOCTYPE, and none is read.", text.count("\n", 0, at) + 1)
+    check_xml(text)
     try:
         root = ElementTree.fromstring(as_xml_1_0(text))
     except ElementTree.ParseError as error:
         message = f"The XML is cut short or damaged: {expat.ErrorString(error.code)}."
         raise Refused(message, error.position[0]) from None
+    level = [root]
+    for _ in range(DEEPEST_ELEMENT):
+        level = [child for element in level for child in element]
+    if level:
+        raise Refused(TOO_DEEP, 1)
     for element in root.iter():
         for key, value in element.items():
             if "\\" in value or "\r" in value:

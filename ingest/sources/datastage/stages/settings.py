@@ -8,6 +8,8 @@ from typing import NamedTuple, cast
 
 from lxml import etree
 
+from ingest.documents import Refused
+from ingest.markup import parse_xml
 from ingest.sources.datastage.parameters import publish_password_use
 from ingest.sources.datastage.records import Properties, Record, Text
 from ingest.sources.datastage.tracing import StageTrace
@@ -60,8 +62,8 @@ class Settings:
         # The declaration says UTF-16 whatever the export's encoding.
         xml = _CONTROL_CHARACTERS.sub(" ", _DECLARATION.sub("", text.value, 1))
         try:
-            root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, no_network=True))
-        except etree.XMLSyntaxError:
+            root = parse_xml(xml)
+        except Refused:
             self.is_damaged = True
             return
         for element in root.iter(etree.Element):

@@ -331,7 +331,7 @@ def test_an_isx_is_known_by_its_content_even_inside_a_zip():
     ids=["cut", "doctype", "large", "nameless"],
 )
 def test_a_bad_member_is_refused_and_the_rest_is_read(member, cause, monkeypatch):
-    monkeypatch.setattr(isx, "LARGEST_MEMBER", 9000)
+    monkeypatch.setattr(isx, "LARGEST_ISX_MEMBER", 9000)
     [(file, message), good] = found_in(zipped({"Bad.pjb": member, "Good.pjb": PJB, **MANIFEST}))
     assert (file, cause in message, good) == ("a.isx/Bad.pjb", True, ("a.isx/Good.pjb", "Firings"))
 

@@ -116,7 +116,7 @@ def test_a_job_that_lost_its_first_line_is_not_skipped_in_silence():
 
 
 def test_an_oversized_job_is_refused(monkeypatch):
-    monkeypatch.setattr(splitting, "DOCUMENT_LIMIT", 5000)
+    monkeypatch.setattr(splitting, "LARGEST_DOCUMENT", 5000)
     documents, [refusal] = read(export(Job("Big", description="x" * 6000), Job("Small")))
     assert names(documents) == ["Small"]
     assert "limit for one document" in refusal.message

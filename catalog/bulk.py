@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
@@ -32,6 +32,29 @@ class Among(models.Lookup):
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
         field, params = self.process_lhs(compiler, connection)
         return f"{field} = ANY(%s)", (*params, list(self.rhs))
+
+
+def reader(rows: models.QuerySet[Any, Any], column: str) -> Callable[[Iterable[int]], list[Any]]:
+    """Gives those of `rows`, an unordered `values_list`, that have one of some ids in `column`.
+
+    The ORM takes longer to compile a small query than the database to answer it, so this compiles once.
+    """
+    sql, params = rows.query.sql_with_params()
+    # The inner SELECT hides the ids from PostgreSQL's planner, which would scan the table for a long list.
+    among, form = {
+        "sqlite": ("SELECT value FROM json_each(%s)", "[{}]"),
+        "postgresql": ("SELECT unnest((SELECT %s::bigint[]))", "{{{}}}"),
+    }[connection.vendor]
+    sql += f" {'AND' if rows.query.where else 'WHERE'} {rows.model._meta.db_table}.{column} IN ({among})"
+
+    def read(ids: Iterable[int]) -> list[Any]:
+        if not (listed := json.dumps(sorted(ids))[1:-1]):
+            return []
+        with connection.cursor() as cursor:
+            cursor.execute(sql, (*params, form.format(listed)))
+            return list(cursor.fetchall())
+
+    return read
 
 
 def batches(items: Iterable[Item], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[Item]]:

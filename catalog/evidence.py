@@ -15,6 +15,10 @@ class Evidence:
             for document, file, first_line in versions.values_list("document_id", "file", "first_line")
         }
 
-    def of(self, document: int, line: int) -> dict[str, Any]:
+    def place(self, document: int, line: int) -> tuple[str, int]:
         file, first_line = self._places[document]
-        return {"document": document, "file": file, "line": first_line + line - 1}
+        return file, first_line + line - 1
+
+    def of(self, document: int, line: int) -> dict[str, Any]:
+        file, line = self.place(document, line)
+        return {"document": document, "file": file, "line": line}

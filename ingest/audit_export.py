@@ -13,7 +13,7 @@ from catalog.versioning import Moment
 from ingest.models import Fact, LookUp
 from lineage.listing import Listing
 from lineage.question import Question
-from lineage.report import lineage_report
+from lineage.report import Parts, lineage_report
 from lineage.sheets import lineage_sheets
 from lineage.tabular import Json, Sheet
 from lineage.text import as_text
@@ -21,11 +21,11 @@ from lineage.text import as_text
 FILE_HEADER = ("Source file", "SHA-256", "Imported in revision", "Documents")
 
 
-def audit_report(question: Question, listing: Listing) -> Json:
+def audit_report(question: Question, listing: Listing, parts: Parts) -> Json:
     question = replace(question, moment=settled(question.moment))
     # A filter hides rows, but those that it shows were reached through them.
     files = _files(_documents_behind(lineage_report(question), question.moment), question.moment)
-    return lineage_report(question, listing) | {"audit": True, "files": files}
+    return lineage_report(question, listing, parts | Parts.GRAPH) | {"audit": True, "files": files}
 
 
 def _documents_behind(report: Json, moment: Moment) -> set[int]:

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from catalog.asset_types import Part
-from catalog.models import Entry
+from catalog.bulk import reader
+from catalog.models import Asset, Entry
 from catalog.versioning import Moment
 from lineage.models import Edge, ManualLink
 from lineage.vocabulary import Basis, Certainty, Direction, Kind, Level
 
 HOLD_ROWS = (Part.STORE, Part.STREAM)
 INTERNAL = (Part.STREAM, Part.VALUE)
+PLACE = ("asset__part", "asset__parent_id", "asset__parent__part")
+Reader = Callable[[Iterable[int]], list[Any]]
 
 
 class Arc(NamedTuple):
@@ -39,6 +44,10 @@ class Place(NamedTuple):
     holder: int | None
 
 
+# A named tuple's own constructor takes three times as long.
+_as_arc: Callable[[tuple[Any, ...]], Arc] = partial(tuple.__new__, Arc)
+
+
 class Graph:
     def __init__(
         self, moment: Moment, level: Level, direction: Direction, flipped: Collection[int] = ()
@@ -53,16 +62,13 @@ class Graph:
         self.members: dict[int, list[int]] = {}
         # For each column, the (via, instance) pairs that write it.
         self.writers: dict[int, set[tuple[int, str]]] = {}
-        self._drawn: dict[int, list[Arc]] = defaultdict(list)
-        # For each process, its edges that stewards marked as wrong: source, target and kind.
+        # For each process met, its edges that stewards marked as wrong: source, target and kind.
         self.wrong: dict[int, set[tuple[int, int, int]]] = defaultdict(set)
-        for link in ManualLink.objects.at(moment).order_by("id"):
-            near, far = getattr(link, self.near), getattr(link, self.far)
-            if link.via:
-                self.wrong[link.via].add((link.source, link.target, link.kind))
-            else:
-                arc = Arc(-link.id, near, far, link.kind, Certainty.DECLARED, 0, "", Basis.BOTH, True)
-                self._drawn[near].append(arc)
+        self._processes_met: set[int] = set()
+        self._arc_columns = (
+            *("id", f"{self.near}_id", f"{self.far}_id", "kind", "certainty", "via_id", "instance"),
+            *("basis", "all_columns"),
+        )
 
     def edges(self) -> QuerySet[Edge]:
         wanted = Q(levels__in=self.level.stored_as)
@@ -76,68 +82,114 @@ class Graph:
 
     def box(self, asset: int) -> int:
         """The table, file or link that it is a column of; anything else is its own box."""
-        return (self.places[asset].holder if asset in self.places else None) or asset
+        place = self.places.get(asset)
+        return (place and place.holder) or asset
 
     def is_internal(self, asset: int) -> bool:
         return asset in self.places and self.places[asset].part in INTERNAL
 
     def is_wrong(self, near: int, far: int, via: int, indirect: bool) -> bool:
         """Whether a steward denied this way through a process, from stored data to stored data."""
+        self.load_marks([via])
         source, target = (far, near) if self.direction == Direction.UPSTREAM else (near, far)
         if not indirect:
             return (source, target, Kind.DIRECT) in self.wrong[via]
-        self.load_places({target} - self.places.keys())
+        self.load_places({target}.difference(self.places))
         return (source, self.box(target), Kind.INDIRECT) in self.wrong[via]
 
     def fetch(self, edges: QuerySet[Edge]) -> list[Arc]:
-        columns = ("id", f"{self.near}_id", f"{self.far}_id", "kind", "certainty", "via_id", "instance")
-        arcs = []
-        for row in edges.values_list(*columns, "basis", "all_columns", *_place_of(self.far)):
-            arcs.append(Arc._make(row[:9]))
-            if row[2] not in self.places:
-                self.places[row[2]] = _place(*row[9:])
-        return sorted(arcs)
+        return self._arcs_from(list(edges.values_list(*self._arc_columns)))
 
     def load_places(self, assets: Iterable[int]) -> None:
-        if wanted := list(assets):
-            self._entries(asset_id__among=wanted)
+        """Of those that are in the catalog."""
+        self._place(self._read_present(assets))
 
     def load_arcs(self, assets: Iterable[int]) -> None:
-        if wanted := {asset for asset in assets if asset not in self.arcs}:
-            self.arcs |= {asset: [] for asset in wanted}
-            for arc in self.fetch(self.edges().filter(**{f"{self.near}_id__among": wanted})):
-                self.arcs[arc.near].append(arc)
-            drawn = [arc for asset in wanted & self._drawn.keys() for arc in self._drawn[asset]]
-            self.load_places({arc.far for arc in drawn} - self.places.keys())
-            # A link to an asset that an import took away waits for it to return.
-            for arc in drawn:
-                self.arcs[arc.near] += [arc] * (arc.far in self.places)
+        if wanted := set(assets).difference(self.arcs):
+            found: dict[int, list[Arc]] = {asset: [] for asset in wanted}
+            for arc in self._arcs_from(self._read_edges(wanted)):
+                found[arc.near].append(arc)
+            for arc in self._drawn_from(wanted):
+                found[arc.near].append(arc)
+            self.arcs |= found
 
     def load_members(self, holders: Iterable[int]) -> None:
-        if wanted := {holder for holder in holders if holder not in self.members}:
-            found = self._entries(holder_id__among=wanted)
-            self.members |= {holder: found[holder] for holder in wanted}
+        if wanted := set(holders).difference(self.members):
+            self.members |= {holder: [] for holder in wanted}
+            # In the order of their positions, then names.
+            rows = sorted(self._read_members(wanted))
+            for _, _, asset, holder, *_ in rows:
+                self.members[holder].append(asset)
+            self._place((row[2], *row[4:]) for row in rows)
 
     def load_writers(self, columns: Iterable[int]) -> None:
-        if wanted := {column for column in columns if column not in self.writers}:
+        if wanted := set(columns).difference(self.writers):
             self.writers |= {column: set() for column in wanted}
-            # At either level: a column whose source is a gap has no edge at the data level.
-            writing = Edge.objects.at(self.moment).filter(target_id__among=wanted)
-            for column, via, instance in writing.values_list("target_id", "via_id", "instance"):
+            for column, via, instance in self._read_writers(wanted):
                 self.writers[column].add((via, instance))
 
-    def _entries(self, **condition: Any) -> dict[int, list[int]]:
-        by_holder = defaultdict(list)
-        entries = Entry.objects.at(self.moment).filter(**condition).order_by("position", "search_name")
-        for asset, holder, *place in entries.values_list("asset_id", "holder_id", *_place_of("asset")):
-            self.places[asset] = _place(*place)
-            by_holder[holder].append(asset)
-        return by_holder
+    def load_marks(self, processes: Iterable[int]) -> None:
+        if self._read_marks and (wanted := set(processes).difference(self._processes_met)):
+            self._processes_met |= wanted
+            for via, *edge in self._read_marks(wanted):
+                self.wrong[via].add(tuple(edge))
 
+    def _arcs_from(self, rows: list[tuple[Any, ...]]) -> list[Arc]:
+        rows.sort(key=itemgetter(0))
+        self._place(self._read_places(set(map(itemgetter(2), rows)).difference(self.places)))
+        self.load_marks(map(itemgetter(5), rows))
+        return list(map(_as_arc, rows))
 
-def _place_of(asset: str) -> tuple[str, ...]:
-    return f"{asset}__part", f"{asset}__parent_id", f"{asset}__parent__part"
+    def _drawn_from(self, assets: set[int]) -> list[Arc]:
+        if not self._read_drawn:
+            return []
+        arcs = [
+            Arc(-id, near, far, kind, Certainty.DECLARED, 0, "", Basis.BOTH, True)
+            for id, near, far, kind in sorted(self._read_drawn(assets))
+        ]
+        self.load_places({arc.far for arc in arcs}.difference(self.places))
+        # A link to an asset that an import took away waits for it to return.
+        return [arc for arc in arcs if arc.far in self.places]
 
+    def _place(self, rows: Iterable[tuple[Any, ...]]) -> None:
+        places, new = self.places, tuple.__new__
+        for asset, part, parent, parent_part in rows:
+            places[asset] = new(Place, (part, parent if parent_part in HOLD_ROWS else None))
 
-def _place(part: str, parent: int | None, parent_part: str | None) -> Place:
-    return Place(part, parent if parent_part in HOLD_ROWS else None)
+    @cached_property
+    def _read_edges(self) -> Reader:
+        return reader(self.edges().values_list(*self._arc_columns), f"{self.near}_id")
+
+    @cached_property
+    def _read_places(self) -> Reader:
+        return reader(Asset.objects.all().values_list("id", "part", "parent_id", "parent__part"), "id")
+
+    @cached_property
+    def _read_present(self) -> Reader:
+        return reader(Entry.objects.at(self.moment).values_list("asset_id", *PLACE), "asset_id")
+
+    @cached_property
+    def _read_members(self) -> Reader:
+        columns = ("position", "search_name", "asset_id", "holder_id", *PLACE)
+        return reader(Entry.objects.at(self.moment).values_list(*columns), "holder_id")
+
+    @cached_property
+    def _read_writers(self) -> Reader:
+        # At either level: a column whose source is a gap has no edge at the data level.
+        return reader(
+            Edge.objects.at(self.moment).values_list("target_id", "via_id", "instance"), "target_id"
+        )
+
+    @cached_property
+    def _read_drawn(self) -> Reader | None:
+        links = ManualLink.objects.at(self.moment).filter(via=None)
+        return (
+            reader(links.values_list("id", self.near, self.far, "kind"), self.near)
+            if links.exists()
+            else None
+        )
+
+    @cached_property
+    def _read_marks(self) -> Reader | None:
+        marks = ManualLink.objects.at(self.moment).filter(via__gt=0)
+        return reader(marks.values_list("via", "source", "target", "kind"), "via") if marks.exists() else None

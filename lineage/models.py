@@ -62,3 +62,6 @@ class ManualLink(Dated):
     reason = models.TextField()
 
     asset_fields = ("source", "target", "via")
+
+    class Meta:
+        indexes = [models.Index(fields=[end], name=f"link_{end}") for end in ("source", "target", "via")]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
@@ -27,9 +27,11 @@ class Path(NamedTuple):
 def best_paths(walk: Walk) -> dict[Node, Path]:
     """A start that a cycle leads back to has a path too."""
     first_hops = [*walk.first_hops, *_leaving_seeds(walk)]
-    arcs = [hop.arc for hops in (first_hops, *walk.hops.values()) for hop in hops if hop.arc]
-    kinds = sorted({Kind.INDIRECT if arc.kind in ROW_KINDS else Kind.DIRECT for arc in arcs})
-    certainties = sorted(map(Certainty, {arc.certainty for arc in arcs}))
+    grades = {
+        (arc.kind, arc.certainty) for hops in (first_hops, *walk.hops.values()) for _, arc in hops if arc
+    }
+    kinds = sorted({Kind.INDIRECT if kind in ROW_KINDS else Kind.DIRECT for kind, _ in grades})
+    certainties = sorted({Certainty(certainty) for _, certainty in grades})
     best: dict[Node, Path] = {}
     # The first pair of limits under which a node can be reached is the grade of its best path.
     for kind, certainty in product(kinds, certainties):
@@ -45,31 +47,46 @@ def _leaving_seeds(walk: Walk) -> Iterator[Hop]:
 
 def _shortest(walk: Walk, first_hops: list[Hop], kind: Kind, certainty: Certainty) -> dict[Node, Path]:
     paths: dict[Node, Path] = {}
-    todo: deque[Path] = deque()
-
-    def take(hops: Iterable[Hop], before: Path | None) -> None:
-        for node, arc in hops:
-            if arc is None or node in paths or arc.certainty > certainty:
-                continue
-            if kind == Kind.DIRECT and arc.kind in ROW_KINDS:
-                continue
-            distance = before.distance + 1 if before else 1
-            # The columns of a table are as far away as the table.
-            for each in (node, *(column for column, inside in walk.hops[node] if inside is None)):
-                if each not in paths:
-                    paths[each] = Path(kind, certainty, distance, arc, before, each)
-                    todo.append(paths[each])
-
-    take(first_hops, None)
-    while todo:
-        path = todo.popleft()
-        take(walk.hops[path.node], path)
+    barred = ROW_KINDS if kind == Kind.DIRECT else ()
+    new, hops_of = tuple.__new__, walk.hops
+    layer: list[tuple[Path | None, list[Hop]]] = [(None, first_hops)]
+    distance = 0
+    while layer:
+        near, layer, distance = layer, [], distance + 1
+        for before, hops in near:
+            for node, arc in hops:
+                if node in paths or arc is None or arc.certainty > certainty or arc.kind in barred:
+                    continue
+                # The columns of a table are as far away as the table.
+                columns = (
+                    [it for it, by in hops_of[node] if by is None and it not in paths] if node.aspect else ()
+                )
+                for each in (node, *columns):
+                    path = paths[each] = new(Path, (kind, certainty, distance, arc, before, each))
+                    layer.append((path, hops_of[each]))
     return paths
 
 
 def ends(walk: Walk) -> set[Node]:
     """The nodes beyond which nothing new lies: dead ends, and cycles with no way out."""
-    forward, backward = neighbours(walk.hops)
+    dead_ends = {node for node, hops in walk.hops.items() if not hops}
+    # One pass from the far end finds a way out for nearly all the others.
+    settled, rest = set(dead_ends), {}
+    for node, hops in reversed(walk.hops.items()):
+        for hop in hops:
+            if hop.to in settled:
+                settled.add(node)
+                break
+        else:
+            if hops:
+                rest[node] = hops
+    exits: dict[Node, list[Hop]] = {hop.to: [] for hops in rest.values() for hop in hops}
+    return dead_ends | (_in_closed_cycles(exits | rest) & rest.keys())
+
+
+def _in_closed_cycles(hops: Mapping[Node, list[Hop]]) -> set[Node]:
+    """A dead end counts as one."""
+    forward, backward = neighbours(hops)
     # Each root cannot reach an earlier one, so the last is in a closed cycle; and so on backwards.
     seen: set[Node] = set()
     roots = [node for node in forward if spread(node, backward, seen)]

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import replace
+from enum import Flag, auto
 from functools import cached_property
+from operator import attrgetter, itemgetter
 from threading import Lock
 from typing import Any
 from weakref import WeakValueDictionary
 
 from catalog.asset_types import Part
-from catalog.assets import AssetView, load_assets
+from catalog.assets import AssetView, joined_paths, load_assets
 from catalog.moments import state_at
+from lineage.asset_rows import asset_rows
 from lineage.edges import assets_named, control_arcs, edges_by_id, worth_drawing
 from lineage.gaps import gaps_passed
 from lineage.graph import Arc, Graph
@@ -34,14 +37,25 @@ _kept: dict[tuple[object, ...], Report] = {}
 _turns: WeakValueDictionary[tuple[object, ...], Lock] = WeakValueDictionary()
 
 
-def lineage_report(question: Question, listing: Listing = EVERY_ROW) -> Json:
+class Parts(Flag):
+    """What a reply holds beside its summary and gaps."""
+
+    GRAPH = auto()  # `reached` and `edges`, and the assets that they name
+    ROWS = auto()  # `rows`, the cells of the sheet of assets
+
+    @classmethod
+    def shown_in(cls, format: str) -> Parts:
+        return {"csv": cls.ROWS, "xlsx": cls.GRAPH | cls.ROWS}.get(format, cls.GRAPH)
+
+
+def lineage_report(question: Question, listing: Listing = EVERY_ROW, parts: Parts = Parts.GRAPH) -> Json:
     global _kept
     key = state_at(question.moment), *(it for it in question.key if it is not question.moment)
     with _turns.setdefault(key, Lock()):
         report = _kept.get(key) or Report(question)
         if len(report.paths) >= WORTH_KEEPING:
             _kept = {key: report}
-        return report.as_json(listing) | {"as_of": question.moment.time.isoformat()}
+        return report.as_json(listing, parts) | {"as_of": question.moment.time.isoformat()}
 
 
 class Report:
@@ -69,12 +83,13 @@ class Report:
     @cached_property
     def paths(self) -> dict[int, Path]:
         """The best path to each asset that is listed."""
-        paths = sorted(best_paths(self.walk).values(), key=lambda path: path[:3])
+        paths = sorted(best_paths(self.walk).values(), key=itemgetter(0, 1, 2))
         # A table that was reached for its rows is there already as the holder of its columns.
-        holders = {self.graph.places[path.node.asset].holder for path in paths}
+        places, rows = self.graph.places, Aspect.ROWS
+        holders = {places[path.node.asset].holder for path in paths} if self.question.indirect else set()
         listed: dict[int, Path] = {}
         for path in paths:
-            if path.node.aspect != Aspect.ROWS or path.node.asset not in holders:
+            if path.node.aspect != rows or path.node.asset not in holders:
                 listed.setdefault(path.node.asset, path)
         return listed | self._paths_to_callers(paths) if self.question.control else listed
 
@@ -104,7 +119,10 @@ class Report:
 
     @cached_property
     def _nearest_first(self) -> list[Path]:
-        return sorted(self.paths.values(), key=lambda it: (it.distance, self.assets[it.node.asset].path))
+        # Joined so, paths sort as their lists of names do, and much sooner.
+        order = joined_paths(self.assets, "\0")
+        by_path = [self.paths[asset] for asset in sorted(self.paths, key=order.__getitem__)]
+        return sorted(by_path, key=attrgetter("distance"))
 
     def rows(self, listing: Listing) -> list[Path]:
         """All that pass its filters, in its order. The next page needs no second sort."""
@@ -114,12 +132,12 @@ class Report:
             self._arranged = whole, whole.arrange(paths, self.assets, self.moment)
         return self._arranged[1]
 
-    def as_json(self, listing: Listing) -> Json:
+    def as_json(self, listing: Listing, parts: Parts = Parts.GRAPH) -> Json:
         question, walk = self.question, self.walk
         matching = self.rows(listing)
         shown = listing.page(matching)
-        edges = edges_by_id(self._edges(shown), self.moment)
-        reached = [self._row(path) for path in shown]
+        edges = edges_by_id(self._edges(shown), self.moment) if Parts.GRAPH in parts else []
+        reached = [self._row(path) for path in shown] if Parts.GRAPH in parts else []
         named = {question.start.id, *assets_named(edges), *(id for gap in self.gaps for id in gap["assets"])}
         named.update(row[name] for row in reached for name in ("asset", "previous") if row[name])
         named.update(it.id for it in (question.to, question.through) if it)
@@ -150,6 +168,7 @@ class Report:
             "edges": edges,
             "gaps": self.gaps,
             "assets": [assets[id].as_json() for id in sorted(assets)],
+            **({"rows": asset_rows(self, shown)} if Parts.ROWS in parts else {}),
         }
 
     @cached_property
@@ -171,15 +190,15 @@ class Report:
             "kind": path.kind.word,
             "certainty": path.certainty.word,
             "final": final,
-            "own_loader": final and not self.question.upstream and self._only_own_loader(asset),
+            "own_loader": final and self.only_own_loader(asset),
             "edge": path.arc.id,
             "reached_from": path.arc.near,
             "previous": before.node.asset if before else None,
         }
 
-    def _only_own_loader(self, asset: int) -> bool:
-        """A gap on it may hide another reader."""
-        if not own_loaders(self.graph, asset):
+    def only_own_loader(self, asset: int) -> bool:
+        """Of a final asset. A gap on it may hide another reader."""
+        if self.question.upstream or not own_loaders(self.graph, asset):
             return False
         return not any(it in gap["assets"] for gap in self.gaps for it in (asset, self.graph.box(asset)))
 

@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
+from lineage.asset_rows import ASSET_HEADER, DRAWN_BY, HOW
 from lineage.tabular import Json, Row, Sheet, dotted
 
-HOW = ("Job", "Stage", "Expression", "File", "Line")
-ASSET_HEADER = (
-    *("Asset", "Type", "Distance", "Kind", "Certainty", "Final", "Reached from"),
-    *(*HOW, "Gaps", "Note"),
-)
 EDGE_HEADER = ("Source", "Target", "Kind", "Role", "Certainty", "Basis", "Instance", *HOW, "Note")
-OWN_LOADER = "Read only by its own loader."
 Assets = dict[int, Json]
 
 
 def lineage_sheets(report: Json) -> list[Sheet]:
+    """The report must have its `rows`."""
     assets = {asset["id"]: asset for asset in report["assets"]}
     return [
         Sheet("Summary", ("Item", "Value"), _summary(report, assets)),
-        Sheet("Assets", ASSET_HEADER, _asset_rows(report, assets), main=True),
+        Sheet("Assets", ASSET_HEADER, report["rows"], main=True),
         Sheet("Edges", EDGE_HEADER, (_edge_row(edge, assets) for edge in report["edges"])),
         gaps_sheet(report["gaps"]),
     ]
@@ -36,7 +31,7 @@ def gaps_sheet(gaps: Iterable[Json]) -> Sheet:
 
 
 def drawn_by(edge: Json) -> str:
-    return "Drawn by {author}: {reason}".format(**edge["manual"]) if edge["manual"] else ""
+    return DRAWN_BY.format(**edge["manual"]) if edge["manual"] else ""
 
 
 def _summary(report: Json, assets: Assets) -> list[Row]:
@@ -50,39 +45,11 @@ def _summary(report: Json, assets: Assets) -> list[Row]:
         *ends,
         ("Filters", report["filters"] or "none"),
         ("Assets reached", report["counts"]["reached"]),
-        ("Assets listed", len(report["reached"])),
+        ("Assets listed", len(report["rows"])),
         ("Gaps passed", len(report["gaps"])),
         ("Hidden indirect uses", report["hidden_indirect"]),
         ("Edges marked as wrong", report["hidden_wrong"]),
     ]
-
-
-def _asset_rows(report: Json, assets: Assets) -> Iterator[Row]:
-    edges = {edge["id"]: edge for edge in report["edges"]}
-    places = {
-        row["asset"]: [row["asset"], *(it["id"] for it in assets[row["asset"]]["ancestors"][-1:])]
-        for row in report["reached"]
-    }
-    listed = {place for its in places.values() for place in its}
-    gaps_on = defaultdict(list)
-    for gap in report["gaps"]:
-        # A gap at the start, or marked on nothing that is listed, bears on the whole report.
-        for asset in listed.intersection(gap["assets"]) or [None]:
-            gaps_on[asset].append(gap["message"])
-
-    for row in report["reached"]:
-        asset, edge = assets[row["asset"]], edges[row["edge"]]
-        gaps = (message for place in (None, *places[row["asset"]]) for message in gaps_on.get(place, ()))
-        yield [
-            dotted(asset),
-            asset["type"],
-            *(row[name] for name in ("distance", "kind", "certainty")),
-            _yes(row["final"]),
-            dotted(assets[row["reached_from"]]),
-            *_how(edge, assets),
-            " ".join(dict.fromkeys(gaps)),
-            " ".join(filter(None, [OWN_LOADER * row["own_loader"], drawn_by(edge)])),
-        ]
 
 
 def _edge_row(edge: Json, assets: Assets) -> Row:

@@ -18,7 +18,7 @@ CONTENT_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "json": "application/json",
 }
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = "=+-@\t\r"
 EXCEL_ROWS = 1_048_575
 # In UTF-16 units.
 EXCEL_CELL = 32_767
@@ -56,14 +56,14 @@ def as_csv(sheets: Iterable[Sheet]) -> bytes:
     text = io.StringIO()
     for number, sheet in enumerate(it for it in sheets if it.main):
         rows = chain([()] if number else [], [sheet.header], sheet.rows)
-        csv.writer(text).writerows(map(_not_a_formula, row) for row in rows)
+        csv.writer(text).writerows(map(_without_formulas, rows))
     content = text.getvalue()
     # Without the mark, Excel reads UTF-8 in the local code page.
     return content.encode("ascii" if content.isascii() else "utf-8-sig")
 
 
-def _not_a_formula(cell: Cell) -> Cell:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+def _without_formulas(row: Row) -> Row:
+    return [f"'{it}" if isinstance(it, str) and it and it[0] in FORMULA_STARTS else it for it in row]
 
 
 def as_xlsx(sheets: Iterable[Sheet], created: datetime | None = None) -> bytes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple, Self
 
@@ -16,6 +16,8 @@ from lineage.question import Question
 from lineage.vocabulary import Kind
 
 ROW_KINDS = (Kind.INDIRECT, Kind.ROWS)
+# The loops that run for every edge avoid an enum's attributes and a named tuple's constructor: both are slow.
+DIRECT, MEMBER, _new = Kind.DIRECT, Part.MEMBER, tuple.__new__
 
 
 class Aspect(IntEnum):
@@ -24,6 +26,9 @@ class Aspect(IntEnum):
     VALUE = 0  # a column or variable
     WHOLE = 1  # a table, file or link with all of its columns
     ROWS = 2  # only which rows it holds
+
+
+VALUE = Aspect.VALUE
 
 
 class Node(NamedTuple):
@@ -52,7 +57,7 @@ class Walk:
 
     def __init__(self, question: Question, graph: Graph) -> None:
         self.question, self.graph, self.start = question, graph, question.start.id
-        self._upstream = question.upstream
+        self._upstream, self._basis = question.upstream, int(question.basis)
         self.hops: dict[Node, list[Hop]] = {}
         self.origins: dict[int, Arc] = {}
         # Edges met and not taken: indirect ones, those of the basis not chosen, and those marked as wrong.
@@ -65,6 +70,8 @@ class Walk:
         self.seeds: list[Node] = []
         self.first_hops: list[Hop] = []
         self.processes: list[int] = []
+        # The node of each stored column that has been reached as it is.
+        self._columns: dict[int, Node] = {}
         self._plant()
 
     def expand(self, nodes: Iterable[Node]) -> list[Node]:
@@ -72,7 +79,7 @@ class Walk:
         if fresh := [node for node in dict.fromkeys(nodes) if node not in self.hops]:
             self._load(fresh)
             for node in fresh:
-                self.hops[node] = list(self._hops_from(node))
+                self.hops[node] = self._hops_from(node)
         return fresh
 
     def complete(self) -> Self:
@@ -98,8 +105,8 @@ class Walk:
             below = [member for group in groups for member in graph.members[group]]
         if self.processes:
             arcs = self._arcs_of_processes()
-            graph.load_places({arc.near for arc in arcs} - graph.places.keys())
-            self.first_hops = list(self._along(arcs, Node(self.start)))
+            graph.load_places({arc.near for arc in arcs}.difference(graph.places))
+            self.first_hops = self._along(arcs, Node(self.start))
 
     def _arcs_of_processes(self) -> list[Arc]:
         graph = self.graph
@@ -120,12 +127,13 @@ class Walk:
 
     def _load(self, frontier: list[Node]) -> None:
         graph = self.graph
-        holders = (graph.places[node.asset].holder for node in frontier)
-        graph.load_arcs([*(node.asset for node in frontier), *filter(None, holders)])
-        graph.load_members(node.asset for node in frontier if self._opens(node))
-        graph.load_writers(column for node in frontier if node.writer for column in graph.members[node.asset])
+        assets = {node.asset for node in frontier}
+        graph.load_arcs(assets.union(filter(None, [graph.places[asset].holder for asset in assets])))
+        stores = [node for node in frontier if node.aspect]
+        graph.load_members(node.asset for node in stores if self._opens(node))
+        graph.load_writers(column for node in stores if node.writer for column in graph.members[node.asset])
         if self._upstream:
-            graph.load_writers(node.asset for node in frontier if self._other_writers(node.asset))
+            graph.load_writers(filter(self._other_writers, assets))
 
     def _other_writers(self, column: int) -> set[tuple[int, str]]:
         """Those that choose rows of its table, and that its own edges do not show to write it."""
@@ -138,21 +146,24 @@ class Walk:
     def _opens(self, node: Node) -> bool:
         return node.aspect == Aspect.WHOLE or (node.aspect == Aspect.ROWS and not self._upstream)
 
-    def _hops_from(self, node: Node) -> Iterator[Hop]:
+    def _hops_from(self, node: Node) -> list[Hop]:
         graph = self.graph
-        arcs = graph.arcs[node.asset]
-        if self._opens(node):
-            for column in graph.members[node.asset]:
-                if node.writer is None or node.writer in graph.writers[column]:
-                    yield Hop(Node(column, instance=node.instance, entered=node.entered), None)
-        if holder := graph.places[node.asset].holder:
+        arcs, holder = graph.arcs[node.asset], graph.places[node.asset].holder
+        if holder and graph.arcs[holder]:
             arcs = arcs + self._bearing_on(node, graph.arcs[holder])
-        yield from self._along(arcs, node)
+        if not (node.aspect and self._opens(node)):
+            return self._along(arcs, node)
+        inside = [
+            Hop(Node(column, instance=node.instance, entered=node.entered), None)
+            for column in graph.members[node.asset]
+            if node.writer is None or node.writer in graph.writers[column]
+        ]
+        return inside + self._along(arcs, node)
 
     def _bearing_on(self, column: Node, holder_arcs: list[Arc]) -> list[Arc]:
         """Those edges of a column's table, file or link that concern the column."""
         if not self._upstream:
-            return [arc for arc in holder_arcs if arc.kind == Kind.DIRECT]
+            return [arc for arc in holder_arcs if arc.kind == DIRECT]
         holder_arcs = [arc for arc in holder_arcs if arc.kind != Kind.READS]
         writers = self.graph.writers.get(column.asset) or _makers(self.graph.arcs[column.asset])
         return [
@@ -161,31 +172,49 @@ class Walk:
             if arc.kind == Kind.DIRECT or arc.all_columns or (arc.via, arc.instance) in writers
         ]
 
-    def _along(self, arcs: Iterable[Arc], node: Node) -> Iterator[Hop]:
+    def _along(self, arcs: Iterable[Arc], node: Node) -> list[Hop]:
+        hops = []
+        columns, places, wrong, basis = self._columns, self.graph.places, self.graph.wrong, self._basis
+        instance = node.instance
         for arc in arcs:
-            if node.instance is not None and arc.instance != node.instance:
+            if instance is not None and arc.instance != instance:
                 continue
-            # A view is the source of its own constants, which do not lie downstream of it.
-            if arc.kind == Kind.CONTROL or (arc.kind == Kind.ORIGIN and self._is_store(arc.near)):
-                continue
-            entered = self._entered(node, arc) if arc.via in self.graph.wrong else None
-            if entered and not self.graph.is_internal(arc.far):
-                if self.graph.is_wrong(entered[0], arc.far, arc.via, entered[1]):
-                    self.wrong.add(arc.id)
-                    continue
-                entered = None
-            if not arc.basis & self.question.basis:
-                self.on_other_basis.add(arc.id)
-            elif arc.kind == Kind.ORIGIN and self._upstream:
-                self.origins[arc.id] = arc
-            elif arc.kind == Kind.READS and not self._upstream:
-                self.readers.add(arc.far)
-            elif arc.kind not in ROW_KINDS:
-                yield Hop(self._node(arc.far, arc.instance, entered), arc)
-            elif self.question.indirect:
-                yield Hop(self._rows_node(arc, entered), arc)
-            elif arc.kind == Kind.INDIRECT:
-                self.hidden.add(arc.id)
+            far = arc.far
+            # Nearly every edge simply carries a value into a stored column.
+            is_plain = arc.kind == DIRECT and arc.basis & basis and arc.via not in wrong
+            if is_plain and far in columns:
+                hops.append(_new(Hop, (columns[far], arc)))
+            elif is_plain and places[far].part == MEMBER:
+                to = columns[far] = _new(Node, (far, VALUE, None, None, None))
+                hops.append(_new(Hop, (to, arc)))
+            elif end := self._end_of(arc, node):
+                hops.append(Hop(end, arc))
+        return hops
+
+    def _end_of(self, arc: Arc, node: Node) -> Node | None:
+        """If the walk does not take the edge, it notes why."""
+        # A view is the source of its own constants, which do not lie downstream of it.
+        if arc.kind == Kind.CONTROL or (arc.kind == Kind.ORIGIN and self._is_store(arc.near)):
+            return None
+        entered = self._entered(node, arc) if arc.via in self.graph.wrong else None
+        if entered and not self.graph.is_internal(arc.far):
+            if self.graph.is_wrong(entered[0], arc.far, arc.via, entered[1]):
+                self.wrong.add(arc.id)
+                return None
+            entered = None
+        if not arc.basis & self._basis:
+            self.on_other_basis.add(arc.id)
+        elif arc.kind == Kind.ORIGIN and self._upstream:
+            self.origins[arc.id] = arc
+        elif arc.kind == Kind.READS and not self._upstream:
+            self.readers.add(arc.far)
+        elif arc.kind not in ROW_KINDS:
+            return self._node(arc.far, arc.instance, entered)
+        elif self.question.indirect:
+            return self._rows_node(arc, entered)
+        elif arc.kind == Kind.INDIRECT:
+            self.hidden.add(arc.id)
+        return None
 
     def _entered(self, node: Node, arc: Arc) -> tuple[int, bool]:
         near, indirect = node.entered or (arc.near, False)

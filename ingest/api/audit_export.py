@@ -9,6 +9,7 @@ from lineage.api.downloads import start_name, with_downloads
 from lineage.api.serializers import LineageSerializer, ListingSerializer
 from lineage.api.views import LISTED, QuestionView
 from lineage.listing import Listing
+from lineage.report import Parts
 
 
 class SourceFileSerializer(Shape):
@@ -30,7 +31,8 @@ class AuditExportView(QuestionView):
     @extend_schema(parameters=LISTED, responses=AuditExportSerializer)
     def get(self, request: Request, id: int) -> Response:
         """The lineage report with the files behind it. Its own `as_of` gives the same bytes again."""
-        return Response(audit_report(self.question(id), Listing(**self.query(ListingSerializer))))
+        question, listing = self.question(id), Listing(**self.query(ListingSerializer))
+        return Response(audit_report(question, listing, Parts.shown_in(self.extension)))
 
 
 ROUTES = with_downloads(

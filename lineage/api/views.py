@@ -11,7 +11,7 @@ from lineage.designs import canvas, stage_design
 from lineage.gaps import describe_causes, ranked_causes
 from lineage.listing import Listing
 from lineage.question import Question
-from lineage.report import lineage_report
+from lineage.report import Parts, lineage_report
 from lineage.usage import usage
 from lineage.vocabulary import Basis, Direction, Level
 
@@ -19,6 +19,9 @@ LISTED = [shapes.QuestionSerializer, shapes.ListingSerializer]
 
 
 class QuestionView(CatalogView):
+    # That of the file asked for, if any.
+    extension = ""
+
     def question(self, id: int) -> Question:
         query = self.query(shapes.QuestionSerializer)
         return Question(
@@ -37,7 +40,8 @@ class LineageView(QuestionView):
     @extend_schema(parameters=LISTED, responses=shapes.LineageSerializer)
     def get(self, request: Request, id: int) -> Response:
         """Where an asset comes from, or where it goes."""
-        return Response(lineage_report(self.question(id), Listing(**self.query(shapes.ListingSerializer))))
+        question, listing = self.question(id), Listing(**self.query(shapes.ListingSerializer))
+        return Response(lineage_report(question, listing, Parts.shown_in(self.extension)))
 
 
 class UsageView(CatalogView):

@@ -59,7 +59,11 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "abstract": False,
+                "indexes": [
+                    models.Index(fields=["source"], name="link_source"),
+                    models.Index(fields=["target"], name="link_target"),
+                    models.Index(fields=["via"], name="link_via"),
+                ],
             },
         ),
         migrations.CreateModel(

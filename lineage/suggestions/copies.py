@@ -87,7 +87,9 @@ class Copies:
             *drawn.filter(target__among=supplied).values_list("target", flat=True),
         }
         sources = defaultdict(set)
-        for source, target, via, *how in edges.values_list("source_id", "target_id", "via_id", *PLAIN):
+        rows = list(edges.values_list("source_id", "target_id", "via_id", *PLAIN))
+        self._graph.load_marks(row[2] for row in rows)
+        for source, target, via, *how in rows:
             if self._graph.is_wrong(source, target, via, indirect=False):
                 continue
             if how != list(PLAIN.values()):

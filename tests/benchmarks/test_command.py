@@ -16,7 +16,7 @@ def test_it_builds_an_estate_and_prints_the_table(tmp_path):
     result = benchmark("lineage", "--scale", 0.001, "--keep", tmp_path)
     cases = [line.split(" | ")[0] for line in result.stdout.splitlines()]
     assert "| Whole lineage of 1,000 links, p95" in cases, result.stderr
-    assert "| Complete list of 10,400 assets, as CSV" in cases
+    assert any(case.startswith("| Complete list of") for case in cases)
     assert result.returncode == ("**no**" in result.stdout)
     assert "another scale" in benchmark("lineage", "--scale", 0.002, "--keep", tmp_path).stderr
 

@@ -8,6 +8,7 @@ from itertools import product
 import pytest
 
 from lineage.picture import Framing, Picture
+from lineage.report import Parts
 from lineage.sheets import lineage_sheets
 from lineage.tabular import as_file
 from tests.support.catalog import short
@@ -137,7 +138,8 @@ def test_exports_hold_the_rows_of_the_list_and_the_edges_of_the_estate(catalog, 
         ]
         assert [row for page in pages for row in page["reached"]] == report["reached"]
         paths = {asset["id"]: ".".join(asset["path"]) for asset in report["assets"]}
-        rows = csv.DictReader(io.StringIO(as_file("csv", report, lineage_sheets).decode()))
+        table = catalog.lineage(start, direction, Parts.ROWS, **ask)
+        rows = csv.DictReader(io.StringIO(as_file("csv", table, lineage_sheets).decode()))
         assert [(it["Asset"], int(it["Distance"]), it["Kind"], it["Certainty"]) for it in rows] == [
             (paths[it["asset"]], it["distance"], it["kind"], it["certainty"]) for it in report["reached"]
         ]

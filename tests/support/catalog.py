@@ -15,7 +15,7 @@ from lineage.exports import all_assets, all_edges
 from lineage.gaps import describe_causes, ranked_causes
 from lineage.listing import Listing
 from lineage.question import Question
-from lineage.report import lineage_report
+from lineage.report import Parts, lineage_report
 from lineage.vocabulary import Direction, Level
 
 
@@ -60,10 +60,10 @@ class Catalog:
         options |= {end: self.asset(options[end]) for end in ("to", "through") if end in options}
         return Question(self.asset(name), Direction(direction), now(), Level[level.upper()], **options)
 
-    def lineage(self, name, direction="upstream", **options):
+    def lineage(self, name, direction="upstream", parts=Parts.GRAPH, **options):
         """Takes the fields of a Question and of a Listing."""
         listing = Listing(**{it: options.pop(it) for it in vars(Listing()) if it in options})
-        return lineage_report(self.question(name, direction, **options), listing)
+        return lineage_report(self.question(name, direction, **options), listing, parts)
 
     def concept(self, type, name, **fields):
         """Makes a term, steward or the like, with no review; returns its id."""

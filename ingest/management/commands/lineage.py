@@ -7,7 +7,7 @@ from ingest.audit_export import audit_report, audit_sheets, audit_text
 from lineage.commands import NAME_HELP, ReportCommand, only_asset
 from lineage.listing import FACETS, ORDERS, Listing
 from lineage.question import Question
-from lineage.report import lineage_report
+from lineage.report import Parts, lineage_report
 from lineage.sheets import lineage_sheets
 from lineage.text import as_text
 from lineage.vocabulary import Basis, Certainty, Direction, Kind, Level
@@ -57,7 +57,8 @@ class Command(ReportCommand):
         question = Question(start, options["direction"], moment, level, *switches, basis, *ends)
         filters = {name: options[name] for name in ("final", "text", *FACETS)}
         listing = Listing(**filters, sort="-" * options["reverse"] + options["sort"])
+        parts = Parts.shown_in(options["format"])
         if options["audit"]:
-            self.write(audit_report(question, listing), audit_text, audit_sheets, options)
+            self.write(audit_report(question, listing, parts), audit_text, audit_sheets, options)
         else:
-            self.write(lineage_report(question, listing), as_text, lineage_sheets, options)
+            self.write(lineage_report(question, listing, parts), as_text, lineage_sheets, options)

@@ -1,0 +1,83 @@
+"""A report's list as rows of cells. It reads only what the cells show, since there may be 100,000 rows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from catalog.assets import joined_paths, load_assets
+from catalog.bulk import reader
+from catalog.evidence import Evidence
+from lineage.edges import WORDS
+from lineage.models import Edge, ManualLink
+from lineage.paths import Path
+from lineage.tabular import Row
+
+if TYPE_CHECKING:
+    from lineage.report import Report
+
+HOW = ("Job", "Stage", "Expression", "File", "Line")
+ASSET_HEADER = (
+    *("Asset", "Type", "Distance", "Kind", "Certainty", "Final", "Reached from"),
+    *(*HOW, "Gaps", "Note"),
+)
+OWN_LOADER = "Read only by its own loader."
+DRAWN_BY = "Drawn by {author}: {reason}"
+
+
+def asset_rows(report: Report, shown: list[Path]) -> list[Row]:
+    ids = [path.arc.id for path in shown]
+    columns = Edge.objects.values_list("id", "step_id", "expression", "document_id", "line")
+    edges = {edge[0]: edge for edge in reader(columns, "id")(id for id in ids if id > 0)}
+    links = ManualLink.objects.filter(id__among=[-id for id in ids if id < 0]).values(
+        "id", "author", "reason"
+    )
+    drawn = {-link["id"]: DRAWN_BY.format(**link) for link in links}
+    evidence = Evidence({edge[3] for edge in edges.values()}, report.moment)
+    others = {path.arc.near for path in shown} | {edge[1] for edge in edges.values()}
+    assets = load_assets(others.difference(report.assets), report.moment) | report.assets
+    dotted, gaps_at = joined_paths(assets, "."), _gaps_beside(report, shown)
+    kinds, certainties, finals = WORDS["kind"], WORDS["certainty"], report.finals
+
+    rows: list[Row] = []
+    for kind, certainty, distance, arc, _, node in shown:
+        asset = assets[node.asset]
+        how: tuple[Any, ...] = ("",) * len(HOW)
+        if arc.id > 0:
+            _, step, expression, document, line = edges[arc.id]
+            how = (
+                dotted[arc.via],
+                assets[step].name if step else "",
+                expression,
+                *evidence.place(document, line),
+            )
+        note, is_final = drawn.get(arc.id, ""), asset.id in finals
+        if is_final and report.only_own_loader(asset.id):
+            note = f"{OWN_LOADER} {note}" if note else OWN_LOADER
+        grade = distance, kinds[kind], certainties[certainty], "yes" if is_final else "no"
+        rows.append((dotted[asset.id], asset.type, *grade, dotted[arc.near], *how, gaps_at(asset.id), note))
+    return rows
+
+
+def _gaps_beside(report: Report, shown: list[Path]) -> Callable[[int], str]:
+    """For a listed asset, the messages of the gaps on it, on what holds it, and on the whole report."""
+    if not report.gaps:
+        return lambda asset: ""
+    holders = {path.node.asset: (it := report.assets[path.node.asset].holder) and it.id for path in shown}
+    listed = {*holders, *holders.values()}
+    gaps_on: dict[int | None, tuple[str, ...]] = defaultdict(tuple)
+    everywhere = []
+    for gap in report.gaps:
+        for asset in (places := listed.intersection(gap["assets"])):
+            gaps_on[asset] += (gap["message"],)
+        # A gap at the start, or marked on nothing that is listed, bears on the whole report.
+        if not places:
+            everywhere.append(gap["message"])
+
+    @cache
+    def text(own: tuple[str, ...]) -> str:
+        return " ".join(dict.fromkeys([*everywhere, *own]))
+
+    return lambda asset: text(gaps_on.get(asset, ()) + gaps_on.get(holders[asset], ()))

@@ -86,6 +86,13 @@ class AssetView:
         }
 
 
+def joined_paths(assets: dict[int, AssetView], separator: str) -> dict[int, str]:
+    """The path of each as one text. For many assets it is much quicker than asking each."""
+    parents = {it.parent for it in assets.values()}
+    above = {it: separator.join([*it.path, ""]) if it else "" for it in parents}
+    return {id: above[it.parent] + it.name for id, it in assets.items()}
+
+
 def load_assets(ids: Iterable[int | None], moment: Moment) -> dict[int, AssetView]:
     """The assets that exist at the revision, and their ancestors: two queries, however deep the tree."""
     return _with_ancestors(

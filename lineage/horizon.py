@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from lineage.graph import Arc
+from lineage.graph import INTERNAL, Arc
 from lineage.paths import neighbours, spread
-from lineage.walk import Hop, Node, Walk
+from lineage.walk import Node, Walk
 
 
 class Horizon:
@@ -42,8 +42,8 @@ class Horizon:
             if not is_internal(node.asset):
                 spread(node, backward, lead_in if node in self.inside else lead_out)
         kept = self.inside.keys() - (lead_out - lead_in)
-        hops: list[Hop] = [*walk.first_hops, *(hop for node in kept for hop in walk.hops[node])]
-        return {hop.arc for hop in hops if hop.arc and hop.to in kept}
+        every = (walk.first_hops, *(walk.hops[node] for node in kept))
+        return {arc for hops in every for to, arc in hops if to in kept and arc}
 
     def _enter(self, nodes: dict[Node, int]) -> None:
         while nodes := {node: box for node, box in nodes.items() if node not in self.inside}:
@@ -56,13 +56,14 @@ class Horizon:
 
     def _meet(self, nodes: Iterable[Node], near: int) -> dict[Node, int]:
         """Returns those that may be entered now."""
-        admitted = {}
+        admitted, places, ahead = {}, self._graph.places, self._next[near]
         for node in nodes:
-            if self._graph.is_internal(node.asset):
+            part, holder = places[node.asset]
+            if part in INTERNAL:
                 admitted[node] = near
                 continue
-            box = self._graph.box(node.asset)
-            self._next[near][box].add(node.asset)
+            box = holder or node.asset
+            ahead[box].add(node.asset)
             if box in self.boxes:
                 admitted[node] = box
             else:

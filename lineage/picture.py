@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from heapq import nsmallest
 from typing import Any
 
 from django.db.models import Count
 
 from catalog.asset_types import Part
 from catalog.assets import load_assets, sources_of
+from catalog.bulk import reader
 from catalog.meanings import meanings
 from catalog.models import Entry
 from lineage.edges import assets_named, control_arcs, edges_by_id, worth_drawing
@@ -102,15 +104,16 @@ class Picture:
         if len(beyond) <= FAN and not group:
             return beyond
         self._load_places(beyond)
-        return sorted(
-            (far for far in beyond if group in (None, self._places[far][1])), key=self._places.__getitem__
-        )[:FAN]
+        if group:
+            beyond = [far for far in beyond if self._places[far][1] == group]
+        return nsmallest(FAN, beyond, key=self._places.__getitem__)
 
     def _load_places(self, boxes: Collection[int]) -> None:
-        if wanted := set(boxes) - self._places.keys():
-            entries = Entry.objects.at(self.moment).filter(asset_id__among=wanted)
-            for box, name, holder in entries.values_list("asset_id", "search_name", "holder_id"):
-                self._places[box] = (name, holder or 0)
+        if wanted := set(boxes).difference(self._places):
+            entries = Entry.objects.at(self.moment).values_list("asset_id", "search_name", "holder_id")
+            self._places |= {
+                box: (name, holder or 0) for box, name, holder in reader(entries, "asset_id")(wanted)
+            }
 
     def _with_processes_open(self) -> Horizon:
         outline, framing = self._outline, self._framing
@@ -182,17 +185,15 @@ class Picture:
         }
 
     def _beyond(self, box: int, beyond: dict[int, set[int]]) -> Json:
-        counts: dict[int, Counter[str]] = defaultdict(Counter)
+        groups = defaultdict(list)
         if len(beyond) > FAN:
             self._load_places(beyond)
             for far, assets in beyond.items():
-                counts[self._places[far][1]].update(boxes=1, assets=len(assets))
-        largest = sorted(filter(None, counts), key=lambda group: (-counts[group]["boxes"], group))[
-            :MOST_GROUPS
-        ]
+                groups[self._places[far][1]].append(len(assets))
+        largest = sorted(filter(None, groups), key=lambda group: (-len(groups[group]), group))[:MOST_GROUPS]
         return {
             "box": box,
             "boxes": len(beyond),
             "assets": sum(map(len, beyond.values())),
-            "groups": [{"group": group, **counts[group]} for group in largest],
+            "groups": [{"group": it, "boxes": len(groups[it]), "assets": sum(groups[it])} for it in largest],
         }

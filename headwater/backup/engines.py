@@ -17,7 +17,7 @@ INDEXES = {
 }
 
 
-def run(sql: str, *params: object) -> list[Any]:
+def run(sql: str, *params: str | int | None) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, params or None)
         return list(cursor.fetchall()) if cursor.description else []

@@ -12,8 +12,8 @@ from headwater import home
 from headwater.backup import archive, engines
 from headwater.backup.archive import Manifest, Model, Table
 from headwater.database import alone, applied_migrations
+from ingest.failing import fail
 from ingest.lock import writer_lock
-from ingest.pipeline import fail
 from ingest.queue import unfinished
 
 FILLED_BY_MIGRATING = {"django_migrations", "django_content_type", "auth_permission"}
@@ -37,17 +37,13 @@ def restore(path: Path, replace: bool) -> Manifest:
                 "HEADWATER_SECRET_KEY is not the backup's key. Unset it, or set it to what "
                 f"`unzip -p {path} {archive.SECRET_KEY}` prints."
             )
-        with writer_lock(), alone():
-            uploads = list(Path(settings.MEDIA_ROOT).glob("*"))
-            with home.replacing_secret_key(settings.HOME, key), engines.all_or_nothing():
-                _make_room(replace)
-                MigrationExecutor(connection).migrate(list(manifest["migrations"]))
-                _fill(zipped, manifest, found)
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-                for request in unfinished().filter(uploads__is_split=False).distinct():
-                    fail(request, "A backup was restored, and backups hold no uploads. Upload it again.")
-            for upload in uploads:  # They were the replaced catalog's, and may hold passwords.
-                upload.unlink(missing_ok=True)
+        with writer_lock(), alone(), home.replacing_secret_key(settings.HOME, key), engines.all_or_nothing():
+            _make_room(replace)
+            _migrate_to(manifest["migrations"])
+            _fill(zipped, manifest, found)
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            for request in unfinished().filter(uploads__is_split=False).distinct():
+                fail(request, "A backup was restored, and backups hold no uploads. Upload it again.")
     return manifest
 
 
@@ -62,6 +58,12 @@ def _make_room(replace: bool) -> None:
             returncode=2,
         )
     engines.drop(tables)
+
+
+def _migrate_to(migrations: list[tuple[str, str]]) -> None:
+    executor = MigrationExecutor(connection)
+    plan = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
+    executor.migrate(None, plan=[step for step in plan if (step[0].app_label, step[0].name) in migrations])
 
 
 def _fill(zipped: ZipFile, manifest: Manifest, found: dict[str, Model]) -> None:

@@ -18,7 +18,6 @@ def test_signing_in_through_a_provider_and_managing_tokens(new_page, check_acces
         sign_in("visitors")
         expect(page.get_by_role("alert")).to_contain_text("None of your groups has access")
         check_accessible(page)
-        page.screenshot(path="/tmp/prod-1.png")
         sign_in("platform")
         expect(page.get_by_role("heading", name="Account")).to_be_visible()
         expect(page.get_by_role("heading", name="Password")).to_have_count(0)
@@ -29,14 +28,14 @@ def test_signing_in_through_a_provider_and_managing_tokens(new_page, check_acces
         page.get_by_role("button", name="Make the token").click()
         secret = page.get_by_role("textbox", name="Token", exact=True).input_value()
         assert call(f"{server.url}/api/v1/assets/", secret)[0] == 200
-        page.screenshot(path="/tmp/prod-2.png")
 
         page.goto("/users")
-        expect(page.get_by_label("Role of ana")).to_be_disabled()
+        expect(page.get_by_role("row", name="Single sign-on").get_by_role("cell").nth(2)).to_have_text(
+            "Admin"
+        )
         row = page.get_by_role("row", name="Nightly <b>export</b> ana Viewer")
         expect(row).not_to_contain_text("Never")
         check_accessible(page)
-        page.screenshot(path="/tmp/prod-3.png")
         row.get_by_role("button", name="Revoke").click()
         page.get_by_role("button", name="Revoke it").click()
         expect(page.get_by_role("heading", name="No tokens")).to_be_visible()

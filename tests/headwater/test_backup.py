@@ -75,7 +75,7 @@ def small(tmp_path_factory):
     folder = tmp_path_factory.mktemp("small")
     site, script = Site(folder / "home"), folder / "a.sql"
     script.write_text("CREATE TABLE s.t (größe INT); CREATE VIEW s.v AS SELECT größe FROM s.t;")
-    site.run("ingest", script)
+    site.run("ingest", script, "--dialect", "oracle")
     site.token, site.backup = site.run("token", "robot", "--role", "admin").strip(), folder / "small.zip"
     site.run("backup", site.backup)
     return site

@@ -79,11 +79,10 @@ def test_the_processes_of_the_compose_file_import_an_upload(
         subprocess.run([sys.executable, *check], check=True)
 
         token = headwater(home, "token", "robot", "--role", "admin", env=env).stdout.strip()
-        (script := tmp_path / "a.sql").write_text("CREATE VIEW s.v AS SELECT amount FROM s.t;")
-        with script.open("rb") as file:
+        with (ROOT / "tests/ingest/sources/datastage/handwritten.dsx").open("rb") as file:
             assert call(f"http://127.0.0.1:{port}/api/v1/imports/", token, [file])[0] == 202
         wait_for(lambda: "published revision 1" in started["worker"].output, "the worker to log the import")
-        assert call(f"http://127.0.0.1:{port}/api/v1/search/?q=amount", token)[1]
+        assert call(f"http://127.0.0.1:{port}/api/v1/assets/?type=job", token)[1]["count"]
         for service in started.values():
             assert service.process.poll() is None
             assert "error" not in {json.loads(line)["level"] for line in service.output.splitlines()}

@@ -89,8 +89,14 @@ REFUSED = {
     "understated.zip": (lambda: understated("understated-member.sql", b"SELECT"), "damaged"),
     "bzip2.zip": (lambda: zipped({"a.sql": "x"}, zipfile.ZIP_BZIP2), "another method than Deflate"),
     "zips.zip": (lambda: zipped({"zips-member.zip": zipped({"a.sql": "x"})}), "zip inside a zip"),
-    "archives.zip": (lambda: zipped({f"archives-member{it}.isx": isx_of(150 * MIB) for it in "ab"}), "200 times its size"),
-    "workbooks.zip": (lambda: zipped({"workbooks-member.xlsx": declaring(workbook(T=TERMS), GIB)}), "200 times its size"),
+    "archives.zip": (
+        lambda: zipped({f"archives-member{it}.isx": isx_of(150 * MIB) for it in "ab"}),
+        "200 times its size",
+    ),
+    "workbooks.zip": (
+        lambda: zipped({"workbooks-member.xlsx": declaring(workbook(T=TERMS), GIB)}),
+        "200 times its size",
+    ),
     "large.isx": (lambda: in_design(" " * limits.LARGEST_ISX_MEMBER), "larger than 64 MiB"),
     "deep.isx": (lambda: in_design(nested("<a>", "</a>")), "256 deep"),
     "wide.isx": (lambda: in_design(many()), "1,000,000 elements"),

@@ -8,7 +8,7 @@ import type { Role, User } from "@/api/types";
 import { ROLES } from "@/features/account/roles";
 import { Tokens } from "@/features/account/Tokens";
 import { Form } from "@/ui/Form";
-import { moment } from "@/ui/format";
+import { humanise, moment } from "@/ui/format";
 import { Notice, PageHead, Table, Tag } from "@/ui/parts";
 import { Secret } from "@/ui/Secret";
 import { PagedList } from "@/ui/states";
@@ -66,17 +66,20 @@ export function UsersPage() {
                 </td>
                 <td className="muted">{user.email}</td>
                 <td>
-                  <NativeSelect
-                    size="xs"
-                    w={110}
-                    aria-label={`Role of ${user.username}`}
-                    data={ROLES}
-                    value={user.role}
-                    disabled={user.external}
-                    onChange={(event) =>
-                      update.mutate({ id: user.id, role: event.currentTarget.value as Role })
-                    }
-                  />
+                  {user.external ? (
+                    humanise(user.role ?? "")
+                  ) : (
+                    <NativeSelect
+                      size="xs"
+                      w={110}
+                      aria-label={`Role of ${user.username}`}
+                      data={ROLES}
+                      value={user.role}
+                      onChange={(event) =>
+                        update.mutate({ id: user.id, role: event.currentTarget.value as Role })
+                      }
+                    />
+                  )}
                 </td>
                 <td>
                   <Switch

@@ -6,12 +6,13 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
 
 ROWS_PER_TRANSACTION = 5000
+ROWS_PER_STATEMENT = 50
 # SQLite has one writer at a time, and no queue: without a pause, a person's edit would rarely get in.
 PAUSE_SECONDS = 0.02
 EDITORS_LOCK = 0x45646974
@@ -94,7 +95,11 @@ def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Seq
                     for row in batch:
                         copy.write_row(row)
             else:
-                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", batch)
+                # OR FAIL spares each statement a journal of its own. The transaction undoes it anyway.
+                marks = f"({', '.join('?' * len(columns))})"
+                for some in batches(batch, ROWS_PER_STATEMENT):
+                    statement = f"INSERT OR FAIL INTO {target} VALUES {', '.join([marks] * len(some))}"
+                    connection.connection.execute(statement, list(chain.from_iterable(some)))
 
 
 def free_space() -> None:

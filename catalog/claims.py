@@ -47,7 +47,7 @@ class EntryRow(NamedTuple):
 
 
 def settle(claims: Sequence[ClaimRow]) -> EntryRow:
-    best, *others = sorted(claims, key=_precedence)
+    best, *others = sorted(claims, key=_precedence) if len(claims) > 1 else claims
     text, attributes = best.attributes, json.loads(best.attributes)
     if others:
         # A definition is not filled out with what its users merely believe.

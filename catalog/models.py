@@ -117,7 +117,8 @@ class Refusal(models.Model):
 class Asset(models.Model):
     """A lasting id for a `Ref`. It is never rewritten; what is known of it stands in claims."""
 
-    id = models.BigIntegerField(primary_key=True)
+    # The writer gives these out. Only as an auto field is it SQLite's row id, which needs no index.
+    id = models.BigAutoField(primary_key=True)
     key = models.CharField(max_length=24)
     parent = models.ForeignKey("self", null=True, **unchecked())
     # The part that it plays follows from its key, so walks need not look at claims.

@@ -19,7 +19,9 @@ def text_key(text: str) -> int | None:
 
 
 def description_in(attributes: dict[str, Any]) -> str:
-    notes = (note["text"] for note in attributes.get("annotations", ()))
+    if "annotations" not in attributes:
+        return attributes.get("description") or ""
+    notes = (note["text"] for note in attributes["annotations"])
     return "\n".join(filter(None, (attributes.get("description"), *notes)))
 
 

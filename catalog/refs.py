@@ -19,7 +19,7 @@ class Ref:
     bound by a guess, which weakens every edge that touches it or its children.
     """
 
-    __slots__ = ("inferred", "key", "name", "parent", "type")
+    __slots__ = ("inferred", "is_internal", "key", "name", "parent", "type")
 
     def __init__(
         self,
@@ -32,6 +32,7 @@ class Ref:
         self.type = type
         self.name = name
         self.parent = parent
+        self.is_internal = ASSET_TYPES[type].is_internal
         self.inferred: bool = inferred or (parent is not None and parent.inferred)
         self.key: str = key_under(parent.key if parent else "", type, identity or name.casefold())
 
@@ -41,10 +42,6 @@ class Ref:
     @property
     def path(self) -> tuple[str, ...]:
         return (*self.parent.path, self.name) if self.parent else (self.name,)
-
-    @property
-    def is_internal(self) -> bool:
-        return ASSET_TYPES[self.type].is_internal
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Ref) and self.key == other.key

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection
 
@@ -18,7 +18,7 @@ from catalog.models import DocumentVersion
 from catalog.passages import LISTED, listing_in, text_key
 from catalog.refs import Ref
 from ingest.amendments import amend
-from ingest.analysis import Analysis, Flow, Gap, LateSecret
+from ingest.analysis import NOT_DATA_FLOW, Analysis, Flow, Gap, LateSecret
 from ingest.data_level import HOLD_ROWS, data_level, holder_of
 from ingest.documents import READER_FAULTS, Document, Refused
 from ingest.gap_marks import GapSpreader
@@ -63,7 +63,7 @@ def digest(text: str) -> str:
 
 
 def storable(text: str) -> str:
-    return UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else UNSTORABLE.sub("\ufffd", text)
 
 
 def answers(topics: Iterable[str], revision: int) -> dict[str, list[str]]:
@@ -74,11 +74,18 @@ def answers(topics: Iterable[str], revision: int) -> dict[str, list[str]]:
     return found
 
 
-def _answer(topic: str, revision: int) -> list[str]:
+class _Answer(NamedTuple):
+    values: list[str]
+    # The digests of its topic and of its values.
+    look_up: tuple[str, str]
+
+
+def _answer(topic: str, revision: int) -> _Answer:
     """One of `answers`. A job asks dozens of questions, and the ORM takes twenty times as long over each."""
     with connection.cursor() as cursor:
         cursor.execute(_ANSWER, (topic, revision, revision))
-        return sorted(value for (value,) in cursor.fetchall())
+        values = sorted(value for (value,) in cursor.fetchall())
+    return _Answer(values, (topic, answer_digest(values)))
 
 
 def answer_digest(values: list[str]) -> str:
@@ -86,20 +93,20 @@ def answer_digest(values: list[str]) -> str:
 
 
 class RecordingContext:
-    def __init__(self, revision: int, known: dict[str, list[str]]) -> None:
+    def __init__(self, revision: int, known: dict[str, _Answer]) -> None:
+        """`known` is shared by the documents of a batch."""
         self._revision, self._known = revision, known
-        self.asked: dict[str, list[Any]] = {}
+        self._asked: dict[str, list[Any]] = {}
 
     def ask(self, topic: str) -> list[Any]:
-        key = digest(topic)
-        if key not in self.asked:
-            if key not in self._known:
-                self._known[key] = _answer(key, self._revision)
-            self.asked[key] = [json.loads(value) for value in self._known[key]]
-        return self.asked[key]
+        if topic not in self._asked:
+            if topic not in self._known:
+                self._known[topic] = _answer(digest(topic), self._revision)
+            self._asked[topic] = [json.loads(value) for value in self._known[topic].values]
+        return self._asked[topic]
 
     def look_ups(self) -> Rows:
-        return [(topic, answer_digest(self._known[topic])) for topic in self.asked]
+        return [self._known[topic].look_up for topic in self._asked]
 
 
 def analyse_documents(ids: list[int], revision: int, give_up: str = "") -> list[Result]:
@@ -108,7 +115,7 @@ def analyse_documents(ids: list[int], revision: int, give_up: str = "") -> list[
     live = {
         version.document_id: version for version in versions.select_related("document__source", "content")
     }
-    known: dict[str, list[str]] = {}
+    known: dict[str, _Answer] = {}
     return [_analyse(id, live.pop(id, None), RecordingContext(revision, known), give_up) for id in ids]
 
 
@@ -163,7 +170,7 @@ def _result(id: int, analysis: Analysis, context: RecordingContext, text: str = 
                 claim.ref.type,
                 storable(claim.ref.name),
                 _key(claim.folder or claim.ref.parent),
-                to_json(claim.attributes),
+                to_json(claim.attributes) if claim.attributes else "{}",
                 claim.line,
                 keys.get(claim.ref),
             )
@@ -197,20 +204,24 @@ def _key(ref: Ref | None) -> str | None:
 def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
     # Flows that differ only in their earlier formulas are one edge.
     workings: dict[Flow, list[Workings]] = {}
+    levels: dict[Flow, int] = {}
+    stage, data, values = int(Level.STAGE), int(Level.DATA), (Kind.DIRECT, Kind.ORIGIN)
     for flow in flows:
-        workings.setdefault(flow._replace(workings=()) if flow.workings else flow, []).append(flow.workings)
-    flows = list(workings)
-    levels = {flow: Level.STAGE | (flow.kind in (Kind.READS, Kind.CONTROL)) * Level.DATA for flow in flows}
+        if flow.workings:
+            workings.setdefault(bare := flow._replace(workings=()), []).append(flow.workings)
+            flow = bare
+        levels[flow] = stage | data if flow.kind in NOT_DATA_FLOW else stage
+    flows = list(levels)
     for flow in data_level(flows):
-        levels[flow] = levels.get(flow, 0) | Level.DATA
+        levels[flow] = levels.get(flow, 0) | data
     writers = {
-        (flow.scope.via, flow.scope.instance, holder_of(flow.target))
+        (flow.scope.via.key, flow.scope.instance, holder_of(flow.target).key)
         for flow in flows
-        if flow.kind in (Kind.DIRECT, Kind.ORIGIN) and flow.target.type not in HOLD_ROWS
+        if flow.kind in values and flow.target.type not in HOLD_ROWS
     }
     for flow, its_levels in levels.items():
         via, step, instance, basis = flow.scope
-        target = flow.target
+        target, found = flow.target, workings.get(flow)
         yield (
             flow.source.key,
             target.key,
@@ -221,10 +232,10 @@ def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
             _key(step),
             storable(instance),
             int(basis),
-            target.type in HOLD_ROWS and (target.is_internal or (via, instance, target) not in writers),
+            target.type in HOLD_ROWS and (target.is_internal or (via.key, instance, target.key) not in writers),
             flow.role,
             storable(flow.expression),
-            as_stored(together(workings.get(flow, ())), flow.expression, flow.line),
+            as_stored(together(found), flow.expression, flow.line) if found else "",
             flow.line,
         )
 

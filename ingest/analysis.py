@@ -12,6 +12,8 @@ from catalog.refs import Ref
 from lineage.sql.results import Workings
 from lineage.vocabulary import Basis, Cause, Certainty, Kind
 
+NOT_DATA_FLOW = (Kind.READS, Kind.CONTROL)
+
 
 @dataclass(slots=True)
 class Claim:
@@ -149,7 +151,7 @@ class Analysis:
         if flow.source.inferred or flow.target.inferred:
             flow = flow._replace(certainty=max(flow.certainty, Certainty.INFERRED))
         self._claim(flow.source, Standing.MENTIONS, flow.line)
-        is_written = flow.kind not in (Kind.READS, Kind.CONTROL)
+        is_written = flow.kind not in NOT_DATA_FLOW
         self._claim(flow.target, Standing.WRITES if is_written else Standing.MENTIONS, flow.line)
         self.flows.append(flow)
 

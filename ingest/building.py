@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from catalog.models import Document
-from ingest.analysing import analyse_documents, answer_digest, answers
+from ingest.analysing import Result, analyse_documents, answer_digest, answers
 from ingest.analysts import Analysts
 from ingest.models import Fact, LookUp
 from ingest.sources import READERS
 from ingest.writing import RevisionWriter, remove
 
 MOST_ANALYSES_OF_A_DOCUMENT = 200
+# Each transaction rewrites much of the indexes that are in no useful order, so it had better be full.
+FEWEST_ROWS_TO_WRITE = 7000
 UNSETTLED = "It and the documents that it depends on keep changing each other."
 
 
@@ -37,7 +39,7 @@ class Build:
         restated: set[str] = set()
         restless = [it for it in documents if self._analyses[it] >= MOST_ANALYSES_OF_A_DOCUMENT]
         given_up = [analyse_documents(restless, self._revision, UNSETTLED)] if restless else []
-        for results in given_up or Analysts(self._revision).analyse(documents):
+        for results in given_up or _joined(Analysts(self._revision).analyse(documents)):
             change = self._writer.write(results)
             for _, topic, _, derived in (*change.added, *change.removed):
                 (grown if derived else restated).add(topic)
@@ -87,3 +89,14 @@ class Build:
             "id", "reader", "kind"
         ):
             self._dirty[id] = READERS[reader].tiers[kind]
+
+
+def _joined(batches: Iterable[list[Result]]) -> Iterator[list[Result]]:
+    results: list[Result] = []
+    for batch in batches:
+        results += batch
+        if sum(len(it.claims) + len(it.edges) for it in results) >= FEWEST_ROWS_TO_WRITE:
+            yield results
+            results = []
+    if results:
+        yield results

@@ -17,7 +17,7 @@ PROCESSES = min(os.cpu_count() or 1, 4)
 # Enough that no child runs out of work while the writer writes.
 MOST_IN_FLIGHT = 2 * PROCESSES
 # At Python's default of 700, looking for cycles takes a fifth of an import's time.
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 Answer = TypeVar("Answer")
 # Only the holder of the writer's lock uses it.
 _pool: ProcessPoolExecutor | None = None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from catalog.asset_types import ASSET_TYPES, Part
 from catalog.refs import Ref
-from ingest.analysis import Flow
+from ingest.analysis import NOT_DATA_FLOW, Flow
 from lineage.vocabulary import Certainty, Kind
 
 HOLD_ROWS = {name for name, its in ASSET_TYPES.items() if its.part in (Part.STORE, Part.STREAM)}
@@ -21,8 +21,11 @@ class Trail(NamedTuple):
     shaped_by: Flow
 
     def after(self, flow: Flow) -> Trail:
-        shaped_by = flow if flow.expression or not self.shaped_by.expression else self.shaped_by
-        return Trail(max(self.certainty, flow.certainty), shaped_by)
+        certainty, shaped_by = self
+        return Trail(
+            flow.certainty if flow.certainty > certainty else certainty,
+            flow if flow.expression or not shaped_by.expression else shaped_by,
+        )
 
     def beats(self, other: Trail) -> bool:
         mine, theirs = ((it.certainty, not it.shaped_by.expression) for it in (self, other))
@@ -38,11 +41,15 @@ class FlowGraph:
     def __init__(self, flows: Iterable[Flow]) -> None:
         self.leaving: dict[Ref, list[Flow]] = defaultdict(list)
         self.members: dict[Ref, dict[Ref, None]] = defaultdict(dict)
+        # Out of tables, files and links whose columns are unknown.
+        self._leaving_whole: dict[Ref, list[Flow]] = {}
         self._stores_fed: dict[Ref, list[Flow]] = {}
         for flow in flows:
-            if flow.kind in (Kind.READS, Kind.CONTROL):
+            if flow.kind in NOT_DATA_FLOW:
                 continue
             self.leaving[flow.source].append(flow)
+            if flow.source.type in HOLD_ROWS and flow.kind == Kind.DIRECT:
+                self._leaving_whole.setdefault(flow.source, []).append(flow)
             for end in (flow.source, flow.target):
                 if (holder := holder_of(end)) is not end:
                     self.members[holder][end] = None
@@ -52,10 +59,11 @@ class FlowGraph:
         flows = self.leaving.get(node, [])
         if node.type in HOLD_ROWS:
             # It was reached as a whole, so any of its columns may carry the value.
-            own = [flow for flow in flows if flow.kind == Kind.DIRECT]
+            own = self._leaving_whole.get(node, [])
             return own + [flow for member in self.members[node] for flow in self.leaving.get(member, ())]
-        as_whole = [flow for flow in self.leaving.get(holder_of(node), ()) if flow.kind == Kind.DIRECT]
-        return flows + as_whole if holder_of(node) is not node else flows
+        holder = holder_of(node)
+        as_whole = self._leaving_whole.get(holder) if holder is not node and self._leaving_whole else None
+        return flows + as_whole if as_whole else flows
 
     def exits(self, first: Iterable[Flow]) -> dict[Flow, Trail]:
         """Follows a value to the flows that store it or choose rows by it, each with the best way there."""
@@ -92,9 +100,9 @@ class FlowGraph:
 
 
 def data_level(flows: Iterable[Flow]) -> list[Flow]:
-    by_instance: dict[tuple[Ref, str], list[Flow]] = defaultdict(list)
+    by_instance: dict[tuple[str, str], list[Flow]] = defaultdict(list)
     for flow in flows:
-        by_instance[flow.scope.via, flow.scope.instance].append(flow)
+        by_instance[flow.scope.via.key, flow.scope.instance].append(flow)
     return [
         edge for own in by_instance.values() for edge in _never_only_rows(list(_shortcuts(FlowGraph(own))))
     ]

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from django.db import connection
 from django.db.models import Max
 
 from catalog import bulk
@@ -58,7 +59,9 @@ def replace(
     """Makes `rows` the only ones whose first column is among `owners`."""
     live = model.objects.at(revision).filter(**{f"{columns[0]}__among": owners})
     stale = {row[1:]: row[0] for row in live.values_list("id", *columns)}
-    added = [row for row in dict.fromkeys(rows) if stale.pop(row, None) is None]
+    added = list(dict.fromkeys(rows))
+    if stale:
+        added = [row for row in added if stale.pop(row, None) is None]
     remove(model, stale.values(), revision)
     bulk.insert(model, (*columns, "added"), ((*row, revision) for row in added))
     return Change(added, list(stale))
@@ -129,8 +132,9 @@ class RevisionWriter:
             sweep()
 
     def save_subjects(self) -> None:
-        subjects = [Document(id=id, subject_id=asset) for id, asset in self._subjects.items()]
-        Document.objects.bulk_update(subjects, ["subject"], batch_size=500)
+        with connection.cursor() as cursor:
+            subjects = [(asset, id) for id, asset in self._subjects.items()]
+            cursor.executemany(f"UPDATE {Document._meta.db_table} SET subject_id = %s WHERE id = %s", subjects)
 
     def _remask(self) -> None:
         while self._unmasked:

@@ -14,7 +14,8 @@ from ingest.sources.datastage.records import Text
 
 FENCE = "=+=+=+="
 
-_FIELDS = r'(?:[ \t]*+[^\s"]++[ \t]++".*"[ \t]*+\n)++'
+# The first form is only the usual case of the second, and twice as fast to match.
+_FIELDS = r'(?: *+[A-Za-z]++ ".++(?<=")\n|[ \t]*+[^\s"]++[ \t]++".*"[ \t]*+\n)++'
 # Most of an export is columns, so a subrecord of one-line fields is a single token.
 _TOKEN = re.compile(
     rf"[ \t]*+BEGIN DSSUBRECORD\n(?P<subrecord>{_FIELDS})[ \t]*+END DSSUBRECORD\n"
@@ -69,12 +70,11 @@ class Block:
         fields = self._fields
         if fields is None:
             fields = self._fields = {}
+            for name, start, end in self.long[::-1]:
+                fields[name] = self._source[start:end]
             for start, end in self._runs:
                 fields.update(_FIELD.findall(self._source, start, end))
-        value = fields.get(key)
-        if value is None:
-            span = next((span for span in self.long if span.key == key), None) if self.long else None
-            return unescape(self._source[span.start : span.end]) if span else ""
+        value = fields.get(key, "")
         return unescape(value) if "\\" in value else value
 
     def text(self, key: str) -> Text:

@@ -94,7 +94,8 @@ class Properties:
         return pairs[0].text("Value") if pairs else Text("", self._line)
 
     def options(self, name: str) -> list[Option]:
-        pairs = self._pairs.get(name.lower(), ())
+        if not (pairs := self._pairs.get(name.lower())):
+            return []
         return [option for pair in pairs for option in parse_options(name, pair.get("Value"))]
 
     def values(self, name: str) -> list[str]:

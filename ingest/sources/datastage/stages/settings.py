@@ -51,7 +51,7 @@ class Settings:
             *((pin, Properties(pin)) for pin in pins),
             (trace.stage.record, trace.stage.properties),
         ]
-        self._documents: list[tuple[etree._Element, Text]] = []
+        self._documents: list[tuple[etree._Element, set[str], Text]] = []
         for _, properties in self._records:
             if (text := properties.text("XMLProperties")).value.strip():
                 self._parse(text)
@@ -66,17 +66,22 @@ class Settings:
         except Refused:
             self.is_damaged = True
             return
+        tags = set()
         for element in root.iter(etree.Element):
-            element.tag = _plain(str(element.tag))
-        self._documents.append((root, text))
+            element.tag = tag = _plain(str(element.tag))
+            tags.add(tag)
+        self._documents.append((root, tags, text))
 
     def _spelled(self, *places: str) -> Iterator[Setting]:
         for place in places:
             yield from self._in_xml(place) if "/" in place else self._in_records(place)
 
     def _in_xml(self, path: str) -> Iterator[Setting]:
-        for root, text in self._documents:
-            for element in root.iterfind(_plain(path)):
+        path = _plain(path)
+        last = path.rpartition("/")[2]
+        for root, tags, text in self._documents:
+            # Most settings are absent, and following a path is slow.
+            for element in root.iterfind(path) if last in tags or not last.isalnum() else ():
                 if element.text and element.text.strip():
                     is_file = element.tag == "file" or any(
                         "fromfile" in str(child.tag) and (child.text or "").strip() == "1"

@@ -232,7 +232,8 @@ def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
             _key(step),
             storable(instance),
             int(basis),
-            target.type in HOLD_ROWS and (target.is_internal or (via.key, instance, target.key) not in writers),
+            target.type in HOLD_ROWS
+            and (target.is_internal or (via.key, instance, target.key) not in writers),
             flow.role,
             storable(flow.expression),
             as_stored(together(found), flow.expression, flow.line) if found else "",

@@ -134,7 +134,9 @@ class RevisionWriter:
     def save_subjects(self) -> None:
         with connection.cursor() as cursor:
             subjects = [(asset, id) for id, asset in self._subjects.items()]
-            cursor.executemany(f"UPDATE {Document._meta.db_table} SET subject_id = %s WHERE id = %s", subjects)
+            cursor.executemany(
+                f"UPDATE {Document._meta.db_table} SET subject_id = %s WHERE id = %s", subjects
+            )
 
     def _remask(self) -> None:
         while self._unmasked:

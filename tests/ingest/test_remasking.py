@@ -1,8 +1,18 @@
+import re
+
 import pytest
 from django.core.files.base import ContentFile
 
 from catalog.models import Claim, Entry
-from headwater.sample.dsx_writer import ORACLE, Connection, Job, Parameter, ParameterSet, ParameterType
+from headwater.sample.dsx_writer import (
+    ORACLE,
+    Connection,
+    Job,
+    Parameter,
+    ParameterSet,
+    ParameterType,
+    Sequence,
+)
 from ingest.models import Fact, Import, Preview
 from ingest.queue import work_off_queue
 from ingest.uploads import queue_upload
@@ -81,3 +91,17 @@ def test_a_dry_run_masks_nothing_and_keeps_nothing_but_a_gate_that_passes_masks(
     assert "opensesame" not in Preview.objects.get(parent=preview).json
     catalog.ingest({"user": job("User", "#$ENTRY#")}, fail_on_break=True)
     assert "opensesame" not in stored()
+
+
+def test_a_password_that_a_sequence_joins_from_two_parameters_is_masked_in_a_later_caller(catalog):
+    inner = Sequence("Inner", parameters=[Parameter("Head", "firsthalf"), Parameter("Tail")])
+    inner.run("Load", "Load", {"Password": "Head : Tail"})
+    outer = Sequence("Outer")
+    outer.run("Start", "Inner", {"Tail": '"secondhalf"'})
+    other = Sequence("Other")
+    other.run("Start", "Inner", {"Tail": '"thirdhalf"'})
+    for sequence in (inner, outer, other):
+        catalog.ingest({sequence.name: export(sequence)})
+    stored = repr([*catalog.stored_texts(), *Claim.objects.values(), *Fact.objects.values()])
+    assert "Head : Tail" in stored
+    assert not re.findall(r"\w+half", stored)

@@ -92,6 +92,7 @@ _VALUE_FILE_MARK = rf"[\n{FILE_MARKS}{PAIR_MARKS}]|\\\((?i:A|F[F8]F[CD])\)"
 _VALUE_FILE_PAIR = re.compile(
     rf"(?:{_VALUE_FILE_MARK}|\A)[ \t]*([\w$]+)[ \t]*=((?:(?!{_VALUE_FILE_MARK}).)*)"
 )
+_JOINED_NAME = re.compile(r"[ \t]*:[ \t(]*([\w$.]+)")
 _LITERAL = re.compile(_QUOTED)
 _WORD_START = re.compile(r"[\w$]*\Z")
 _WORD_END = re.compile(r"\w*")
@@ -227,12 +228,19 @@ class _Masker:
         if match := _ASSIGNED.match(self._text, end, field.end):
             # In code, PASSWORD = x compares columns, and PASSWORD : 'x' joins strings.
             plain = match["bare"] is None and "=" in match[0]
-            if plain or not self._is_code(block, field, start):
+            if plain or not (self._is_code(block, field, start) or self._joins_a_name(block, match)):
                 self._hide_match(match)
         elif self._text[start - 1 : end].lower() == " password":
             match = _SQL_PASSWORD.match(self._text, end, field.end)
             if match and not self._is_code(block, field, start):
                 self._hide_match(match)
+
+    def _joins_a_name(self, block: Block, match: re.Match[str]) -> bool:
+        """A sequence's `First : Second` must keep its second name, which says what else is a password."""
+        joined = _JOINED_NAME.match(match[0]) if block.member_of in ("Variables", "ParameterValues") else None
+        if not joined:
+            return False
+        return (name := joined[1].lower()).partition(".")[0] in self._parameters or name in self._variables
 
     def _is_code(self, block: Block, field: Span, at: int) -> bool:
         """Whether a position is in an expression or in SQL, and outside its string literals."""

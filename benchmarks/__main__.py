@@ -16,6 +16,9 @@ CASES = {
     # First, since the kernel counts this process's peak memory as its commands' too.
     "import": "benchmarks.import_dsx",
     "lineage": "benchmarks.lineage_reads",
+    "pages": "benchmarks.pages",
+    "changes": "benchmarks.small_changes",
+    "browsing": "benchmarks.browsing",
 }
 
 

@@ -116,11 +116,12 @@ class Bench(ExitStack):
     def folder(self) -> Path:
         return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="headwater-benchmark-")))
 
-    def empty_catalog(self) -> Catalog:
+    def empty_catalog(self, template: str = "") -> Catalog:
+        """On PostgreSQL it may start as a copy of the database `template`."""
         if not self.server:
             return Catalog(self.folder())
         name = f"headwater_benchmark_{uuid4().hex[:12]}"
-        self._on_server("CREATE DATABASE {}", name)
+        self._on_server("CREATE DATABASE {}" + " TEMPLATE {}" * bool(template), name, template)
         self.callback(self._on_server, "DROP DATABASE {} WITH (FORCE)", name)
         return Catalog(self.folder(), self._url_of(name))
 
@@ -168,9 +169,9 @@ class Bench(ExitStack):
     def _url_of(self, database: str) -> str:
         return urlsplit(self.server)._replace(path=f"/{database}").geturl()
 
-    def _on_server(self, statement: str, database: str) -> None:
+    def _on_server(self, statement: str, *databases: str) -> None:
         with psycopg.connect(self.server, autocommit=True) as connection:
-            connection.execute(SQL(statement).format(Identifier(database)))
+            connection.execute(SQL(statement).format(*map(Identifier, databases)))
 
 
 def _digest_of_migrations() -> str:

@@ -9,10 +9,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.apps import apps
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from catalog.assets import ids_by_key
@@ -20,9 +22,9 @@ from catalog.glossary.changes import Change
 from catalog.glossary.describing import Names
 from catalog.glossary.editing import as_change
 from catalog.glossary.fields import fields_at
-from catalog.models import DraftChange, DraftStatus, Edit, Entry, Note, Redirect
-from catalog.redirects import MOST_STEPS, absent, same_columns, successors
-from catalog.versioning import Dated, Moment
+from catalog.models import DocumentVersion, DraftChange, DraftStatus, Edit, Entry, Note, Redirect, Revision
+from catalog.redirects import MOST_STEPS, absent, leads_elsewhere, same_columns, successors
+from catalog.versioning import ADDED_LATER, Dated, Moment
 
 BOOKKEEPING = {"id", *(field.attname for field in Dated._meta.fields)}
 Values = dict[str, Any]
@@ -39,10 +41,18 @@ class Carried(NamedTuple):
 def carry_notes(revision: int) -> None:
     carrier = Carrier(Moment(revision, timezone.now()))
     carrier.copy_to_new_names()
+    since = None if leads_elsewhere(revision) else _last_carried(revision)
     for model in apps.get_models():
         if issubclass(model, Dated):
-            carrier.move(model)
+            carrier.move(model, since)
     carrier.move_drafts()
+
+
+def _last_carried(revision: int) -> datetime | None:
+    """When the last revision with a new document was published, unless it is pruned."""
+    earlier = DocumentVersion.objects.filter(ADDED_LATER, added__lt=revision)
+    last = earlier.aggregate(last=Max("added"))["last"] or 1
+    return Revision.objects.filter(id=last).values_list("published", flat=True).first()
 
 
 class Carrier:
@@ -68,15 +78,21 @@ class Carrier:
                 return
             self._edit("brought this from its former name").add(rows)
 
-    def move(self, model: type[Dated]) -> None:
-        standing = model.objects.standing().order_by("pk")
-        noted = (
-            id
-            for end in model.asset_fields
-            for id in standing.order_by().values_list(end, flat=True).distinct()
-        )
+    def move(self, model: type[Dated], since: datetime | None) -> None:
+        """With `since`, rows from before then are known to need no first move."""
+        standing = doubtful = model.objects.standing()
+        if since:
+            edits = Edit.objects.filter(time__gte=since).values_list("id", flat=True)
+            doubtful = standing.filter(edit_id__among=list(edits))
+        noted = chain.from_iterable(doubtful.values_list(*model.asset_fields))
         moved = successors(absent(noted, self._moment), self._moment)
-        rows = list(standing.filter(_naming(model, moved) | Q(origins__isnull=False)))
+        # Apart, so that each has an index.
+        found = {
+            *standing.filter(origins__isnull=False),
+            *(standing.filter(_naming(model, moved)) if moved else ()),
+        }
+        if not (rows := sorted(found, key=lambda row: row.pk)):
+            return
         originals = model.objects.filter(pk__among=[id for row in rows for id in row.origins or ()])
         by_id = {row.pk: row for row in (*originals, *rows)}
         pairs = [(by_id[id], row) for row in rows for id in row.origins or [row.pk]]
@@ -84,7 +100,7 @@ class Carrier:
         carried = [Carried(first, row, _values(first) | _placed(first, row, places)) for first, row in pairs]
 
         owner = model.asset_fields[0]
-        beside = standing.filter(**{f"{owner}__among": {it.values[owner] for it in carried}})
+        beside = standing.filter(**{f"{owner}__among": {it.values[owner] for it in carried}}).order_by("pk")
         residents = list(beside.exclude(pk__among=[row.pk for row in rows]))
         carried += [Carried(row, row, _values(row)) for row in residents]
         if model is Note:

@@ -132,7 +132,7 @@ class Claim(Versioned):
     """What one document says of one asset."""
 
     document = models.ForeignKey(Document, **unchecked(indexed=True))
-    asset = models.ForeignKey(Asset, **unchecked(indexed=True))
+    asset = models.ForeignKey(Asset, **unchecked())
     standing = models.SmallIntegerField()
     type = models.TextField()
     name = models.TextField()
@@ -141,6 +141,13 @@ class Claim(Versioned):
     line = models.IntegerField()
     # The key of its code, where that stands in the document.
     listing_key = models.BigIntegerField(null=True)
+
+    class Meta:
+        # The documents that name a busy asset are counted, and their sources found, from the index alone.
+        indexes = [
+            *Versioned.Meta.indexes,
+            models.Index(fields=["asset", "-standing", "added", "removed", "document"], name="claim_asset"),
+        ]
 
 
 class Entry(Versioned):
@@ -173,7 +180,7 @@ class Redirect(Versioned):
 
     document = models.ForeignKey(Document, **unchecked(indexed=True))
     old_key = models.CharField(max_length=24)
-    asset = models.ForeignKey(Asset, **unchecked())
+    asset = models.ForeignKey(Asset, **unchecked(indexed=True))
     is_rename = models.BooleanField()
 
     class Meta:
@@ -235,6 +242,9 @@ class Note(Dated):
             models.Index(fields=["target", "field"], name="note_target"),
             models.Index(fields=["search_name"], name="note_search"),
             _sparse_index("note_text", "text_key"),
+            # Every import looks for these few.
+            models.Index(fields=["valid_to"], name="note_carried", condition=models.Q(origins__isnull=False)),
+            models.Index(fields=["valid_to"], name="note_awaited", condition=models.Q(field="awaited")),
         ]
 
 

@@ -14,6 +14,7 @@ from catalog.versioning import Moment
 
 # Redirects may lead in a circle.
 MOST_STEPS = 20
+MOST_COMPARED = 20_000
 
 
 def absent(assets: Iterable[int | None], when: Moment | int) -> set[int]:
@@ -37,6 +38,30 @@ def successors(gone: Collection[int], when: Moment | int) -> dict[int, int]:
         under_way = {id: at for id, at in reached.items() if at in unfinished}
         found |= {id: at for id, at in reached.items() if at not in unfinished}
     return found | _groups_moved(set(gone) - found.keys(), when)
+
+
+def leads_elsewhere(revision: int) -> bool:
+    """False if every asset has the successor that it had before, or still has none.
+
+    A way to a successor passes only what redirects name, and the columns of that.
+    """
+    span = revision - 1, revision
+    if Redirect.objects.added_in(*span).exists() or Redirect.objects.removed_in(*span).exists():
+        return True
+    if not Redirect.objects.exists():
+        return False
+    came = set(Entry.objects.added_in(*span).values_list("asset_id", flat=True)[: MOST_COMPARED + 1])
+    went = set(Entry.objects.removed_in(*span).values_list("asset_id", flat=True)[: MOST_COMPARED + 1])
+    if max(len(came), len(went)) > MOST_COMPARED:
+        return True
+    changed = list(Asset.objects.filter(id__among=came ^ went).values_list("id", "parent_id", "part"))
+    ids = {id for id, _, _ in changed} | {parent for _, parent, part in changed if part == Part.MEMBER}
+    keys = list(Asset.objects.filter(id__among=ids).values_list("key", flat=True))
+    return (
+        any(part == Part.GROUP for _, _, part in changed)
+        or Redirect.objects.filter(asset_id__among=ids).exists()
+        or Redirect.objects.filter(old_key__among=keys).exists()
+    )
 
 
 def same_columns(tables: dict[int, int], columns: Iterable[int], when: Moment | int) -> dict[int, int]:

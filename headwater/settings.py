@@ -67,7 +67,8 @@ def _database(url: str) -> dict[str, Any]:
     import dj_database_url
 
     try:
-        return dict(dj_database_url.parse(url))
+        # A new connection costs more than most requests do.
+        return dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
     except ValueError as error:
         raise ImproperlyConfigured(f"DATABASE_URL: {error}") from None
 

@@ -50,6 +50,7 @@ def submit(work: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
 
 
 def _start(database: str) -> None:
+    os.nice(10)  # People who are browsing come first.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)

@@ -21,6 +21,7 @@ from ingest.analysing import Result, Rows
 from ingest.analysis import LateSecret
 from ingest.models import Fact, LookUp
 from ingest.remasking import forget_in_search, remask, remask_past_uses
+from ingest.settling import unaffected
 from lineage.models import Edge, Gap, GapMark
 
 EDGE_COLUMNS = (
@@ -116,7 +117,8 @@ class RevisionWriter:
         self._index.flush()
         if not self._is_trial:
             forget_in_search(self.secrets)
-        for assets in bulk.batches(sorted(self._unsettled)):
+        for batch in bulk.batches(sorted(self._unsettled)):
+            assets = sorted(set(batch) - unaffected(batch, self.revision))
             claims = Claim.objects.at(self.revision).filter(asset_id__among=assets)
             self._settle(assets, claims.values_list(*ClaimRow._fields))
         self._unsettled.clear()

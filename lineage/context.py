@@ -34,6 +34,8 @@ class Relation(NamedTuple):
     # What is above it, answers for it or feeds it is drawn on its left.
     before: bool
     assets: list[int]
+    # There are more than these.
+    more: bool = False
 
 
 def context(asset: AssetView, moment: Moment, expanded: Collection[str] = ()) -> Json:
@@ -90,6 +92,6 @@ def _flowing(asset: AssetView, moment: Moment) -> Iterator[Relation]:
         sides = [("Written by", True, "writes", "job"), ("Read by", False, "reads", "job")]
     for label, before, name, end in sides:
         others = dict.fromkeys(use[end]["id"] for use in uses[name])
-        yield Relation(label, before, [id for id in others if id != asset.id])
+        yield Relation(label, before, [id for id in others if id != asset.id], name in uses["more"])
     for name, (label, before) in USES.items():
-        yield Relation(label, before, [it["id"] for it in uses[name]])
+        yield Relation(label, before, [it["id"] for it in uses[name]], name in uses["more"])

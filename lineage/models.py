@@ -2,6 +2,7 @@ from django.db import models
 
 from catalog.models import Asset, Document
 from catalog.versioning import Dated, Versioned, unchecked
+from lineage.vocabulary import Kind
 
 
 class Edge(Versioned):
@@ -23,6 +24,13 @@ class Edge(Versioned):
     # The formulas that SQL worked out on the way, if `expression` is not all; see `ingest/workings.py`.
     workings = models.TextField()
     line = models.IntegerField()
+
+    class Meta:
+        # What a busy view calls is found without reading all that it feeds.
+        indexes = [
+            *Versioned.Meta.indexes,
+            models.Index(fields=["source"], name="edge_calls", condition=models.Q(kind=Kind.CONTROL.value)),
+        ]
 
 
 class Gap(Versioned):

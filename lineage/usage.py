@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from catalog.asset_types import STORED, Part
 from catalog.assets import AssetView, all_below, load_assets
@@ -16,34 +16,26 @@ from lineage.processes import made_by, with_inner_steps
 from lineage.vocabulary import Kind, Level
 
 DECLARED_TYPES = ("table", "view", "procedure", "synonym", "database_link")
+USUAL_LIMIT = 200
+EDGES_TRIED_PER_USE = 10
 
 
-def usage(asset: AssetView, moment: Moment) -> dict[str, Any]:
+def usage(asset: AssetView, moment: Moment, limit: int = USUAL_LIMIT) -> dict[str, Any]:
+    """No list is longer than `limit`, since 50,000 jobs may read one table. `more` names those cut short."""
     concerning, gaps = _concerning(asset, moment)
-    edges = Edge.objects.at(moment)
-    pairs = {}
-    for name, end, other_kind in (("reads", "source", Kind.ORIGIN), ("writes", "target", Kind.READS)):
-        rows = edges.filter(concerning[end], **{f"{end}__part__in": STORED})
-        found = rows.exclude(kind=other_kind).values_list(
-            "via_id", f"{end}_id", f"{end}__part", f"{end}__parent_id"
-        )
-        pairs[name] = {
-            (via, id if part == Part.STORE else parent) for via, id, part, parent in found.distinct()
-        }
+    edges, enough = Edge.objects.at(moment), limit + 1
+    pairs = {
+        name: _uses(asset, edges.filter(concerning[end]).exclude(kind=other_kind), end, enough)
+        for name, end, other_kind in (("reads", "source", Kind.ORIGIN), ("writes", "target", Kind.READS))
+    }
     calls = edges.filter(kind=Kind.CONTROL)
-    declared = Claim.objects.at(moment).filter(standing=Standing.DEFINES, type__in=DECLARED_TYPES)
-    own_documents = Claim.objects.at(moment).filter(asset_id=asset.id, document__subject_id=asset.id)
     own_rows = edges.filter(kind__in=(Kind.ROWS, Kind.INDIRECT), target_id=asset.id, via_id=asset.id)
     lists = {
-        "built_from": set(own_rows.filter(source__part=Part.STORE).values_list("source_id", flat=True)),
+        "built_from": _first(own_rows.filter(source__part=Part.STORE), "source_id", enough),
         **_drawn(asset, moment),
-        "calls": set(calls.filter(source_id=asset.id).values_list("target_id", flat=True)),
-        "called_by": set(calls.filter(target_id=asset.id).values_list("source_id", flat=True)),
-        "defines": set(
-            declared.filter(document_id__in=own_documents.values("document_id")).values_list(
-                "asset_id", flat=True
-            )
-        ),
+        "calls": _first(calls.filter(source_id=asset.id), "target_id", enough),
+        "called_by": _first(calls.filter(target_id=asset.id), "source_id", enough),
+        "defines": _first(_declared_by(asset, moment), "asset_id", enough),
     }
     paired = (id for its in pairs.values() for pair in its for id in pair)
     assets = load_assets([*paired, *(id for ids in lists.values() for id in ids)], moment)
@@ -55,11 +47,42 @@ def usage(asset: AssetView, moment: Moment) -> dict[str, Any]:
     def listed(ids: set[int]) -> list[dict[str, Any]]:
         return [assets[id].as_json() for id in sorted(ids & assets.keys(), key=lambda id: assets[id].path)]
 
-    return {
+    found = {
         **{name: uses(its) for name, its in pairs.items()},
         **{name: listed(ids) for name, ids in lists.items()},
-        "gaps": describe_gaps(gaps, moment),
+        "gaps": describe_gaps(sorted(gaps, key=lambda gap: (-gap.blocks, gap.id))[:enough], moment),
     }
+    more = [name for name, its in found.items() if len(its) > limit]
+    return {name: its[:limit] for name, its in found.items()} | {"more": more}
+
+
+def _first(rows: QuerySet[Any], column: str, count: int) -> set[int]:
+    return set(rows.values_list(column, flat=True).distinct()[:count])
+
+
+def _uses(asset: AssetView, edges: QuerySet[Edge], end: str, enough: int) -> set[tuple[int, int]]:
+    """Pairs of a process and a store."""
+    if asset.part not in STORED:
+        rows = edges.filter(**{f"{end}__part__in": STORED}).distinct()
+        found = rows.values_list("via_id", f"{end}_id", f"{end}__part", f"{end}__parent_id")
+        pairs = {(via, id if part == Part.STORE else parent) for via, id, part, parent in found}
+        return set(sorted(pairs)[:enough])
+    # PostgreSQL reads every edge for a DISTINCT, and a hub's first few edges already name enough.
+    most = enough * EDGES_TRIED_PER_USE
+    tried = list(edges.order_by(f"{end}_id").values_list("via_id", flat=True)[:most])
+    users = set(tried)
+    if len(tried) == most and len(users) < enough:
+        users = _first(edges, "via_id", enough)
+    store = asset.parent if asset.parent and asset.part == Part.MEMBER else asset
+    return {(via, store.id) for via in sorted(users)[:enough]}
+
+
+def _declared_by(asset: AssetView, moment: Moment) -> QuerySet[Claim]:
+    if asset.part in STORED:
+        return Claim.objects.none()
+    claims = Claim.objects.at(moment).filter(standing=Standing.DEFINES)
+    own = Claim.objects.at(moment).filter(asset_id=asset.id, document__subject_id=asset.id)
+    return claims.filter(document_id__in=own.values("document_id"), type__in=DECLARED_TYPES)
 
 
 def _drawn(asset: AssetView, moment: Moment) -> dict[str, set[int]]:

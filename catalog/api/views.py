@@ -25,7 +25,7 @@ MOST_DOCUMENTS = 20
 
 def listed(ids: list[int], moment: Moment) -> list[dict[str, Any]]:
     below = Entry.objects.at(moment).filter(holder_id__among=ids)
-    children = dict(below.values_list("holder_id").annotate(Count("id")))
+    children = dict(below.values_list("holder_id").annotate(count=Count("*")))
     found = load_in_order(ids, moment)
     meant = {id: meaning.as_json() for id, meaning in meanings(found, moment).items()}
     return [it.as_json() | {"children": children.get(it.id, 0), "meaning": meant.get(it.id)} for it in found]
@@ -78,7 +78,10 @@ class AssetView(CatalogView):
         if revision := retired_in(asset.id, self.moment):
             return Response(self._retired(asset, revision))
         claims = Claim.objects.at(self.moment).filter(asset_id=asset.id)
-        first = list(claims.select_related("document__source").order_by("-standing", "id")[:MOST_DOCUMENTS])
+        # In the order of the index, since every script names its database.
+        ids = claims.order_by("-standing", "added", "removed", "document_id").values_list("id", flat=True)
+        chosen = Claim.objects.filter(id__among=list(ids[:MOST_DOCUMENTS])).select_related("document__source")
+        first = list(chosen.order_by("-standing", "id"))
         evidence = Evidence((claim.document_id for claim in first), self.moment)
         documents = [
             {

@@ -165,6 +165,7 @@ class Migration(migrations.Migration):
                 (
                     "asset",
                     models.ForeignKey(
+                        db_index=False,
                         db_constraint=False,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
@@ -345,7 +346,6 @@ class Migration(migrations.Migration):
                     "asset",
                     models.ForeignKey(
                         db_constraint=False,
-                        db_index=False,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="catalog.asset",
@@ -503,5 +503,23 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="redirect",
             index=models.Index(fields=["old_key"], name="redirect_key"),
+        ),
+        migrations.AddIndex(
+            model_name="claim",
+            index=models.Index(
+                fields=["asset", "-standing", "added", "removed", "document"], name="claim_asset"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="note",
+            index=models.Index(
+                condition=models.Q(("origins__isnull", False)), fields=["valid_to"], name="note_carried"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="note",
+            index=models.Index(
+                condition=models.Q(("field", "awaited")), fields=["valid_to"], name="note_awaited"
+            ),
         ),
     ]

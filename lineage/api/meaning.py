@@ -59,6 +59,7 @@ class RelationSerializer(Shape):
     label = s.CharField()  # type: ignore[assignment]
     before = s.BooleanField(help_text="These are above it, answer for it or feed it.")
     count = s.IntegerField()
+    more = s.BooleanField(help_text="Counting stopped, so there are more.")
     assets = AssetSerializer(many=True, help_text="The first few.")
 
 

@@ -4,6 +4,7 @@ from rest_framework import serializers as s
 
 from catalog.api.serializers import AsOfSerializer, AssetSerializer, EvidenceSerializer, IdField, Shape
 from lineage.listing import SORTS
+from lineage.usage import USUAL_LIMIT
 from lineage.vocabulary import Basis, Cause, Certainty, Direction, Kind, Level, Verdict
 
 KINDS = [kind.word for kind in Kind]
@@ -143,6 +144,10 @@ class UseSerializer(Shape):
     store = AssetSerializer()
 
 
+class UsageQuerySerializer(Shape):
+    limit = IdField(default=USUAL_LIMIT, help_text="The most in each list.")
+
+
 class UsageSerializer(Shape):
     """For a job or stage: what it reads and writes. For stored data: who reads and writes it."""
 
@@ -155,6 +160,7 @@ class UsageSerializer(Shape):
     called_by = AssetSerializer(many=True)
     defines = AssetSerializer(many=True, help_text="A script's tables, views and routines.")
     gaps = GapSerializer(many=True)
+    more = s.ListField(child=s.CharField(), help_text="The lists that a higher `limit` would lengthen.")
 
 
 class CanvasStageSerializer(Shape):

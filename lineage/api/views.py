@@ -45,9 +45,9 @@ class LineageView(QuestionView):
 
 
 class UsageView(CatalogView):
-    @extend_schema(responses=shapes.UsageSerializer)
+    @extend_schema(parameters=[shapes.UsageQuerySerializer], responses=shapes.UsageSerializer)
     def get(self, request: Request, id: int) -> Response:
-        return Response(usage(self.asset(id), self.moment))
+        return Response(usage(self.asset(id), self.moment, **self.query(shapes.UsageQuerySerializer)))
 
 
 class CanvasView(CatalogView):

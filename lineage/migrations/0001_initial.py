@@ -241,4 +241,8 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.AddIndex(
+            model_name="edge",
+            index=models.Index(condition=models.Q(("kind", 3)), fields=["source"], name="edge_calls"),
+        ),
     ]

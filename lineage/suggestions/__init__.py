@@ -1,4 +1,4 @@
-"""Offers terms for stored data. Nothing is kept: an offer ends once it is a note, or waits in a draft."""
+"""Offers terms for stored data. No offer is kept: one ends once it is a note, or waits in a draft."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from catalog.assets import AssetView, load_assets
 from catalog.models import FIRST_CONCEPT, Draft, DraftChange, Entry, Note
 from catalog.versioning import Moment
 from lineage.suggestions.copies import Copies
-from lineage.suggestions.names import Vocabulary
+from lineage.suggestions.keeping import vocabulary_at
 
 Json = dict[str, Any]
 # An asset and a term.
@@ -31,21 +31,20 @@ class Suggestion(NamedTuple):
 def suggestions(moment: Moment, about: AssetView | None = None) -> list[Suggestion]:
     """All, or those of one term, or those for one asset and what stands directly under it."""
     terms, assets = _scope(about, moment)
-    vocabulary, copies = Vocabulary(moment), Copies(moment)
+    vocabulary, copies = vocabulary_at(moment), Copies(moment)
     assigned = Note.objects.at(moment).filter(field="terms", subject__lt=FIRST_CONCEPT)
     spreading = assigned
     if terms is not None:
         spreading = assigned.filter(target__among=terms)
     elif assets is not None:
-        related = assigned.filter(subject__among=copies.around(assets))
-        spreading = assigned.filter(target__in=related.values("target"))
+        spreading = assigned.filter(subject__among=copies.around(assets, nearest=True))
     holders = defaultdict(set)
     for asset, term in spreading.values_list("subject", "target"):
         if term in vocabulary.offered:
             holders[term].add(asset)
 
     found: dict[Pair, Suggestion] = {}
-    named = list(vocabulary.matches(terms, assets))
+    named = list(vocabulary.matches(terms, assets, moment))
     # A name is too weak a reason to give a second term.
     defined = set(assigned.filter(subject__among={it[0] for it in named}).values_list("subject", flat=True))
     for asset, term, reason in named:

@@ -6,9 +6,12 @@ others too: from a union, a second job, a constant or a gap. So all that supplie
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
+
+from django.db import connection
 
 from catalog.asset_types import Part
 from catalog.models import Asset
@@ -19,6 +22,12 @@ from lineage.vocabulary import Certainty, Direction, Kind, Level
 
 PLAIN = {"kind": Kind.DIRECT, "certainty": Certainty.EXACT, "expression": ""}
 PLAIN |= {"source__part": Part.MEMBER, "target__part": Part.MEMBER}
+_UNCHANGED = (
+    f"kind = {Kind.DIRECT:d} AND certainty = {Certainty.EXACT:d} AND expression = '' "
+    f"AND levels IN ({', '.join(f'{it:d}' for it in Level.DATA.stored_as)})"
+)
+# A batch number may be copied into every table, and a page cannot wait for all of those.
+MOST_NEAREST, MOST_OF_ONE_COLUMN = 1000, 100
 
 
 class Copy(NamedTuple):
@@ -41,18 +50,15 @@ class Copies:
         self._sources: dict[int, set[int]] = defaultdict(set)
         self._loaded: set[int] = set()
 
-    def around(self, columns: Collection[int]) -> set[int]:
-        """Reads all that copies join to these. Returns all read so far."""
-        frontier = set(columns)
-        while frontier := frontier - self._loaded:
-            self._loaded |= frontier
-            sources = self._only_copied_from(frontier)
-            for target, its in sources.items():
+    def around(self, columns: Collection[int], nearest: bool = False) -> set[int]:
+        """Reads all that copies join to these, or only the nearest of that. Returns all read so far."""
+        if wanted := set(columns) - self._loaded:
+            found = _joined(wanted, self._moment, nearest) - self._loaded
+            self._loaded |= found
+            for target, its in self._only_copied_from(found).items():
                 self._sources[target] = its
                 for source in its:
                     self._targets[source].add(target)
-            onward = self._graph.edges().filter(source_id__among=frontier, **PLAIN)
-            frontier = set(onward.values_list("target_id", flat=True)).union(*sources.values())
         return self._loaded
 
     def of(self, holders: Mapping[int, set[int]]) -> dict[tuple[int, int], Copy]:
@@ -97,3 +103,27 @@ class Copies:
             elif source != target:
                 sources[target].add(source)
         return {id: its for id, its in sources.items() if mixed.isdisjoint((id, tables[id]))}
+
+
+def _joined(columns: set[int], moment: Moment, nearest: bool) -> set[int]:
+    """The columns, and all that unchanged values flow between, either way."""
+    sqlite, most = connection.vendor == "sqlite", MOST_NEAREST if nearest else 2**62
+    seeds = "value FROM json_each(%s)" if sqlite else "json_array_elements_text((SELECT %s::json))::bigint"
+    touching = " UNION ALL ".join(
+        f"""SELECT id FROM (
+            SELECT id FROM lineage_edge WHERE {end} = joined.id AND {_UNCHANGED}
+            AND added <= {moment.revision:d} AND removed > {moment.revision:d}
+            LIMIT {MOST_OF_ONE_COLUMN if nearest else most}
+        ) few"""
+        for end in ("source_id", "target_id")
+    )
+    among = f"IN ({touching})" if sqlite else f"= ANY(ARRAY({touching}))"
+    # Both databases go breadth first, and stop at the limit.
+    query = f"""WITH RECURSIVE joined(id) AS (
+        SELECT {seeds}
+        UNION
+        SELECT source_id + target_id - joined.id FROM joined JOIN lineage_edge edge ON edge.id {among}
+    ) SELECT id FROM joined LIMIT {most + len(columns)}"""
+    with connection.cursor() as cursor:
+        cursor.execute(query, [json.dumps(sorted(columns))])
+        return {id for (id,) in cursor.fetchall()}

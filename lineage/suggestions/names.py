@@ -15,6 +15,7 @@ from catalog.words import name_words, words
 
 Words = tuple[str, ...]
 MOST_SPELLINGS = 64
+FIELDS = ("name", "status", "abbreviations", "synonyms")
 # Only those that can hardly mean anything else. The glossary's own are added to them.
 USUAL = {
     "account": ("acct",),
@@ -49,47 +50,43 @@ OWN_NAME, OWN_ABBREVIATION, SHORTENED, SYNONYM = range(4)
 
 class Vocabulary:
     def __init__(self, moment: Moment) -> None:
-        self._moment = moment
         terms = {
             FIRST_CONCEPT + id for id in Concept.objects.filter(type="term").values_list("id", flat=True)
         }
-        fields = ("name", "status", "abbreviations", "synonyms")
-        self._values = values_of(Note.objects.at(moment).filter(subject__among=terms, field__in=fields))
+        self._values = values_of(Note.objects.at(moment).filter(subject__among=terms, field__in=FIELDS))
         self.names = {id: str(its[0]) for id in terms if (its := self._values.get((id, "name")))}
         self.offered = {id for id in self.names if self._values.get((id, "status")) != ["deprecated"]}
         self._words = {id: tuple(words(name)) for id, name in self.names.items()}
         self._short = self._short_words()
+        self._by_key: dict[str, list[Spelling]] = defaultdict(list)
+        for term in self.offered:
+            for spelling in self._spellings(term):
+                self._by_key["".join(spelling.words)].append(spelling)
 
     def matches(
-        self, terms: Collection[int] | None, assets: Collection[int] | None
+        self, terms: Collection[int] | None, assets: Collection[int] | None, moment: Moment
     ) -> Iterator[tuple[int, int, str]]:
         """Asset, term and reason. None stands for all."""
-        entries = Entry.objects.at(self._moment).filter(type__in=types_playing(Part.STORE, Part.MEMBER))
+        entries = Entry.objects.at(moment).filter(type__in=types_playing(Part.STORE, Part.MEMBER))
         if assets is None:
             wanted = self.offered if terms is None else self.offered.intersection(terms)
-            keys = {"".join(it.words) for term in wanted for it in self._spellings(term, None)}
+            keys = {"".join(it.words) for term in wanted for it in self._spellings(term)}
             entries = entries.filter(search_name__among=[*keys, *(f"{key}s" for key in keys)])
         else:
             entries = entries.filter(asset_id__among=assets)
-        bearers, beginnings = defaultdict(list), set[str]()
-        for asset, type, name, key in entries.values_list("asset_id", "type", "name", "search_name"):
-            if (type, name) not in bearers:
-                beginnings.update(key[:end] for end in range(1, len(key) + 1))
+        bearers = defaultdict(list)
+        for asset, type, name in entries.values_list("asset_id", "type", "name"):
             bearers[type, name].append(asset)
         # Any term may fit these names better than those asked about.
-        by_key = defaultdict(list)
-        for term in self.offered if bearers else ():
-            for spelling in self._spellings(term, beginnings):
-                by_key["".join(spelling.words)].append(spelling)
         for (type, name), ids in bearers.items():
-            for term, spelling in _best(type, name, by_key).items():
+            for term, spelling in _best(type, name, self._by_key).items():
                 if terms is None or term in terms:
                     reason = _reason(spelling)
                     yield from ((asset, term, reason) for asset in ids)
 
-    def _spellings(self, term: int, beginnings: set[str] | None) -> Iterator[Spelling]:
+    def _spellings(self, term: int) -> Iterator[Spelling]:
         full = self._words[term]
-        for its in self._shortened(full, beginnings):
+        for its in self._shortened(full):
             yield Spelling(OWN_NAME if its == full else SHORTENED, term, its, self.names[term], full)
         for text in self._abbreviations(term):
             if len("".join(its := tuple(words(text)))) > 1:
@@ -97,17 +94,10 @@ class Vocabulary:
         for other in map(int, self._values.get((term, "synonyms"), ())):
             if other in self.names:
                 name, full = self.names[other], self._words[other]
-                yield from (
-                    Spelling(SYNONYM, term, it, name, full) for it in self._shortened(full, beginnings)
-                )
+                yield from (Spelling(SYNONYM, term, it, name, full) for it in self._shortened(full))
 
-    def _shortened(self, full: Words, beginnings: set[str] | None) -> Iterator[Words]:
-        """`beginnings` only saves time: it holds every start of the names that are looked for."""
-        choices, heads = [], {""}
-        for word in full:
-            choices.append(its := (word, *self._short.get(word, ())))
-            if beginnings and not (heads := {head + it for head in heads for it in its} & beginnings):
-                return
+    def _shortened(self, full: Words) -> Iterator[Words]:
+        choices = [(word, *self._short.get(word, ())) for word in full]
         if full:
             yield from islice(product(*choices), MOST_SPELLINGS)
             # A long name has too many mixtures to reach the one that is short throughout.

@@ -3580,6 +3580,8 @@ export interface components {
             /** @description These are above it, answer for it or feed it. */
             before: boolean;
             count: number;
+            /** @description Counting stopped, so there are more. */
+            more: boolean;
             /** @description The first few. */
             assets: components["schemas"]["Asset"][];
         };
@@ -3999,6 +4001,8 @@ export interface components {
             /** @description A script's tables, views and routines. */
             defines: components["schemas"]["Asset"][];
             gaps: components["schemas"]["Gap"][];
+            /** @description The lists that a higher `limit` would lengthen. */
+            more: string[];
         };
         /** @description A reply or a query string, with no model behind it. */
         Use: {
@@ -5516,6 +5520,8 @@ export interface operations {
             query?: {
                 /** @description A revision's id, a date or a time. */
                 as_of?: string;
+                /** @description The most in each list. */
+                limit?: number;
             };
             header?: never;
             path: {

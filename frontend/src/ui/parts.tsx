@@ -31,14 +31,15 @@ export function PageHead({
 export function Section({
   title,
   count,
+  atLeast,
   action,
   children,
-}: Parent & { title: string; count?: number; action?: ReactNode }) {
+}: Parent & { title: string; count?: number; atLeast?: boolean; action?: ReactNode }) {
   return (
     <section className="stack" aria-label={title}>
       <div className="row">
         <h2>{title}</h2>
-        {count !== undefined && <Tag>{number(count)}</Tag>}
+        {count !== undefined && <Tag>{number(count) + (atLeast ? "+" : "")}</Tag>}
         {action && (
           <div className="row wrap grow" style={{ justifyContent: "end" }}>
             {action}

@@ -1,6 +1,7 @@
+import { Button } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
 import { api, unwrap } from "@/api/client";
-import { byId } from "@/api/queries";
 import type { Asset, AssetDetail, Part, Use } from "@/api/types";
 import { GapCard } from "@/features/gaps/GapCard";
 import { Section } from "@/ui/parts";
@@ -9,12 +10,31 @@ import { structured } from "./attributes";
 import { AssetLink } from "./links";
 import { placeOf } from "./names";
 
+const FIRST_LIMIT = 200;
+/** For a list that was cut short, the button that lengthens it. */
+type More = (list: string) => ReactNode;
+
 /** What a process or stage reads, writes and calls, or who reads and writes stored data. */
 export function Usage({ asset, part }: { asset: AssetDetail; part: Part }) {
+  const [asked, ask] = useState({ id: asset.id, limit: FIRST_LIMIT });
+  const limit = asked.id === asset.id ? asked.limit : FIRST_LIMIT;
   const query = useQuery({
-    queryKey: ["usage", asset.id],
-    queryFn: () => unwrap(api.GET("/api/v1/assets/{id}/usage/", byId(asset.id))),
+    queryKey: ["usage", asset.id, limit],
+    queryFn: () =>
+      unwrap(api.GET("/api/v1/assets/{id}/usage/", { params: { path: { id: asset.id }, query: { limit } } })),
+    placeholderData: (last, its) => (its?.queryKey[1] === asset.id ? last : undefined),
   });
+  const more = (list: string) =>
+    query.data?.more.includes(list) && (
+      <Button
+        variant="default"
+        size="xs"
+        loading={query.isPlaceholderData}
+        onClick={() => ask({ id: asset.id, limit: limit * 5 })}
+      >
+        Show more
+      </Button>
+    );
   const stored = part === "store" || part === "member";
   const movesData =
     part === "process" &&
@@ -26,17 +46,19 @@ export function Usage({ asset, part }: { asset: AssetDetail; part: Part }) {
       {({ reads, writes, calls, called_by, defines, built_from, linked_from, linked_to, gaps }) => (
         <>
           {stored ? (
-            <StoreUsers asset={asset} reads={reads} writes={writes} />
+            <StoreUsers asset={asset} reads={reads} writes={writes} more={more} />
           ) : (
             ((movesData && defines.length === 0) || reads.length + writes.length > 0) && (
               <div className="pair">
                 <Partners
                   title="Reads"
+                  more={more("reads")}
                   assets={reads.map((use) => use.store)}
                   none="No table or file that is known."
                 />
                 <Partners
                   title="Writes"
+                  more={more("writes")}
                   assets={writes.map((use) => use.store)}
                   none="No table or file that is known."
                 />
@@ -45,30 +67,43 @@ export function Usage({ asset, part }: { asset: AssetDetail; part: Part }) {
           )}
           {linked_from.length + linked_to.length > 0 && (
             <div className="pair">
-              <Partners title="Linked from" assets={linked_from} none="Stewards drew no link into it." />
-              <Partners title="Linked to" assets={linked_to} none="Stewards drew no link out of it." />
+              <Partners
+                title="Linked from"
+                assets={linked_from}
+                more={more("linked_from")}
+                none="Stewards drew no link into it."
+              />
+              <Partners
+                title="Linked to"
+                assets={linked_to}
+                more={more("linked_to")}
+                none="Stewards drew no link out of it."
+              />
             </div>
           )}
           {calls.length + called_by.length > 0 && (
             <div className="pair">
-              <Callees callees={calls} />
+              <Callees callees={calls} more={more("calls")} />
               <Partners
                 title={asset.type === "job" ? "Run by" : "Called by"}
                 assets={called_by}
+                more={more("called_by")}
                 none="Nothing imported is known to call it."
               />
             </div>
           )}
-          {built_from.length > 0 && <Partners title="Built from" assets={built_from} />}
-          {defines.length > 0 && <Partners title="Defines" assets={defines} />}
+          {built_from.length > 0 && (
+            <Partners title="Built from" assets={built_from} more={more("built_from")} />
+          )}
+          {defines.length > 0 && <Partners title="Defines" assets={defines} more={more("defines")} />}
           {gaps.length > 0 && (
-            <Section title="Gaps" count={gaps.length}>
+            <Counted title="Gaps" count={gaps.length} more={more("gaps")}>
               <div className="card divided">
                 {gaps.map((gap) => (
                   <GapCard key={gap.id} gap={gap} />
                 ))}
               </div>
-            </Section>
+            </Counted>
           )}
         </>
       )}
@@ -76,37 +111,67 @@ export function Usage({ asset, part }: { asset: AssetDetail; part: Part }) {
   );
 }
 
-function Callees({ callees }: { callees: Asset[] }) {
+function Callees({ callees, more }: { callees: Asset[]; more: ReactNode }) {
   const jobs = callees.filter(({ type }) => type === "job");
   const others = callees.filter(({ type }) => type !== "job");
   return (
     <div className="stack" style={{ gap: 22 }}>
-      {jobs.length > 0 && <Partners title="Jobs that it runs" assets={jobs} />}
+      {jobs.length > 0 && <Partners title="Jobs that it runs" assets={jobs} more={more} />}
       {(others.length > 0 || jobs.length === 0) && (
-        <Partners title="Calls" assets={others} none="No job or routine that is known." />
+        <Partners title="Calls" assets={others} more={more} none="No job or routine that is known." />
       )}
     </div>
   );
 }
 
-function StoreUsers({ asset, reads, writes }: { asset: Asset; reads: Use[]; writes: Use[] }) {
+function StoreUsers({
+  asset,
+  reads,
+  writes,
+  more,
+}: {
+  asset: Asset;
+  reads: Use[];
+  writes: Use[];
+  more: More;
+}) {
   // A view is the maker of its own edges, but does not write or read itself.
   const others = (uses: Use[]) => uses.map((use) => use.job).filter(({ id }) => id !== asset.id);
   const writers = others(writes);
   return (
     <div className="pair">
       {(asset.type !== "view" || writers.length > 0) && (
-        <Partners title="Written by" assets={writers} none="Nothing imported is known to write it." />
+        <Partners
+          title="Written by"
+          assets={writers}
+          more={more("writes")}
+          none="Nothing imported is known to write it."
+        />
       )}
-      <Partners title="Read by" assets={others(reads)} none="Nothing imported is known to read it." />
+      <Partners
+        title="Read by"
+        assets={others(reads)}
+        more={more("reads")}
+        none="Nothing imported is known to read it."
+      />
     </div>
   );
 }
 
-function Partners({ title, assets, none }: { title: string; assets: Asset[]; none?: string }) {
+type Heading = { title: string; more: ReactNode };
+
+function Counted({ title, count, more, children }: Heading & { count: number; children: ReactNode }) {
+  return (
+    <Section title={title} count={count} atLeast={!!more} action={more}>
+      {children}
+    </Section>
+  );
+}
+
+function Partners({ title, assets, none, more }: Heading & { assets: Asset[]; none?: string }) {
   const distinct = [...new Map(assets.map((asset) => [asset.id, asset])).values()];
   return (
-    <Section title={title} count={distinct.length}>
+    <Counted title={title} count={distinct.length} more={more}>
       <ul className="card divided partners">
         {distinct.length === 0 && <li className="padded muted">{none}</li>}
         {distinct.map((asset) => (
@@ -116,6 +181,6 @@ function Partners({ title, assets, none }: { title: string; assets: Asset[]; non
           </li>
         ))}
       </ul>
-    </Section>
+    </Counted>
   );
 }

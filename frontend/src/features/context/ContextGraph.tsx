@@ -91,8 +91,8 @@ const breakable = (name: string) =>
 
 type Props = { relation: Relation; centre: Asset; onPick: (id: number) => void; onMore?: () => void };
 
-function Branch({ relation: { label, assets, count }, centre, onPick, onMore }: Props) {
-  const more = count > assets.length && `${number(count - assets.length)} more`;
+function Branch({ relation: { label, assets, count, more: uncounted }, centre, onPick, onMore }: Props) {
+  const more = count > assets.length && `${number(count - assets.length)}${uncounted ? "+" : ""} more`;
   return (
     <li className="context-branch">
       <span className="context-edge">

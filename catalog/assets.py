@@ -9,35 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db import connection
 from django.db.models import Max
 
+from catalog.asset_queries import entry_rows, heading_rows
 from catalog.asset_types import ASSET_TYPES, Part
-from catalog.models import FIRST_CONCEPT, Asset, Claim, Concept, Entry, Note, Revision, Source
+from catalog.models import FIRST_CONCEPT, Asset, Claim, Entry, Revision, Source
 from catalog.versioning import NEVER, Moment
 
 # Id, type, name, whether it is virtual, attributes, parent and holder.
 Row = tuple[Any, ...]
 COLUMNS = ("asset_id", "type", "name", "virtual", "attributes", "asset__parent_id", "holder_id")
-CONCEPT_HEADING = ("name", "parent", "description", "status", "kind")
-# The ids in a JSON array. PostgreSQL is not told how many they are, or it might read a whole table.
-_IDS = {
-    "sqlite": "IN (SELECT value FROM json_each(%(ids)s))",
-    "postgresql": "= ANY(ARRAY(SELECT json_array_elements_text(%(ids)s::json)::bigint))",
-}
-_LIVE = "entry.added <= %(revision)s AND entry.removed > %(revision)s"
-_ROWS = f"""
-    SELECT entry.asset_id, type, name, "virtual", attributes, asset.parent_id, entry.holder_id
-    FROM catalog_entry entry JOIN catalog_asset asset ON asset.id = entry.asset_id
-    WHERE {_LIVE} AND entry.asset_id {{ids}}"""
-_LINES = f"""
-    WITH RECURSIVE line(id, holder, type, name) AS (
-        SELECT asset_id, holder_id, type, name FROM catalog_entry entry WHERE {_LIVE} AND asset_id {{ids}}
-        UNION
-        SELECT asset_id, holder_id, entry.type, entry.name
-        FROM line JOIN catalog_entry entry ON asset_id = line.holder AND {_LIVE}
-    )"""
-_IN_LINE = {"sqlite": "IN (SELECT id FROM line)", "postgresql": "= ANY(ARRAY(SELECT id FROM line))"}
 
 
 @dataclass(eq=False)
@@ -94,9 +75,9 @@ def joined_paths(assets: dict[int, AssetView], separator: str) -> dict[int, str]
 
 
 def load_assets(ids: Iterable[int | None], moment: Moment) -> dict[int, AssetView]:
-    """The assets that exist at the revision, and their ancestors: two queries, however deep the tree."""
+    """Those that exist at the moment, and their ancestors: three queries at most, however deep the tree."""
     return _with_ancestors(
-        ids, lambda wanted, climb: [*_imported(wanted, moment, climb), *_concepts(wanted, moment)]
+        ids, lambda wanted, climb: [*entry_rows(wanted, moment, climb), *_concepts(wanted, moment)]
     )
 
 
@@ -120,37 +101,14 @@ def _with_ancestors(
     return views
 
 
-def _imported(ids: set[int], moment: Moment, climb: bool) -> list[Row]:
-    sql = _LINES + _ROWS.format(ids=_IN_LINE[connection.vendor]) if climb else _ROWS
-    return _rows(sql, ids, moment)
-
-
-def outline_rows(ids: Iterable[int], moment: Moment) -> list[Row]:
-    """Id, holder, type and name of the imported assets, and of all above them."""
-    return _rows(_LINES + " SELECT * FROM line", ids, moment)
-
-
-def _rows(sql: str, ids: Iterable[int], moment: Moment) -> list[Row]:
-    if not (wanted := sorted(id for id in ids if id < FIRST_CONCEPT)):
-        return []
-    with connection.cursor() as cursor:
-        values = {"ids": json.dumps(wanted), "revision": moment.revision}
-        cursor.execute(sql.format(ids=_IDS[connection.vendor]), values)
-        return list(cursor.fetchall())
-
-
 def _concepts(ids: set[int], moment: Moment) -> Iterator[Row]:
-    if not (wanted := [id for id in ids if id > FIRST_CONCEPT]):
-        return
-    notes = Note.objects.at(moment).filter(subject__among=wanted, field__in=CONCEPT_HEADING)
-    values: dict[int, dict[str, Any]] = defaultdict(dict)
-    for subject, field, text, target in notes.values_list("subject", "field", "text", "target"):
-        values[subject][field] = target or text
-    for concept in Concept.objects.filter(id__among=[id - FIRST_CONCEPT for id in values]):
-        its = values[concept.asset_id]
-        if name := its.pop("name", ""):
+    values: dict[tuple[int, str], dict[str, Any]] = defaultdict(dict)
+    for subject, type, field, text, target in heading_rows(ids, moment):
+        values[subject, type][field] = target or text
+    for (id, type), its in values.items():
+        if type and (name := its.pop("name", "")):
             parent = its.pop("parent", None)
-            yield concept.asset_id, concept.type, name, False, json.dumps(its), parent, parent
+            yield id, type, name, False, json.dumps(its), parent, parent
 
 
 def load_in_order(ids: Iterable[int], moment: Moment) -> list[AssetView]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from catalog.assets import load_assets, outline_rows
+from catalog.asset_queries import outline_rows
+from catalog.assets import load_assets
 from catalog.models import FIRST_CONCEPT
 from catalog.versioning import Moment
 

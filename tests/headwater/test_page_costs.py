@@ -12,7 +12,7 @@ from tests.support.glossary import Person
 from tests.support.toy import toy
 
 pytestmark = pytest.mark.usefixtures("toy_reader")
-MOST_FOR_A_PAGES_REQUEST, MOST_FOR_A_SEARCH = 35, 60
+MOST_FOR_A_PAGES_REQUEST, MOST_FOR_A_SEARCH = 30, 70
 
 
 def readers(count, first=0):
@@ -40,9 +40,11 @@ def test_more_of_everything_costs_no_more_queries(catalog):
             counts[path, str(query)] = len(captured)
         return counts
 
-    few = queries(0, 2)
-    assert queries(2, 28) == few
-    for (path, _), count in few.items():
+    # Search has steps that it takes only from 26 names on, and others that it skips once it has enough.
+    few, many = queries(0, 26), queries(26, 26)
+    for request, count in few.items():
+        path, _ = request
+        assert many[request] <= count, request
         assert count <= (MOST_FOR_A_SEARCH if path.startswith("search") else MOST_FOR_A_PAGES_REQUEST), path
 
 

@@ -175,5 +175,5 @@ def test_facets_count_hits_and_leave_their_own_choice_out():
     "text", ["b", "branch", "mart.branch_code", "payment amount usd", "paymnet", "select"]
 )
 def test_the_number_of_queries_is_bounded(text, django_assert_max_num_queries):
-    with django_assert_max_num_queries(60):
+    with django_assert_max_num_queries(70):
         assert page(text)["rows"]

@@ -3,14 +3,13 @@
 import os
 import signal
 import socket
-import subprocess
 from contextlib import ExitStack
 
 import pytest
 
 from headwater.sample import write_estate
 from tests.support.api import call
-from tests.support.server import headwater, running, running_server, wait_for
+from tests.support.server import descendants, headwater, processes, running, running_server, wait_for
 
 
 def admin_token(home, env=None):
@@ -34,18 +33,6 @@ def assert_imported(url, token, home, env=None):
         in headwater(home, "export", "assets", env=env).stdout.replace("_", " ").title()
     )
     wait_for(lambda: not any((home / "uploads").iterdir()), "the uploads to be deleted", seconds=10)
-
-
-def processes():
-    """Each living process's id, with its parent's id and its command."""
-    table = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,stat=,args="], text=True)
-    rows = (line.split(None, 3) for line in table.splitlines())
-    return {int(pid): (int(parent), command) for pid, parent, state, command in rows if state[0] != "Z"}
-
-
-def descendants(pid, table):
-    children = [child for child, (parent, _) in table.items() if parent == pid]
-    return {*children}.union(*(descendants(child, table) for child in children))
 
 
 def workers_of(server):

@@ -40,6 +40,18 @@ def wait_for(condition, what, seconds=120):
     return result
 
 
+def processes():
+    """Each living process's id, with its parent's id and its command."""
+    table = subprocess.check_output(["ps", "-Aww", "-o", "pid=,ppid=,stat=,args="], text=True)
+    rows = (line.split(None, 3) for line in table.splitlines())
+    return {int(pid): (int(parent), command) for pid, parent, state, command in rows if state[0] != "Z"}
+
+
+def descendants(pid, table):
+    children = [child for child, (parent, _) in table.items() if parent == pid]
+    return {*children}.union(*(descendants(child, table) for child in children))
+
+
 @dataclass
 class Running:
     process: subprocess.Popen

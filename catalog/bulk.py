@@ -103,12 +103,18 @@ def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Seq
 
 
 def free_space() -> None:
-    """After a large delete. SQLite's log, too, would keep the old pages."""
+    """After a large delete."""
     if not connection.in_atomic_block:
         with connection.cursor() as cursor:
             cursor.execute("VACUUM")
-            if connection.vendor == "sqlite":
-                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        empty_log()
+
+
+def empty_log() -> None:
+    """SQLite's log keeps old pages, with whatever has since been erased or masked."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def refresh_statistics(tables: Iterable[type[models.Model]]) -> None:

@@ -27,6 +27,7 @@ _BY_ERRNO = {
 # By how SQLite's name for the error starts, or PostgreSQL's SQLSTATE.
 _BY_CODE = {
     "SQLITE_FULL": Fault.DISK_FULL,
+    "SQLITE_IOERR_SHMSIZE": Fault.DISK_FULL,
     "SQLITE_IOERR": Fault.DISK_FAILED,
     "SQLITE_BUSY": Fault.DATABASE_BUSY,
     "53100": Fault.DATABASE_FULL,

@@ -164,6 +164,8 @@ def _apply(request: Import, progress: Progress) -> None:
     revisions.undo_unpublished()
     if not publishes or any(it.outcome in (Outcome.SUPERSEDED, Outcome.REFUSED) for it in choice.items):
         storage.drop_unused_contents()
+    if secrets:
+        bulk.empty_log()
 
 
 def _publish(

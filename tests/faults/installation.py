@@ -80,8 +80,13 @@ class Installation:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
+    @contextmanager
     def start(self, *arguments, trap=None):
-        return running(self.home, *arguments, env=self.env | (trap.env if trap else {}))
+        with running(self.home, *arguments, env=self.env | (trap.env if trap else {})) as command:
+            try:
+                yield command
+            finally:
+                command.process.kill()  # A worker takes seconds to end of its own accord.
 
     def call(self, path, **more):
         return call(f"{self.server.url}/api/v1/{path}", self.token, **more)
@@ -92,10 +97,9 @@ class Installation:
         return answer
 
     def send(self, export):
+        fields = {"source": SOURCE, "dialect": "oracle", "full": True, "confirm": True}
         with export.open("rb") as file:
-            return self.call(
-                "imports/", files=[file], fields={"source": SOURCE, "full": True, "confirm": True}
-            )
+            return self.call("imports/", files=[file], fields=fields)
 
     def upload(self, export):
         status, queued = self.send(export)
@@ -167,7 +171,7 @@ class Installation:
         seen, failures = {path: [view(self.get(path))] for path, view in views.items()}, []
 
         def read():
-            while not done.wait(0.15):
+            while not done.wait(0.3):
                 for path, view in views.items():
                     try:
                         status, answer = self.call(path)

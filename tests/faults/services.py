@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
@@ -13,12 +12,7 @@ import psycopg
 import pytest
 import redis
 
-from tests.support.server import wait_for
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+from tests.support.server import unused_port, wait_for
 
 
 @contextmanager
@@ -61,7 +55,7 @@ class Redis:
     def __init__(self, folder):
         if not shutil.which("redis-server"):
             pytest.skip("needs redis-server on PATH")
-        self.folder, self.port = folder, free_port()
+        self.folder, self.port = folder, unused_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.client = redis.Redis.from_url(self.url)
 
@@ -89,7 +83,7 @@ class Postgres:
             pytest.skip("needs PostgreSQL's initdb")
         self.programs = Path(next(filter(None, found))).resolve().parent
         self.user = "postgres" if os.geteuid() == 0 else None
-        self.data, self.tables, self.port = folder / "postgres", disk.path / "tables", free_port()
+        self.data, self.tables, self.port = folder / "postgres", disk.path / "tables", unused_port()
         self.url = f"postgresql://postgres@127.0.0.1:{self.port}/catalog"
 
     def create(self):

@@ -41,6 +41,7 @@ def test_a_command_on_a_full_disk_says_so(on_sqlite):
     site.give_back_free_pages()
     with site.disk.full():
         refused = headwater(site.home, *site.ingest(export), env=site.env)
+        site.get("overview/")
     assert (refused.returncode, "The disk is full." in refused.stderr) == (1, True), refused.stderr
     assert ("Traceback" in refused.stderr, site.contents()) == (False, before)
     site.run(*site.ingest(export))

@@ -37,10 +37,8 @@ def test_an_import_that_kills_every_worker_is_given_up_and_the_next_goes_in(on_s
             with site.start("worker", trap=trap.set('INSERT INTO "catalog_content"|"ingest_item"')):
                 trap.kill()
         with site.start("worker"):
-            assert site.ending(deadly) == (
-                "failed",
-                f"It was cut short 3 times: the worker may lack memory, or keep losing the database. {AS_IT_WAS}",
-            )
+            reason = "It was cut short 3 times: the worker may lack memory, or keep losing the database."
+            assert site.ending(deadly) == ("failed", f"{reason} {AS_IT_WAS}")
             assert site.ending(following) == ("done", "")
             site.assert_holds(export)
 
@@ -53,12 +51,12 @@ def kill_command(site, random, writes, *arguments):
 
 
 def test_a_killed_import_and_a_killed_rollback_change_nothing_and_can_be_run_again(site, random):
-    for command in (lambda: site.ingest(export), lambda: ("rollback", site.revision(), "--yes")):
+    for command in (site.ingest(site.other_export()), ("rollback", site.revision() + 1, "--yes")):
         export, before = site.other_export(), site.contents()
         with site.readers():
-            id = kill_command(site, random, WRITES, *command())
+            id = kill_command(site, random, WRITES, *command)
             assert site.contents() == before
-            site.run(*command())
+            site.run(*command)
         assert site.ending(id) == ("failed", f"The command was stopped. {AS_IT_WAS}")
         site.assert_holds(export)
 

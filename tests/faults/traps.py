@@ -20,9 +20,9 @@ class Trap:
         self.env = {"FAULT_TRAP": str(self.folder), "PYTHONPATH": str(Path(__file__).parent / "hook")}
 
     def set(self, statement, count=1, thread="MainThread", in_transaction=True, or_last=False):
-        order = dict(
-            statement=statement, count=count, thread=thread, in_transaction=in_transaction, or_last=or_last
-        )
+        """Before the `count`th statement that matches, or with `or_last` the one that ends the import."""
+        order = {"statement": statement, "count": count, "thread": thread}
+        order |= {"in_transaction": in_transaction, "or_last": or_last}
         (self.folder / "draft").write_text(json.dumps(order))
         (self.folder / "draft").rename(self.folder / "order")
         return self

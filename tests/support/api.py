@@ -8,7 +8,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 
 def call(url, token="", files=None, headers=None, fields=None):
-    """Returns the status and the JSON body. With `files`, a list of open files, or `fields`, it posts a form."""
+    """Returns the status and the JSON body. With open `files` or with `fields`, it posts a form."""
     request = Request(url, headers=headers or {})
     if token:
         request.add_header("Authorization", f"Bearer {token}")

@@ -47,7 +47,12 @@ class Command(BaseCommand):
                 # It needs no time to finish: the next worker starts an interrupted import again.
                 children.append(Child("worker", ["headwater", "worker"]))
             (self._log_start if settings.LOG_FORMAT == "json" else self._announce)(address)
-            connection.close()
+            # While one connection is open SQLite keeps the index of its log, which readers could not
+            # make again on a full disk.
+            if connection.vendor == "sqlite":
+                connection.introspection.table_names()
+            else:
+                connection.close()
             supervise(children)
 
     def prepare(self) -> None:

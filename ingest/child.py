@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 import django
@@ -40,13 +41,27 @@ def children() -> Iterator[None]:
 
 def submit(work: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
     global _pool
-    _pool = _pool or ProcessPoolExecutor(
-        PROCESSES,
-        multiprocessing.get_context("spawn"),
-        initializer=_start,
-        initargs=(connection.settings_dict["NAME"],),
-    )
+    if _pool is None:
+        _pool = ProcessPoolExecutor(
+            PROCESSES,
+            multiprocessing.get_context("spawn"),
+            initializer=_start,
+            initargs=(connection.settings_dict["NAME"],),
+        )
+        threading.Thread(target=_break_when_one_dies, args=(_pool,), daemon=True).start()
     return _pool.submit(work, *arguments)
+
+
+def _break_when_one_dies(pool: Any) -> None:
+    """The pool would wait for ever for the rest of an answer that a killed child had begun to send."""
+    processes, answers = pool._processes, pool._result_queue
+    while _pool is pool:
+        died = wait([process.sentinel for process in list(processes.values())], timeout=1)
+        if died and _pool is pool:
+            for process in list(processes.values()):
+                process.kill()
+            answers._writer.close()
+            return
 
 
 def _start(database: str) -> None:

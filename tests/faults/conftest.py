@@ -1,12 +1,11 @@
 """FAULT_SEEDS=20 tries twenty sets of random moments in place of one."""
 
-import os
 from contextlib import ExitStack, contextmanager
 from random import Random
 
 import pytest
 
-from tests.faults.installation import Installation
+from tests.faults.installation import DATABASES, SEEDS, Installation
 from tests.faults.services import Disk, Postgres, Redis, open_folder
 
 
@@ -34,11 +33,11 @@ def on_postgres():
         yield site
 
 
-@pytest.fixture(params=["on_sqlite", "on_postgres"])
+@pytest.fixture(params=DATABASES)
 def site(request):
     return request.getfixturevalue(request.param)
 
 
-@pytest.fixture(params=range(int(os.environ.get("FAULT_SEEDS", "1"))))
+@pytest.fixture(params=range(SEEDS))
 def random(request):
     return Random(request.node.name)

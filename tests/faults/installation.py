@@ -1,5 +1,6 @@
 """A served catalog that the tests take turns to harm, and the checks that it has come to no harm."""
 
+import os
 import sqlite3
 import threading
 from contextlib import closing, contextmanager
@@ -7,6 +8,7 @@ from http.client import HTTPException
 from itertools import groupby
 
 import psycopg
+import pytest
 from celery import Celery
 
 from benchmarks.generate_dsx import write_export
@@ -14,6 +16,8 @@ from tests.faults.traps import Trap
 from tests.support.api import call
 from tests.support.server import headwater, running, running_server, wait_for
 
+SEEDS = int(os.environ.get("FAULT_SEEDS", "1"))
+DATABASES = ["on_sqlite", "on_postgres"]
 PASSWORD = b"fake-password"
 SOURCE = "bank"
 AS_IT_WAS = "The catalog is as it was."
@@ -38,6 +42,11 @@ LEFTOVERS = (
     "SELECT id FROM ingest_parcel",
     "SELECT id FROM lineage_edge WHERE added > (SELECT MAX(id) FROM catalog_revision)",
 )
+
+
+def usually(database):
+    """Runs the test on one database, to save time, and on both in a longer campaign."""
+    return pytest.mark.parametrize("site", DATABASES if SEEDS > 1 else [database], indirect=True)
 
 
 class Installation:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from django.test.client import BOUNDARY
 
-from tests.faults.installation import AS_IT_WAS, WRITES
+from tests.faults.installation import AS_IT_WAS, WRITES, usually
 from tests.faults.traps import kill
 from tests.support.server import descendants, processes, wait_for
 
@@ -50,6 +50,7 @@ def kill_command(site, random, writes, *arguments):
     return site.last_import()
 
 
+@usually("on_sqlite")
 def test_a_killed_import_and_a_killed_rollback_change_nothing_and_can_be_run_again(site, random):
     for command in (site.ingest(site.other_export()), ("rollback", site.revision() + 1, "--yes")):
         export, before = site.other_export(), site.contents()
@@ -61,6 +62,7 @@ def test_a_killed_import_and_a_killed_rollback_change_nothing_and_can_be_run_aga
         site.assert_holds(export)
 
 
+@usually("on_postgres")
 def test_a_killed_removal_and_a_killed_pruning_are_finished_by_the_worker(site, random):
     before, export = site.contents(), site.other_export()
     site.run("ingest", export, "--source", "doomed")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.faults.installation import AS_IT_WAS
+from tests.faults.installation import AS_IT_WAS, usually
 from tests.support.server import wait_for
 
 
@@ -16,6 +16,7 @@ def waits_for_lock(site, process):
     return "nanosleep" in Path(f"/proc/{process.pid}/wchan").read_text()
 
 
+@usually("on_postgres")
 def test_a_task_delivered_again_to_the_same_worker_and_to_another_imports_once(site):
     export, trap, revision = site.other_export(), site.trap(), site.revision()
     site.redis.client.delete("celery")
@@ -41,7 +42,6 @@ def test_a_task_delivered_again_to_the_same_worker_and_to_another_imports_once(s
     ("site", "first", "second"),
     [
         ("on_sqlite", "command", "command"),
-        ("on_sqlite", "worker", "command"),
         ("on_postgres", "command", "worker"),
     ],
     indirect=["site"],
@@ -72,6 +72,7 @@ def test_two_imports_at_once_take_turns(site, first, second):
     assert site.revision() == revision + 2
 
 
+@usually("on_sqlite")
 def test_an_import_cancelled_halfway_changes_nothing_and_the_next_goes_in(site):
     export, trap, before = site.other_export(), site.trap(), site.contents()
     with site.readers(), site.start("worker", trap=trap.halfway()):

@@ -1,10 +1,15 @@
 """An import large enough for several processes, some of which die."""
 
 import json
+import os
+import signal
 import zipfile
+from concurrent.futures import BrokenExecutor
+from multiprocessing.connection import Connection
 
 import pytest
 
+from ingest import child
 from tests.faults.traps import kill
 from tests.support.server import descendants, processes, running, wait_for
 
@@ -77,3 +82,16 @@ def test_an_import_outlives_an_analysing_process_and_those_do_not_outlive_the_wo
         with site.start("worker"):
             assert site.ending(id) == ("done", "")
             assert_whole_chain(site)
+
+
+def die_in_mid_answer():
+    def send_half(pipe, answer):
+        os.write(pipe.fileno(), len(answer).to_bytes(4) + bytes(answer[: len(answer) // 2]))
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    Connection._send_bytes = send_half
+
+
+def test_a_process_killed_in_mid_answer_does_not_hang_the_writer():
+    with child.children():
+        assert isinstance(child.submit(die_in_mid_answer).exception(120), BrokenExecutor)

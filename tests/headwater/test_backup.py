@@ -50,10 +50,16 @@ class Site:
             else "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         )
         kept = (name for (name,) in names if name != "django_migrations")
-        return {name: sorted(map(comparable, self.sql(f"SELECT * FROM {name}"))) for name in kept}
+        with self.connect() as database:
+            return {name: comparable(database.execute(f"SELECT * FROM {name}")) for name in kept}
+
+    def schema(self):
+        if "DATABASE_URL" in self.env:
+            return self.sql("SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' ORDER BY 1")
+        return self.sql("SELECT name, sql FROM sqlite_master ORDER BY 1")
 
 
-def comparable(row):
+def comparable(cursor):
     """SQLite gives as text or a number what PostgreSQL's driver decodes."""
 
     def plain(value):
@@ -66,7 +72,9 @@ def comparable(row):
                 return value
         return int(value) if isinstance(value, bool) else value
 
-    return json.dumps([plain(value) for value in row], sort_keys=True, default=repr)
+    columns = [column[0] for column in cursor.description]
+    rows = (dict(zip(columns, map(plain, row), strict=True)) for row in cursor)
+    return sorted(json.dumps(row, sort_keys=True, default=repr) for row in rows)
 
 
 @pytest.fixture(scope="module")
@@ -115,32 +123,27 @@ def test_the_demo_moves_to_postgres_and_back_with_nothing_lost(tmp_path, scratch
         assert [hit["path"] for hit in json.loads(new.run(*search))] == hits
         new.sql("INSERT INTO accounts_attempt (username, address, time) VALUES ('a', 'b', '2020-01-01')")
         assert new.sql("DELETE FROM accounts_attempt RETURNING id") == [(next_id,)]
-    schema = "SELECT name, sql FROM sqlite_master ORDER BY name"
-    assert last.sql(schema) == first.sql(schema)
 
 
 def test_a_restore_replaces_a_served_catalog_only_when_told_and_only_whole(site, small, tmp_path):
     assert stat.S_IMODE(small.backup.stat().st_mode) == 0o600
     short = altered(small.backup, tmp_path / "short.zip", "tables/lineage_edge.jsonl", lambda _: "")
     with running_server(site.home, env=site.env) as server:
+        schema = site.schema()
         before = site.tables(), (site.home / "secret-key").read_text()
         assert "Add --replace" in site.attempt("restore", small.backup).stderr
         assert "lineage_edge cannot be loaded" in site.attempt("restore", short, "--replace").stderr
         assert (site.tables(), (site.home / "secret-key").read_text()) == before
 
         site.run("restore", small.backup, "--replace")
-        assert site.tables() == small.tables()
+        assert (site.tables(), site.schema()) == (small.tables(), schema)
         wait_for(lambda: "Restarting" in server.output, "the server to take the new key")
         assert call(f"{server.url}/api/v1/search/?q=gr%C3%B6%C3%9Fe", small.token)[1]
-    # With another key, the same file would have another digest.
-    site.run("ingest", small.backup.with_name("a.sql"))
-    assert site.sql("SELECT count(*) FROM catalog_revision") == [(1,)]
+    assert (site.home / "secret-key").read_text() == (small.home / "secret-key").read_text()
 
 
-def test_a_backup_is_of_one_moment_even_in_an_import(site, small, tmp_path):
+def test_a_backup_is_of_one_moment(site, small, tmp_path):
     site.run("restore", small.backup)
-    (estate := tmp_path / "estate").mkdir()
-    write_estate(estate)
     with site.connect() as database, ThreadPoolExecutor() as pool:
         backup = pool.submit(site.run, "backup", tmp_path / "busy.zip")
         while not backup.done():
@@ -154,7 +157,12 @@ def test_a_backup_is_of_one_moment_even_in_an_import(site, small, tmp_path):
     tables = json.loads(ZipFile(tmp_path / "busy.zip").read("headwater-backup.json"))["tables"]
     assert tables["catalog_concept"]["rows"] == tables["accounts_attempt"]["rows"] > 0
 
-    with running(site.home, "ingest", estate, env=site.env) as importing:
+
+def test_a_backup_made_in_an_import_holds_the_catalog_before_it(small, tmp_path):
+    site = Site(shutil.copytree(small.home, tmp_path / "home"))
+    (estate := tmp_path / "estate").mkdir()
+    write_estate(estate)
+    with running(site.home, "ingest", estate) as importing:
         wait_for(lambda: site.sql("SELECT 1 FROM catalog_documentversion WHERE added = 2"), "its first rows")
         importing.process.send_signal(signal.SIGSTOP)
         try:
@@ -165,6 +173,7 @@ def test_a_backup_is_of_one_moment_even_in_an_import(site, small, tmp_path):
     copy.run("restore", tmp_path / "importing.zip")
     assert copy.sql("SELECT id FROM catalog_revision WHERE published IS NULL") == [(2,)]
     copy.run("ingest", small.backup.with_name("a.sql"))
+    assert copy.sql("SELECT id FROM catalog_revision") == [(1,)]
     assert copy.tables()["lineage_edge"] == small.tables()["lineage_edge"]
 
 

@@ -7,12 +7,13 @@ from lxml import etree
 from catalog.limits import DEEPEST_ELEMENT, MOST_ELEMENTS
 from ingest.documents import Refused
 
+NO_DOCTYPE = "Headwater reads no XML with a DOCTYPE. Remove it."
 TOO_DEEP = f"A document may be nested {DEEPEST_ELEMENT} deep at most."
 
 
 def check_xml(text: str) -> None:
     if (at := text.find("<!DOCTYPE")) >= 0:
-        raise Refused("Headwater reads no XML with a DOCTYPE. Remove it.", text.count("\n", 0, at) + 1)
+        raise Refused(NO_DOCTYPE, text.count("\n", 0, at) + 1)
     check_elements(text)
 
 

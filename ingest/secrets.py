@@ -43,7 +43,8 @@ def _pattern(source: str) -> re.Pattern[str]:
 # In each, the last group that matched is the secret. Doubled quotes are those of SQL inside a string.
 _QUOTED = r"""''(?!')([^'\n]+)''|N?'((?:[^'\n]|'')*)'|"([^"\n]*)\""""
 _VALUE = rf"""(?:{_QUOTED}|([^\s;,'")]+))"""
-_LOGIN = r"""[\w$#.&{}]+/(?:"([^"\n]*)"|([^\s@;'"]+))"""
+# Bounded, since it is tried again after each # or $ of a long run.
+_LOGIN = r"""[\w$#.&{}]{1,256}+/(?:"([^"\n]*)"|([^\s@;'"]{1,1024}+))"""
 _LOGINS = [
     _pattern(source)
     for source in (

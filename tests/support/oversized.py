@@ -47,6 +47,11 @@ def in_sheet(old, new):
     return zipped(members | {sheet: members[sheet].replace(old, new, 1)})
 
 
+def repeating():
+    """A small workbook in which ten thousand cells share one long text."""
+    return workbook(Terms=[["Term", "Definition"], *[["x" * 30_000] * 100] * 100])
+
+
 def declaring(archive, size):
     """The archive, with another size for its last member."""
     at = archive.rindex(b"PK\1\2") + 24
@@ -103,7 +108,7 @@ REFUSED = {
     "line.dsx": (lambda: in_dsx(f'A "{"x" * limits.LARGEST_DOCUMENT}"\n'), "larger than 32 MiB"),
     "deep.dsx": (lambda: in_dsx(nested("BEGIN A\nBEGIN B\n", "END B\nEND A\n")), "256 deep"),
     "wide.dsx": (lambda: in_dsx("BEGIN DSSUBRECORD\nEND DSSUBRECORD\n" * 900_000), "500,000 records"),
-    "deep.xml": (lambda: in_xml(nested("<Collection><SubRecord>", "</SubRecord></Collection>")), "256 deep"),
+    "deep.xml": (lambda: in_xml(nested("<Collection><SubRecord>", "</SubRecord></Collection>")), "inside"),
     "wide.xml": (lambda: in_xml("<Property/>" * (limits.MOST_ELEMENTS + 1)), "1,000,000 elements"),
     "deep-run.xml": (lambda: RUN.format(nested("<a>", "</a>")), "256 deep"),
     "wide-run.xml": (lambda: RUN.format(many()), "1,000,000 elements"),
@@ -116,6 +121,7 @@ REFUSED = {
     "wide-terms.xml": (lambda: ibm_xml(many()), "1,000,000 elements"),
     "large.xlsx": (lambda: declaring(workbook(T=TERMS), limits.LARGEST_WORKBOOK), "200 MiB at most"),
     "understated.xlsx": (lambda: understated("xl/a.xml", b"<a>"), "damaged"),
+    "repeating.xlsx": (repeating, "200 MiB at most"),
     "far.xlsx": (lambda: in_sheet(b'r="A3"', b'r="XFD1000000"'), "20,000,000 cells"),
     "far-row.xlsx": (
         lambda: in_sheet(b"</sheetData>", b'<row r="900000000"><c><v>1</v></c></row></sheetData>'),

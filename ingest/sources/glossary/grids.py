@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
-from catalog.limits import LARGEST_GLOSSARY, LARGEST_WORKBOOK, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, in_words
-from ingest.archives import ZIP_FAULTS, open_archive, open_member
+from catalog.limits import LARGEST_GLOSSARY, MOST_COLUMNS, MOST_ROWS
+from ingest.archives import ZIP_FAULTS
 from ingest.decoding import decode_lines
 from ingest.documents import Refused
 from ingest.sources.glossary.headings import is_header
+from ingest.sources.glossary.workbook_size import check_size
 from ingest.sources.mappings.manual import SEPARATORS
 
 # How far down a header is looked for.
 TOP = 60
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _FIRST_MEMBERS = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/")
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
 _TOO_LONG = f"A file may have {MOST_ROWS:,} rows at most. Split it."
 csv.field_size_limit(LARGEST_GLOSSARY)
 
@@ -97,7 +96,7 @@ def _sheets(raw: bytes) -> list[Grid]:
 
     try:
         if raw.startswith(b"PK"):
-            _check_expansion(raw)
+            check_size(raw)
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         grids = []
@@ -110,7 +109,7 @@ def _sheets(raw: bytes) -> list[Grid]:
             if sum(len(grid.lines) for grid in grids) > MOST_ROWS:
                 raise Refused(_TOO_LONG)
         return grids
-    except (CalamineError, *ZIP_FAULTS, RuntimeError) as error:
+    except (CalamineError, *ZIP_FAULTS, ValueError, RuntimeError) as error:
         raise Refused(f"The workbook is damaged or has a password ({error}). Save it as .xlsx.") from None
 
 
@@ -123,23 +122,6 @@ def _fill_down(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[
                 break
             done.add((number, column))
             rows[number][column] = rows[top][column]
-
-
-def _check_expansion(raw: bytes) -> None:
-    """The library makes room for every cell up to the farthest, however empty the sheet."""
-    with open_archive(io.BytesIO(raw)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise Refused("This is not an Excel workbook. Save it as .xlsx or CSV.")
-        if sum(info.file_size for info in archive.infolist()) > LARGEST_WORKBOOK:
-            raise Refused(f"A workbook may unpack to {in_words(LARGEST_WORKBOOK)} at most. Split it.")
-        cells = 0
-        for info in archive.infolist():
-            if filled := _FILLED_CELL.findall(open_member(archive, info).read(info.file_size)):
-                letters = {column.upper()[:9] for column, _ in filled}
-                width = max(sum((c - 64) * 26**n for n, c in enumerate(it[::-1])) for it in letters)
-                cells += width * max(int(row[:12]) for _, row in filled)
-            if cells > MOST_CELLS:
-                raise Refused(f"A workbook may span {MOST_CELLS:,} cells at most. Clear the farthest ones.")
 
 
 def _line(number: int, values: Sequence[object]) -> Line:

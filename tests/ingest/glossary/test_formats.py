@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 import xlsxwriter
 
-from ingest.sources.glossary import grids, reading
+from ingest.sources.glossary import grids, reading, workbook_size
 from tests.support.glossary_files import DDL, IN_DW, ibm_xml, refusals, workbook, written
 
 SECTIONS = """\
@@ -181,7 +181,8 @@ def test_bad_files_are_refused_with_their_cause(catalog, name, content, cause):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(reading, "LARGEST_GLOSSARY"), (grids, "MOST_ROWS"), (grids, "LARGEST_WORKBOOK")]
+    ("module", "limit"),
+    [(reading, "LARGEST_GLOSSARY"), (grids, "MOST_ROWS"), (workbook_size, "LARGEST_WORKBOOK")],
 )
 def test_limits(catalog, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 1)

@@ -9,9 +9,7 @@ from typing import NamedTuple
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
-from catalog.limits import DEEPEST_ELEMENT
 from ingest.documents import Refused
-from ingest.markup import TOO_DEEP
 from ingest.secrets import is_secret_name
 from ingest.sources.datastage import dsx, masking
 from ingest.sources.datastage.formats.nodes import Node, as_xml_1_0, escape_controls, spell
@@ -120,8 +118,6 @@ class _Parser:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         parent, parent_attributes, _, _ = self._open[-1]
         line = self._expat.CurrentLineNumber
-        if len(self._open) > DEEPEST_ELEMENT:
-            raise Refused(TOO_DEEP, line)
         if tag not in _CONTENT.get(parent, ()):
             raise Refused(f"A DataStage export has no <{tag}> inside <{parent}>.", line)
         if "Value" in attributes or any(map(is_secret_name, attributes)):

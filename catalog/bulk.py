@@ -102,6 +102,14 @@ def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Seq
                     connection.connection.execute(statement, list(chain.from_iterable(some)))
 
 
+def expect_many_rows() -> None:
+    """By default SQLite would spill, and then checkpoint, the pages of nearly every transaction."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA cache_size = -16000")
+            cursor.execute("PRAGMA wal_autocheckpoint = 8000")
+
+
 def free_space() -> None:
     """After a large delete."""
     if not connection.in_atomic_block:

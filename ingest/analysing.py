@@ -97,16 +97,25 @@ class RecordingContext:
         """`known` is shared by the documents of a batch."""
         self._revision, self._known = revision, known
         self._asked: dict[str, list[Any]] = {}
+        # The digest of another answer that would have given the same analysis.
+        self._as_good: dict[str, str | None] = {}
 
-    def ask(self, topic: str) -> list[Any]:
+    def ask(self, topic: str, usual: Any = None) -> list[Any]:
         if topic not in self._asked:
             if topic not in self._known:
                 self._known[topic] = _answer(digest(topic), self._revision)
             self._asked[topic] = [json.loads(value) for value in self._known[topic].values]
-        return self._asked[topic]
+        values, other = self._known[topic].values, None
+        if usual is not None and values in ([], alone := [to_json(usual)]):
+            other = answer_digest([] if values else alone)
+        # It must be as good for every question on this topic.
+        if self._as_good.setdefault(topic, other) != other:
+            self._as_good[topic] = None
+        return [] if other else self._asked[topic]
 
     def look_ups(self) -> Rows:
-        return [self._known[topic].look_up for topic in self._asked]
+        rows: Rows = [self._known[topic].look_up for topic in self._asked]
+        return rows + [(digest(topic), other) for topic, other in self._as_good.items() if other]
 
 
 def analyse_documents(ids: list[int], revision: int, give_up: str = "") -> list[Result]:

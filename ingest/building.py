@@ -78,7 +78,9 @@ class Build:
         asked_topics = {topic for _, topic, _ in asked}
         found = answers(asked_topics, self._revision)
         now = {topic: answer_digest(found[topic]) for topic in asked_topics}
-        return {document for document, topic, answer in asked if answer != now[topic]}
+        # A document may name several answers to one question that are all the same to it.
+        fitting = {(document, topic) for document, topic, answer in asked if answer == now[topic]}
+        return {document for document, topic, _ in asked if (document, topic) not in fitting}
 
     def _askers(self, topics: set[str]) -> list[tuple[int, str, str]]:
         look_ups = LookUp.objects.at(self._revision).filter(topic__among=topics)

@@ -77,8 +77,11 @@ def whole_file(kind: str, stream: IO[bytes], file_name: str) -> Piece:
 class Context(Protocol):
     """An analyser's only view of other documents. When an answer changes, it is run again."""
 
-    def ask(self, topic: str) -> list[Any]:
-        """The distinct values that documents publish on the topic, in a fixed order."""
+    def ask(self, topic: str, usual: Any = None) -> list[Any]:
+        """The distinct values that documents publish on the topic, in a fixed order.
+
+        If `usual` is the only one, the answer is empty, so its coming or going causes no new analysis.
+        """
         ...
 
 

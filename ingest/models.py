@@ -17,7 +17,7 @@ class Fact(Versioned):
 
 
 class LookUp(Versioned):
-    """A question that a document's analysis asked, and a digest of the answer, empty or not."""
+    """A question that a document's analysis asked, and a digest of an answer that the analysis fits."""
 
     document = models.ForeignKey(Document, **unchecked(indexed=True))
     topic = models.CharField(max_length=24)

@@ -168,6 +168,7 @@ class RevisionWriter:
         self._written += rows
         if self._written >= self._statistics_due:
             self._statistics_due = self._written * 4
+            bulk.expect_many_rows()
             bulk.refresh_statistics([Asset, Entry, *(model for model, _ in OWNED.values())])
 
 

@@ -55,7 +55,7 @@ class Traced:
         values = [claim.ref for claim in self.claims if claim.ref.type in ("stage_column", "variable")]
         assert [ref for ref in values if not {ref, ref.parent} & explained] == []
 
-    def ask(self, topic):
+    def ask(self, topic, usual=None):
         return [json.loads(value) for value in sorted(f.value for f in self._facts if f.topic == topic)]
 
     def edges(self, kind, stage=None):

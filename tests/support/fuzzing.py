@@ -105,7 +105,7 @@ class Bench:
                 for fact in analysis.facts:
                     self._facts[fact.topic].add(fact.value)
 
-    def ask(self, topic):
+    def ask(self, topic, usual=None):
         return [json.loads(value) for value in sorted(self._facts.get(topic, ()))]
 
     def look_ups(self):

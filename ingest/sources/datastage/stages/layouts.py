@@ -24,7 +24,8 @@ def publish_layout(trace: StageTrace, link: Link, file: Ref) -> None:
 
 def read_fields(trace: StageTrace, file: Ref, link: Link, columns: Sequence[Column]) -> None:
     """By name, unless the jobs that write the file all put something else in a column's place."""
-    layouts: list[list[str]] = trace.job.context.ask(_topic(file))
+    own_layout = [column.name for column in _as_stored(trace, columns)]
+    layouts: list[list[str]] = trace.job.context.ask(_topic(file), usual=own_layout)
     # Jobs that leave a file's own name to a parameter need not mean the same file.
     if not layouts or not all(layouts) or PLACEHOLDER.search(re.split(r"[/\\]", file.name)[-1]):
         stores.read_columns(trace, file, link, columns)

@@ -1,6 +1,7 @@
 import pytest
 
 from headwater.sample.dsx_writer import Job
+from tests.support.datastage import READER
 from tests.support.jobs import causes, load, moves
 
 
@@ -27,6 +28,28 @@ def test_a_reader_meets_a_later_writer_by_position(catalog, columns, expected, g
     found = moves(catalog) - {"/in.K > /mid.K", "/in.V > /mid.V"}
     assert {edge.lower() for edge in found} == {edge.lower() for edge in expected}
     assert causes(catalog) == gaps
+
+
+def test_a_reader_is_analysed_again_only_when_a_writer_disagrees_with_it(catalog, monkeypatch):
+    analysed, analyse = [], READER.analyse
+    monkeypatch.setattr(
+        type(READER), "analyse", lambda _, it, context: analysed.append(it.name[-1]) or analyse(it, context)
+    )
+    by_name = {"/mid.K > /out.K", "/mid.V > /out.V"}
+    swapped = {"/mid.V > /out.K [inferred]", "/mid.K > /out.V [inferred]"}
+    load(catalog, copier("Reader", "/mid", "/out", "K V"))
+    for columns, expected, analyses in (("K V", by_name, 1), ("V K", swapped, 2), ("K V", by_name, 3)):
+        load(catalog, copier("Writer", "/in", "/mid", columns))
+        assert {move for move in moves(catalog) if "/out" in move} == expected
+        assert analysed.count("Reader") == analyses
+
+
+def test_a_writer_may_agree_with_only_one_of_a_jobs_readers(catalog):
+    job = copier("Reader", "/mid", "/out", "K V")
+    job.link(job.file("Again", "/mid"), job.file("Other", "/other"), "more", ["K", "W"])
+    load(catalog, job)
+    load(catalog, copier("Writer", "/in", "/mid", "K V"))
+    assert {"/mid.V > /out.V", "/mid.V > /other.W [inferred]"} <= moves(catalog)
 
 
 def test_files_that_only_a_parameter_names_meet_by_name(catalog):

@@ -31,7 +31,7 @@ class Outside(Traced):
             publish_run_values(said, "default", "Move", run)
         super().__init__(*items)
 
-    def ask(self, topic):
+    def ask(self, topic, usual=None):
         return super().ask(topic) + [
             json.loads(it.value) for it in sorted(self._outside.facts) if it.topic == topic
         ]

@@ -3,18 +3,53 @@
 python -m benchmarks.suggest_terms [FOLDER]       A folder keeps the catalog for the next run.
 """
 
+import os
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
-from benchmarks.list_report import open_catalog, timed
+from benchmarks.measure import measure_headwater
 
+TABLES, COLUMNS, FAN = 2000, 50, 5
 FIRST = "customer account branch loan card payment ledger product broker policy"
 SECOND = "opening closing average highest lowest original current planned settled overdue"
 LAST = "amount balance code date name number rate status type limit"
 # One column's suggestions may cost this share of everyone's.
 MOST_FOR_A_COLUMN = 0.15
+
+
+def write_scripts(folder: Path) -> None:
+    """A tree of tables, each loaded from the one above it."""
+    folder.mkdir(parents=True)
+    columns = [f"C{number}" for number in range(COLUMNS)]
+    values = ", ".join(name if at % 5 else f"{name} + 1" for at, name in enumerate(columns))
+    for table in range(1, TABLES + 1):
+        above = (table - 1) // FAN
+        load = f"INSERT INTO DW.T{table} ({', '.join(columns)}) SELECT {values} FROM DW.T{above};"
+        (folder / f"load_{table}.sql").write_text(f"{load}\n")
+
+
+def timed(name: str, work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    seconds = time.process_time() - start
+    print(f"{name:<16}{seconds:8.3f} s")
+    return seconds
+
+
+def open_catalog(folder: Path) -> None:
+    home = folder / "home"
+    if not home.exists():
+        write_scripts(folder / "sql")
+        measure_headwater(home, "ingest", str(folder / "sql"), "--dialect", "oracle", "--database", "BIG")
+    os.environ.pop("DATABASE_URL", None)
+    os.environ.update(HEADWATER_HOME=str(home), DJANGO_SETTINGS_MODULE="headwater.settings")
+    import django
+
+    django.setup()
 
 
 def write_terms() -> None:

@@ -3,13 +3,14 @@
 import json
 import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, product
 
 from benchmarks.bench import Bench, Client, Estate
 from benchmarks.estate_plan import ROOT_WIDTH
 from benchmarks.measure import Row, p95
 
-LINKS = range(1000, 1300)
+LINKS = range(1000, 1150)
 MOST_FOR_A_REPORT, MOST_FOR_A_PICTURE, MOST_TIMES_THE_QUERY = 0.1, 0.3, 10
 ENDS = {"downstream": ("source_id", "target_id"), "upstream": ("target_id", "source_id")}
 # It finds the ids that a walk reaches, and nothing else: no paths, names or evidence.
@@ -21,6 +22,14 @@ WITH RECURSIVE reached(id) AS (
     WHERE kind = 1 AND levels IN (1, 3) AND added <= 1 AND removed > 1
 ) SELECT id FROM reached
 """
+# The least that a picture must read to count, group and order the tables that a column feeds.
+NEIGHBOURS = """
+SELECT entry.asset_id, entry.search_name, entry.holder_id
+FROM lineage_edge edge
+JOIN catalog_asset asset ON asset.id = edge.target_id
+JOIN catalog_entry entry ON entry.asset_id = asset.parent_id
+WHERE edge.source_id = {hub} AND edge.removed > 1 AND entry.removed > 1
+"""
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -31,13 +40,18 @@ def run(bench: Bench) -> Iterator[Row]:
             client.get(f"assets/{start}/lineage/picture/", direction="upstream")
         yield from _reports(estate, client, repeats)
         yield from _pictures(estate, client, repeats)
+        yield from _hub(estate, client, repeats)
         yield _complete_list(estate, client)
 
 
 def _bare_seconds(estate: Estate, start: int, direction: str, columns: int = 0) -> float:
-    """The best of three. A table's columns have the ids after its own."""
+    """A table's columns have the ids after its own."""
     near, far = ENDS[direction]
-    query, times = REACH.format(first=start, last=start + columns, near=near, far=far), []
+    return _best_seconds(estate, REACH.format(first=start, last=start + columns, near=near, far=far))
+
+
+def _best_seconds(estate: Estate, query: str) -> float:
+    times = []
     with estate.catalog.connect() as database:
         for _ in range(3):
             began = time.perf_counter()
@@ -68,11 +82,23 @@ def _pictures(estate: Estate, client: Client, repeats: int) -> Iterator[Row]:
     cases = {
         "columns, tables and jobs": list(product(usual, ENDS)),
         "schemas": list(product(estate.schemas[: repeats // 2], ENDS)),
-        "the largest hub": [(it, "downstream") for it in (estate.hub, estate.hub_table)] * (repeats // 2),
     }
     for case, starts in cases.items():
         times = (client.seconds(f"assets/{start}/lineage/picture/", direction=way) for start, way in starts)
         yield Row.within(f"First picture from {case}, p95", p95(times), MOST_FOR_A_PICTURE)
+
+
+def _hub(estate: Estate, client: Client, repeats: int) -> Iterator[Row]:
+    """The server keeps a hub's picture, so each of the first requests asks in another way."""
+    paths = [f"assets/{start}/lineage/picture/" for start in (estate.hub, estate.hub_table)]
+    ask = partial(client.seconds, direction="downstream")
+    first = p95(ask(path, basis=basis) for path in paths for basis in ("design", "operational", "both"))
+    bare = _best_seconds(estate, NEIGHBOURS.format(hub=estate.hub))
+    case = "First picture from the largest hub"
+    yield Row.within(f"{case}, when first asked for, p95", first, MOST_FOR_A_PICTURE, "bare join", bare)
+    # Each of the server's processes keeps its own.
+    times = [ask(path) for path in paths * 2 * repeats][repeats:]
+    yield Row.within(f"{case}, asked for again, p95", p95(times), MOST_FOR_A_PICTURE)
 
 
 def _complete_list(estate: Estate, client: Client) -> Row:

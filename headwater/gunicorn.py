@@ -22,7 +22,7 @@ limit_request_line = LONGEST_REQUEST_LINE
 control_socket_disable = True
 
 # A large walk makes millions of tuples, and by default a quarter of its time goes to looking for cycles.
-gc.set_threshold(50_000)
+gc.set_threshold(50_000, 100)
 # A thread gives way at every row that it fetches, and by default then waits 5 ms behind a busy one.
 sys.setswitchinterval(0.001)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from catalog.asset_types import Part
 from catalog.assets import AssetView, load_assets
+from catalog.bulk import reader
 from catalog.evidence import Evidence
 from catalog.versioning import Moment
 from lineage.models import Edge, Gap, GapMark
@@ -35,9 +36,9 @@ def describe_gaps(gaps: Iterable[Gap], moment: Moment) -> list[Json]:
 
 def gaps_marked_on(assets: Iterable[int], moment: Moment, **conditions: Any) -> dict[Gap, list[int]]:
     """Each gap, with those of the assets that it is marked on."""
-    marks = GapMark.objects.at(moment).filter(asset_id__among=assets, **conditions)
+    marks = GapMark.objects.at(moment).filter(**conditions).values_list("document_id", "number", "asset_id")
     marked = defaultdict(set)
-    for document, number, asset in marks.values_list("document_id", "number", "asset_id"):
+    for document, number, asset in reader(marks, "asset_id")(assets):
         marked[document, number].add(asset)
     gaps = Gap.objects.at(moment).filter(document_id__among={document for document, _ in marked})
     return {gap: sorted(its) for gap in gaps if (its := marked.get((gap.document_id, gap.number)))}
@@ -73,7 +74,8 @@ def gaps_of_step(step: AssetView, moment: Moment) -> list[Gap]:
 def gaps_passed(walk: Walk, nodes: Iterable[Node]) -> list[Json]:
     """Those met at these nodes of a walk, each with where, and those of the processes that it starts from."""
     question, moment = walk.question, walk.graph.moment
-    passed = {asset for node in nodes for asset in (node.asset, walk.graph.box(node.asset))}
+    passed = {node.asset for node in nodes}
+    passed.update(set(map(walk.graph.box, passed)))
     values_only = {} if question.indirect else {"indirect": False}
     marked = gaps_marked_on(passed, moment, direction=question.direction.value, **values_only)
     met = {gap.id: assets for gap, assets in marked.items()}

@@ -50,9 +50,18 @@ _as_arc: Callable[[tuple[Any, ...]], Arc] = partial(tuple.__new__, Arc)
 
 class Graph:
     def __init__(
-        self, moment: Moment, level: Level, direction: Direction, flipped: Collection[int] = ()
+        self,
+        moment: Moment,
+        level: Level,
+        direction: Direction,
+        flipped: Collection[int] = (),
+        skipped: Collection[Kind] = (),
     ) -> None:
-        """The edges of the `flipped` processes are read at the other level."""
+        """The edges of the `flipped` processes are read at the other level.
+
+        `load_arcs` leaves out the edges of the `skipped` kinds.
+        """
+        self._skipped = skipped
         self.moment, self.level, self.direction, self.flipped = moment, level, direction, flipped
         self.near, self.far = (
             ("target", "source") if direction == Direction.UPSTREAM else ("source", "target")
@@ -158,7 +167,8 @@ class Graph:
 
     @cached_property
     def _read_edges(self) -> Reader:
-        return reader(self.edges().values_list(*self._arc_columns), f"{self.near}_id")
+        edges = self.edges().exclude(kind__in=self._skipped)
+        return reader(edges.values_list(*self._arc_columns), f"{self.near}_id")
 
     @cached_property
     def _read_places(self) -> Reader:

@@ -22,7 +22,7 @@ from lineage.horizon import Horizon
 from lineage.narrowing import narrow
 from lineage.question import Question
 from lineage.vocabulary import Level
-from lineage.walk import Walk
+from lineage.walk import ROW_KINDS, Walk
 
 Json = dict[str, Any]
 # A first picture takes whole steps for as long as it stays within these.
@@ -31,6 +31,9 @@ FIRST_STEPS, FIRST_BOXES = 3, 12
 FAN = 8
 MOST_BOXES = 1500
 MOST_GROUPS = 6
+# A hub's picture is small, but counting what lies beyond it takes every edge.
+WORTH_KEEPING, MOST_KEPT = 5000, 20
+_kept: dict[tuple[object, ...], Json] = {}
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,17 @@ class Framing:
     closed: Collection[int] = ()
 
 
+def lineage_picture(question: Question, framing: Framing) -> Json:
+    global _kept
+    key = *question.key, repr(framing)
+    if not (reply := _kept.get(key)):
+        picture = Picture(question, framing)
+        reply = picture.as_json()
+        if picture.assets_met >= WORTH_KEEPING:
+            _kept = dict([*_kept.items(), (key, reply)][-MOST_KEPT:])
+    return reply | {"as_of": question.moment.time.isoformat()}
+
+
 class Picture:
     def __init__(self, question: Question, framing: Framing) -> None:
         self.question, self.moment, self._framing = question, question.moment, framing
@@ -55,6 +69,10 @@ class Picture:
             self._outline = self._horizon(Level.DATA, self._always_open() | own)
         self._choose_boxes()
         self._shown = self._with_processes_open()
+
+    @property
+    def assets_met(self) -> int:
+        return len(self._outline.walk.graph.places)
 
     def _always_open(self) -> set[int]:
         inside = self.question.ends_inside
@@ -76,7 +94,9 @@ class Picture:
 
     def _horizon(self, level: Level, flipped: Collection[int]) -> Horizon:
         question = self.question
-        walk = Walk(question, Graph(self.moment, level, question.direction, flipped))
+        # Unlike a report, a picture does not count the indirect uses that it hides.
+        skipped = () if question.indirect else ROW_KINDS
+        walk = Walk(question, Graph(self.moment, level, question.direction, flipped, skipped))
         return Horizon(narrow(walk.complete()) if question.to or question.through else walk)
 
     def _choose_boxes(self) -> None:

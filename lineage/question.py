@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from catalog.asset_types import Part
 from catalog.assets import AssetView
+from catalog.moments import state_at
 from catalog.versioning import Moment
 from lineage.graph import INTERNAL
 from lineage.vocabulary import Basis, Direction, Level
@@ -38,4 +39,6 @@ class Question:
 
     @property
     def key(self) -> tuple[object, ...]:
-        return tuple(it.id if isinstance(it, AssetView) else it for it in vars(self).values())
+        """The same for as long as the answer is: until the next import or edit."""
+        asked = (it for it in vars(self).values() if it is not self.moment)
+        return state_at(self.moment), *(it.id if isinstance(it, AssetView) else it for it in asked)

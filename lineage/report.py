@@ -14,7 +14,6 @@ from weakref import WeakValueDictionary
 
 from catalog.asset_types import Part
 from catalog.assets import AssetView, joined_paths, load_assets
-from catalog.moments import state_at
 from lineage.asset_rows import asset_rows
 from lineage.edges import assets_named, control_arcs, edges_by_id, worth_drawing
 from lineage.gaps import gaps_passed
@@ -50,7 +49,7 @@ class Parts(Flag):
 
 def lineage_report(question: Question, listing: Listing = EVERY_ROW, parts: Parts = Parts.GRAPH) -> Json:
     global _kept
-    key = state_at(question.moment), *(it for it in question.key if it is not question.moment)
+    key = question.key
     with _turns.setdefault(key, Lock()):
         report = _kept.get(key) or Report(question)
         if len(report.paths) >= WORTH_KEEPING:

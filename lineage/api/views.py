@@ -1,6 +1,10 @@
 from __future__ import annotations
 
+from typing import Any
+
+import orjson
 from drf_spectacular.utils import extend_schema
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,6 +20,14 @@ from lineage.usage import usage
 from lineage.vocabulary import Basis, Direction, Level
 
 LISTED = [shapes.QuestionSerializer, shapes.ListingSerializer]
+
+
+class QuickRenderer(JSONRenderer):
+    """A report may be megabytes of JSON, which the standard library takes ten times as long to write."""
+
+    def render(self, data: Any, *args: Any, **kwargs: Any) -> bytes:
+        options = orjson.OPT_NON_STR_KEYS | orjson.OPT_PASSTHROUGH_DATETIME
+        return orjson.dumps(data, self.encoder_class().default, options)
 
 
 class QuestionView(CatalogView):
@@ -37,6 +49,8 @@ class QuestionView(CatalogView):
 
 
 class LineageView(QuestionView):
+    renderer_classes = [QuickRenderer]
+
     @extend_schema(parameters=LISTED, responses=shapes.LineageSerializer)
     def get(self, request: Request, id: int) -> Response:
         """Where an asset comes from, or where it goes."""

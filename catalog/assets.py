@@ -55,15 +55,14 @@ class AssetView:
         return {"id": self.id, "type": self.type, "name": self.name}
 
     def as_json(self) -> dict[str, Any]:
+        given = self.attributes.get
         return {
             **self.crumb(),
             "path": self.path,
             "virtual": self.virtual,
-            "position": self.attributes.get("position", 0),
+            "position": given("position", 0),
             "ancestors": [ancestor.crumb() for ancestor in self.ancestors],
-            **{
-                name: self.attributes.get(name, "") for name in ("kind", "data_type", "description", "status")
-            },
+            **{name: given(name, "") for name in ("kind", "data_type", "description", "status")},
         }
 
 
@@ -86,18 +85,15 @@ def _with_ancestors(
 ) -> dict[int, AssetView]:
     """`load` is told when it is asked for ancestors, and may then bring theirs too."""
     views: dict[int, AssetView] = {}
-    above: dict[int, tuple[int, int]] = {}
-    wanted = {asset for asset in ids if asset}
+    loaded: list[Row] = []
+    wanted = set(filter(None, ids))
     while wanted:
-        rows = load(wanted, bool(views))
-        wanted = set()
-        for asset, type, name, virtual, attributes, parent, holder in rows:
-            views[asset] = AssetView(asset, type, name, bool(virtual), attributes)
-            above[asset] = (parent or 0, holder or 0)
-            wanted.update(above[asset])
-        wanted = {asset for asset in wanted if asset and asset not in views}
-    for asset, (parent, holder) in above.items():
-        views[asset].parent, views[asset].holder = views.get(parent), views.get(holder)
+        loaded += (rows := list(load(wanted, bool(views))))
+        views |= {row[0]: AssetView(row[0], row[1], row[2], bool(row[3]), row[4]) for row in rows}
+        wanted = set(filter(None, {row[5] for row in rows} | {row[6] for row in rows})).difference(views)
+    for row in loaded:
+        view = views[row[0]]
+        view.parent, view.holder = views.get(row[5]), views.get(row[6])
     return views
 
 

@@ -9,6 +9,7 @@ from celery import shared_task
 from celery.signals import worker_ready
 from django.db import connection
 
+from ingest.faults import fault_behind
 from ingest.queue import has_work, work_off_queue
 from ingest.sharing import assist
 
@@ -58,8 +59,9 @@ def keep_doing(sweep: Callable[[], object], seconds: float) -> threading.Thread:
         while True:
             try:
                 sweep()
-            except Exception:
-                log.exception("The sweep %s failed", sweep.__name__)
+            except Exception as error:
+                fault = fault_behind(error)
+                log.error("The sweep %s failed. %s", sweep.__name__, fault or "", exc_info=not fault)
             finally:
                 connection.close()
             time.sleep(seconds)

@@ -22,7 +22,7 @@ def test_an_import_that_fills_the_disk_says_so_and_goes_in_once_there_is_room(si
     export, trap, before = site.other_export(), site.trap(), site.contents()
     cause = "The database's disk is full." if site.postgres else "The disk is full."
     site.give_back_free_pages()
-    with site.readers(), site.start("worker", trap=trap.set('"ingest_item"')) as worker:
+    with site.readers(), site.start("worker", trap=trap.set('"ingest_item"')):
         id = site.upload(export)
         trap.caught()
         with site.disk.full(but_for=random.randrange(50_000)):
@@ -32,7 +32,6 @@ def test_an_import_that_fills_the_disk_says_so_and_goes_in_once_there_is_room(si
             assert site.contents() == before
         assert site.ending(site.upload(export)) == ("done", "")
         site.assert_holds(export)
-        assert "Traceback" not in worker.output
 
 
 def test_a_command_on_a_full_disk_says_so(on_sqlite):

@@ -35,7 +35,7 @@ def test_the_worker_and_the_web_server_outlive_postgres(on_postgres, random):
         site.postgres.crash()
         try:
             trap.release()
-            wait_for(lambda: "The database went away." in worker.output, "the worker to notice")
+            wait_for(lambda: "The database went away. Imports go on" in worker.output, "the worker to notice")
             refusal = (503, {"detail": "The database went away. Try again when that is mended."})
             assert (site.call("overview/"), site.send(export)) == (refusal, refusal)
         finally:

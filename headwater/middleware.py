@@ -13,7 +13,6 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 CONTENT_SECURITY_POLICY = "; ".join(
     [
         "default-src 'self'",
-        "style-src 'self' 'unsafe-inline'",
         "img-src 'self' data: blob:",
         "object-src 'none'",
         "base-uri 'none'",
@@ -58,8 +57,6 @@ class Screening:
     def process_view(
         self, request: HttpRequest, view: object, args: object, kwargs: dict[str, Any]
     ) -> JsonResponse | None:
-        # Django would decode the address and the form with any codec that the client names, even zlib.
-        request.encoding = "utf-8"
         largest = getattr(getattr(view, "cls", None), "largest_body", LARGEST_BODY)
         length = request.META.get("CONTENT_LENGTH") or "0"
         if not (length.isascii() and length.isdecimal()):

@@ -12,9 +12,18 @@ import { keepMoment } from "./app/keepMoment";
 import { router } from "./app/router";
 import { theme, variables } from "./app/theme";
 
+// The content security policy admits only style sheets that carry it. Scroll locking looks for it in this global.
+const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
+Object.assign(window, { __webpack_nonce__: nonce });
+
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
+    <MantineProvider
+      theme={theme}
+      cssVariablesResolver={variables}
+      defaultColorScheme="auto"
+      getStyleNonce={() => nonce}
+    >
       <QueryClientProvider client={queryClient}>
         <RouterProvider router={keepMoment(router)} />
       </QueryClientProvider>

@@ -129,11 +129,12 @@ class Bench(ExitStack):
     def estate(self) -> Estate:
         """Built when a case first asks for it."""
         if not self._keep:
-            return Estate(catalog := self.empty_catalog(), **self._build(catalog))
+            catalog = self.empty_catalog()
+            return Estate(catalog, **self._build(catalog))
         catalog = Catalog(self._keep.resolve(), self.server and self._url_of(self._keep.resolve().name))
         record = catalog.home / f"estate-{'postgresql' if self.server else 'sqlite'}.json"
-        kept = json.loads(record.read_text()) if record.exists() else {}
-        wanted = {"scale": self.scale, "seed": self.seed, "tables": _digest_of_migrations()}
+        kept: dict[str, Any] = json.loads(record.read_text()) if record.exists() else {}
+        wanted: dict[str, Any] = {"scale": self.scale, "seed": self.seed, "tables": _digest_of_migrations()}
         if self._rebuild or "landmarks" not in kept:
             self._make_room(catalog, is_ours=record.exists())
             record.write_text("{}")

@@ -212,6 +212,7 @@ class Builder:
 @contextmanager
 def without_indexes() -> Iterator[None]:
     """Building an index at the end is several times quicker than keeping it up."""
+    models: list[type[Model]] = [Asset, *VERSIONED]
     dropped = []
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
@@ -219,7 +220,7 @@ def without_indexes() -> Iterator[None]:
             cursor.execute("PRAGMA journal_mode = OFF")
         else:
             cursor.execute("SET maintenance_work_mem = '500MB'; SET synchronous_commit = off")
-        for model in (Asset, *VERSIONED):
+        for model in models:
             cursor.execute(INDEXES[connection.vendor], [model._meta.db_table])
             dropped += cursor.fetchall()
         for name, _ in dropped:

@@ -65,7 +65,8 @@ def _gaps_beside(report: Report, shown: list[Path]) -> Callable[[int], str]:
     """For a listed asset, the messages of the gaps on it, on what holds it, and on the whole report."""
     if not report.gaps:
         return lambda asset: ""
-    holders = {path.node.asset: (it := report.assets[path.node.asset].holder) and it.id for path in shown}
+    assets = (report.assets[path.node.asset] for path in shown)
+    holders = {it.id: it.holder.id if it.holder else None for it in assets}
     listed = {*holders, *holders.values()}
     gaps_on: dict[int | None, tuple[str, ...]] = defaultdict(tuple)
     everywhere = []

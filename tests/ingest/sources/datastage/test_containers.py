@@ -1,5 +1,6 @@
 import pytest
 
+from catalog.moments import now
 from headwater.sample.dsx_writer import Container, Job, Parameter
 from lineage.designs import canvas, stage_design
 from tests.support.jobs import causes, load, moves
@@ -108,14 +109,14 @@ def test_canvases_stop_at_the_boundary(catalog):
     load(catalog, auditor(), user())
 
     def drawn(name):
-        picture = canvas(catalog.asset(name), catalog.revision)
+        picture = canvas(catalog.asset(name), now())
         assert all(stage["x"] is not None for stage in picture["stages"])
         names = {stage["id"]: stage["name"] for stage in picture["stages"]}
         return {f"{names[link['source']]} > {names[link['target']]}" for link in picture["links"]}
 
     assert drawn("Load") == {"In1 > Use1", "Use1 > Out1", "In2 > Use2", "Use2 > Out2"}
     assert drawn("Use1") == {"Container input > Rename", "Rename > Container output", "Rename > Log"}
-    design = stage_design(catalog.asset("Use1"), catalog.revision)
+    design = stage_design(catalog.asset("Use1"), now())
     assert [link["name"] for link in (*design["inputs"], *design["outputs"])] == ["to1", "from1"]
 
 

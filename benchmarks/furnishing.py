@@ -58,7 +58,9 @@ def _glossary(random: Random, scale: float, last: int, groups: list[int]) -> dic
     """Terms are named as columns are. A few have thousands of assets, and most have a handful."""
     sample = random.sample(range(1, last), min(round(ASSIGNMENTS * scale), last - 1))
     columns = dict(
-        Entry.objects.filter(asset_id__among=sample, type="column").values_list("asset_id", "name")
+        Entry.objects.filter(asset_id__among=sample, type="column")
+        .exclude(name__endswith="BATCH_ID")
+        .values_list("asset_id", "name")
     )
     spelled = (columns[id].replace("_", " ").title() for id in sample if id in columns)
     names = list(dict.fromkeys(spelled))[: round(TERMS * scale)]

@@ -1,5 +1,7 @@
 """Search, and every request that a detail page makes, over HTTP from the large estate."""
 
+import json
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -77,6 +79,12 @@ def run(bench: Bench) -> Iterator[Row]:
             path, seconds = _slowest_request(client, its)
             name = f"Page of {case}: its slowest request (`{path}`), p95"
             yield Row.within(name, seconds, MOST, "an empty request", least)
+        # All are found, and counted, before the first are shown.
+        start = time.perf_counter()
+        offers = json.loads(client.get("suggestions/", about=used.terms[0], **PAGED))["count"]
+        yield Row.within(
+            f"The {offers:,} suggestions for the busiest term", time.perf_counter() - start, None
+        )
 
 
 def warm(client: Client, used: InUse) -> None:

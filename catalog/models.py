@@ -61,7 +61,7 @@ class Document(models.Model):
 
     key = models.CharField(max_length=24, unique=True)
     source = models.ForeignKey(Source, models.PROTECT)
-    reader = models.TextField()
+    reader = models.TextField(db_index=True)
     kind = models.TextField()
     language = models.TextField()
     name = models.JSONField()

@@ -129,7 +129,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("key", models.CharField(max_length=24, unique=True)),
-                ("reader", models.TextField()),
+                ("reader", models.TextField(db_index=True)),
                 ("kind", models.TextField()),
                 ("language", models.TextField()),
                 ("name", models.JSONField()),

@@ -15,9 +15,19 @@ from catalog.asset_types import ASSET_TYPES, Part, types_playing
 from catalog.models import FIRST_CONCEPT, Concept, Entry, Note
 from catalog.search.filters import Filters, entries_within
 from catalog.search.index import TEXT_FIELDS
-from catalog.search.matches import BACKSTAGE_RANK, MOST_MATCHES, PLACES, Candidate, Match, Pool, Reason, Why
+from catalog.search.matches import (
+    BACKSTAGE_RANK,
+    FRONT,
+    MOST_MATCHES,
+    PLACES,
+    Candidate,
+    Match,
+    Pool,
+    Reason,
+    Why,
+)
 from catalog.search.outline import Outline
-from catalog.search.query import Query
+from catalog.search.query import Query, shortest
 from catalog.search.readings import Reading, Swap, as_typed
 from catalog.words import search_name, words
 
@@ -59,7 +69,7 @@ class _Gatherer:
         self.most_tried = MOST_TRIED_WITH_FILTERS if any(filters.values()) else MOST_TRIED
 
     def concepts_by_name(self) -> None:
-        names = self.query.whole_names | self._tried(self.query.concept_names, CONCEPTS)
+        names = self.query.whole_names | self._tried(self.query.concept_names(self.most_tried), CONCEPTS)
         notes = self.notes.filter(search_name__among=names)
         for concept, field, text in self._concepts(notes, "field", "text"):
             why = names[concept.search_name]
@@ -71,7 +81,7 @@ class _Gatherer:
     def imported_by_name(self) -> None:
         if self.types.issubset(CONCEPTS):
             return
-        near = self._tried(self.query.imported_names, ASSET_TYPES)
+        near = self._tried(self.query.imported_names(self.most_tried), ASSET_TYPES)
         whys, names = self.query.whole_names | near, list(near)
         exact = [name for name, why in self.query.whole_names.items() if why.reason == Reason.EXACT]
         alike = [name for name, why in self.query.whole_names.items() if why.reason != Reason.EXACT]
@@ -79,13 +89,20 @@ class _Gatherer:
             (Reason.EXACT, exact),
             (Reason.PLURAL, alike),
             (Reason.WORDS, names[:BEST_NAMES]),
-            (Reason.WORDS, names[BEST_NAMES:]),
+            (Reason.WORDS, names[BEST_NAMES:MOST_TRIED]),
         )
+
+        def add(group: list[str], band: tuple[int, int]) -> None:
+            for asset in self._imported(self.entries, "search_name", group, band):
+                self.pool.add(asset, whys[asset.search_name])
+
         for band in BANDS:
             for best_reason, group in groups:
                 if group and self._could_count(best_reason, band):
-                    for asset in self._imported(self.entries, "search_name", group, band):
-                        self.pool.add(asset, whys[asset.search_name])
+                    add(group, band)
+            # The longest names come last in a rank, so they are spared once their one rank is full.
+            if names[MOST_TRIED:] and self._could_count(Reason.WORDS, band, of_its_rank=True):
+                add(names[MOST_TRIED:], band)
 
     def by_path(self) -> None:
         """`orders.net`, or `orders net`: the last words are in the name, and the others above it."""
@@ -93,10 +110,10 @@ class _Gatherer:
         qualifier = len(words(query.text.rpartition(".")[0]))
         is_dotted = 0 < qualifier < len(query.words)
         starts = [qualifier] if is_dotted else range(1, len(query.words))
-        if not starts:
+        if not starts or (not is_dotted and self._is_outranked(Reason.PATH)):
             return
         names = {at: {"".join(query.words[at:]), *query.names_with_words_from(at)} for at in starts}
-        tried = {name for its in names.values() for name in sorted(sorted(its), key=len)[:MOST_TRIED]}
+        tried = {name for its in names.values() for name in shortest(its, MOST_TRIED)}
         above = {"".join(query.words[first:at]) for at in starts for first in range(at)}
         holders = Entry.objects.at(query.moment).filter(search_name__among=above)
         holder_ids = holders.order_by("search_rank", "asset_id").values_list("asset_id", flat=True)
@@ -125,7 +142,7 @@ class _Gatherer:
                     add(self._imported(self.entries, "search_name", tried, band))
 
     def by_text(self) -> None:
-        if not (found := self.query.text_keys):
+        if self._is_outranked(Reason.DESCRIPTION) or not (found := self.query.text_keys):
             return
         if len(found) > self.most_tried:
             self.pool.cut.update(ASSET_TYPES)
@@ -169,7 +186,7 @@ class _Gatherer:
         concepts = {id: it for id, it in self.pool.matches.items() if it.type in ("term", "label")}
         for wanted in (Reason.ASSIGNED, Reason.ASSIGNED_NEAR):
             ids = [id for id, match in concepts.items() if reasons.get(match.why.reason) == wanted]
-            if not ids:
+            if not ids or self._is_outranked(wanted):
                 continue
             notes = self.notes.filter(target__among=ids, field__in=("terms", "labels")).order_by("id")
             rows = list(notes.values_list("subject", "target")[: self.most_tried])
@@ -181,13 +198,23 @@ class _Gatherer:
                 concept = through[asset.id] or 0
                 self.pool.add(asset, Why(wanted, self.query.typed, concept), places[concept])
 
-    def _could_count(self, reason: Reason, band: tuple[int, int]) -> bool:
+    def _could_count(self, reason: Reason, band: tuple[int, int], of_its_rank: bool = False) -> bool:
         """False if enough better matches are in hand, so that these need not be fetched."""
-        place = PLACES[reason, band[0] >= BACKSTAGE_RANK]
-        better = sum(self.pool.imported_by_place[:place])
+        rank = min((ASSET_TYPES[it].search_rank for it in self._types_in(band)), default=band[0])
+        best = PLACES[reason, band[0] >= BACKSTAGE_RANK], 0, rank + of_its_rank
+        better = sum(count for standing, count in self.pool.standings.items() if standing < best)
         if better >= self.enough:
             self.pool.cut.update(self._types_in(band))
         return better < self.enough
+
+    def _is_outranked(self, reason: Reason) -> bool:
+        """Whether no asset or concept that matched for this reason would be among the best."""
+        better = sum(
+            count for (place, *_), count in self.pool.standings.items() if place < PLACES[reason, FRONT]
+        )
+        if better >= self.enough:
+            self.pool.cut.update(ASSET_TYPES)
+        return better >= self.enough
 
     def _types_in(self, band: tuple[int, int]) -> set[str]:
         imported = self.types.difference(CONCEPTS)

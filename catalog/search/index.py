@@ -10,10 +10,10 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Aggregate, Q
 
 from catalog import bulk
 from catalog.claims import EntryRow
@@ -133,25 +133,50 @@ def forget(secret: str) -> None:
     rows.filter(holders="").delete()
 
 
+class _Joined(Aggregate):
+    """A common prefix has thousands of rows, which are quicker fetched as one text."""
+
+    function, template = "STRING_AGG", "%(function)s(%(expressions)s, ' ')"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **options: Any) -> Any:
+        return self.as_sql(compiler, connection, function="GROUP_CONCAT", **options)
+
+
 def look_up(shelf: Shelf, wanted: Collection[Word], moment: Moment) -> dict[Word, set[str]]:
     """The names, or the keys of texts, that hold each word."""
-    found: dict[Word, set[str]] = {word: set() for word in wanted}
-    if not wanted:
-        return found
-    either = Q(word__among=[shelf + word.text for word in wanted if not word.is_prefix])
-    for prefix in {word.text for word in wanted if word.is_prefix}:
-        either |= starting(shelf + prefix)
-    for stored, holders in SearchWord.objects.at(moment).filter(either).values_list("word", "holders"):
-        for word, its in found.items():
-            if word.fits(stored[1:]):
-                its.update([stored[1:]] if shelf == Shelf.WHOLE else holders.split())
+    return {word: set(its) for word, its in _listed(shelf, wanted, moment).items()}
+
+
+def holding_all(shelf: Shelf, wanted: Collection[Word], moment: Moment) -> set[str]:
+    """Only the rarest word's holders are made a set: a common one has hundreds of thousands."""
+    rarest, *others = sorted(_listed(shelf, wanted, moment).values(), key=len) or [[]]
+    found = set(rarest)
+    return found and found.intersection(*others)
+
+
+def _listed(shelf: Shelf, wanted: Collection[Word], moment: Moment) -> dict[Word, list[str]]:
+    found: dict[Word, list[str]] = {word: [] for word in wanted}
+    rows, column = SearchWord.objects.at(moment), "word" if shelf == Shelf.WHOLE else "holders"
+
+    def add(word: Word, text: str | None) -> None:
+        listed = (text or "").split()
+        found[word].extend([it[1:] for it in listed] if shelf == Shelf.WHOLE else listed)
+
+    if whole := {shelf + word.text: word for word in found if not word.is_prefix}:
+        for stored, text in rows.filter(word__among=whole).values_list("word", column):
+            add(whole[stored], text)
+    if prefixes := {word: starting(shelf + word.text) for word in found if word.is_prefix}:
+        joined = {f"of_{at}": _Joined(column, filter=it) for at, it in enumerate(prefixes.values())}
+        texts = rows.filter(Q(*prefixes.values(), _connector=Q.OR)).aggregate(**joined)
+        for word, name in zip(prefixes, joined, strict=True):
+            add(word, texts[name])
     return found
 
 
-def names_holding(shelf: Shelf, pieces: Iterable[str], most: int, moment: Moment) -> set[str]:
-    """Whole names with each piece anywhere in them. It reads the whole shelf."""
+def names_holding(shelf: Shelf, pieces: Iterable[str], most: int) -> set[str]:
+    """Whole names of any revision with each piece anywhere in them. It reads the whole shelf's index."""
     pieces = list(pieces)
-    rows = SearchWord.objects.at(moment).filter(starting(shelf), *(Q(word__contains=it) for it in pieces))
+    rows = SearchWord.objects.filter(starting(shelf), *(Q(word__contains=it) for it in pieces))
     names = (word[1:] for word in rows.order_by("word").values_list("word", flat=True)[:most])
     return {name for name in names if all(piece in name for piece in pieces)}
 

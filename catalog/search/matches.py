@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -99,7 +100,8 @@ class Pool:
     matches: dict[int, Match] = field(default_factory=dict)
     # The types of which more may match.
     cut: set[str] = field(default_factory=set)
-    imported_by_place: list[int] = field(default_factory=lambda: [0] * len(ORDER))
+    # How many imported assets have each place, distance and rank.
+    standings: Counter[tuple[int, ...]] = field(default_factory=Counter)
 
     def add(self, asset: Candidate, why: Why, distance: int = 0) -> None:
         rank, name = ASSET_TYPES[asset.type].search_rank, asset.search_name
@@ -112,9 +114,9 @@ class Pool:
         if known is None or match.order < known.order:
             self.matches[match.id] = match
             if match.id < FIRST_CONCEPT:
-                self.imported_by_place[match.order[0]] += 1
+                self.standings[match.order[:3]] += 1
                 if known:
-                    self.imported_by_place[known.order[0]] -= 1
+                    self.standings[known.order[:3]] -= 1
 
     def best(self) -> list[Match]:
         ordered = sorted(self.matches.values())

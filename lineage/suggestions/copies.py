@@ -72,10 +72,10 @@ class Copies:
         for column in todo:
             # What a union means need not hold for each of its arms, nor the other way round.
             sources = self._sources[column] if len(self._sources[column]) == 1 else set()
-            targets = {it for it in self._targets[column] if self._sources[it] <= found.keys()}
+            targets = {it for it in self._targets[column] if found.keys() >= self._sources[it]}
             of, steps, directions = found[column]
             for direction, others in ((Direction.UPSTREAM, sources), (Direction.DOWNSTREAM, targets)):
-                for other in sorted(others - found.keys()):
+                for other in sorted(others.difference(found)):
                     found[other] = Copy(of, steps + 1, directions | {direction})
                     todo.append(other)
                     yield other, found[other]
@@ -111,7 +111,7 @@ def _joined(columns: set[int], moment: Moment, nearest: bool) -> set[int]:
     seeds = "value FROM json_each(%s)" if sqlite else "json_array_elements_text((SELECT %s::json))::bigint"
     touching = " UNION ALL ".join(
         f"""SELECT id FROM (
-            SELECT id FROM lineage_edge WHERE {end} = joined.id AND {_UNCHANGED}
+            SELECT id FROM lineage_edge WHERE {end} = joined.id
             AND added <= {moment.revision:d} AND removed > {moment.revision:d}
             LIMIT {MOST_OF_ONE_COLUMN if nearest else most}
         ) few"""
@@ -123,6 +123,7 @@ def _joined(columns: set[int], moment: Moment, nearest: bool) -> set[int]:
         SELECT {seeds}
         UNION
         SELECT source_id + target_id - joined.id FROM joined JOIN lineage_edge edge ON edge.id {among}
+        WHERE {_UNCHANGED}
     ) SELECT id FROM joined LIMIT {most + len(columns)}"""
     with connection.cursor() as cursor:
         cursor.execute(query, [json.dumps(sorted(columns))])

@@ -66,7 +66,7 @@ def _rows(sql: str, ids: list[int], moment: Moment) -> Rows:
     if not ids:
         return []
     time = connection.ops.adapt_datetimefield_value(moment.time)
-    values = {"ids": json.dumps(sorted(ids)), "revision": moment.revision, "time": time}
+    values: dict[str, Any] = {"ids": json.dumps(sorted(ids)), "revision": moment.revision, "time": time}
     with connection.cursor() as cursor:
         cursor.execute(sql.format(**_AMONG[connection.vendor]), values)
         return list(cursor.fetchall())

@@ -15,10 +15,14 @@ MIGRATION_LOCK = 0x68775F6D69677261  # Any number that no other advisory lock us
 def migrate_if_needed() -> None:
     try:
         with alone():
-            if shipped_migrations() - applied_migrations():
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            migrate()
     except DatabaseError as error:
         raise CommandError(f"Cannot use the database {connection.settings_dict['NAME']}: {error}") from error
+
+
+def migrate() -> None:
+    if shipped_migrations() - applied_migrations():
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 @contextmanager

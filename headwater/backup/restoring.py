@@ -3,7 +3,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from django.conf import settings
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import DataError, IntegrityError, connection, models
 from django.db.migrations.executor import MigrationExecutor
 
@@ -11,7 +11,7 @@ from catalog import bulk
 from headwater import home
 from headwater.backup import archive, engines
 from headwater.backup.archive import Manifest, Model, Table
-from headwater.database import alone, applied_migrations
+from headwater.database import alone, applied_migrations, migrate
 from ingest.failing import fail
 from ingest.lock import writer_lock
 from ingest.queue import unfinished
@@ -41,7 +41,7 @@ def restore(path: Path, replace: bool) -> Manifest:
             _make_room(replace)
             _migrate_to(manifest["migrations"])
             _fill(zipped, manifest, found)
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            migrate()
             for request in unfinished().filter(uploads__is_split=False).distinct():
                 fail(request, "A backup was restored, and backups hold no uploads. Upload it again.")
     return manifest

@@ -5,6 +5,7 @@ import shutil
 import signal
 import sqlite3
 import stat
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -104,8 +105,8 @@ def altered(backup, path, member, change):
 
 @pytest.mark.postgres
 def test_the_demo_moves_to_postgres_and_back_with_nothing_lost(tmp_path, scratch_postgres):
-    with running_server(tmp_path, "demo"):
-        pass
+    with running(tmp_path, "demo", "--port", 0) as demo:
+        wait_for(lambda: "Headwater is at" in demo.output, "the demo to be loaded")
     first, last = Site(tmp_path / "demo"), Site(tmp_path / "last")
     between = Site(tmp_path / "between", {"DATABASE_URL": scratch_postgres})
     first.sql("INSERT INTO accounts_attempt VALUES (41, 'deleted', 'later', '2020-01-01')")
@@ -140,10 +141,10 @@ def test_a_restore_replaces_a_served_catalog_only_when_told_and_only_whole(site,
         wait_for(lambda: "Restarting" in server.output, "the server to take the new key")
         assert call(f"{server.url}/api/v1/search/?q=gr%C3%B6%C3%9Fe", small.token)[1]
     assert (site.home / "secret-key").read_text() == (small.home / "secret-key").read_text()
+    assert_a_backup_is_of_one_moment(site, tmp_path)
 
 
-def test_a_backup_is_of_one_moment(site, small, tmp_path):
-    site.run("restore", small.backup)
+def assert_a_backup_is_of_one_moment(site, tmp_path):
     with site.connect() as database, ThreadPoolExecutor() as pool:
         backup = pool.submit(site.run, "backup", tmp_path / "busy.zip")
         while not backup.done():
@@ -153,6 +154,7 @@ def test_a_backup_is_of_one_moment(site, small, tmp_path):
                 "INSERT INTO accounts_attempt (username, address, time) VALUES ('', '', '2020-01-01')"
             )
             database.execute("COMMIT")
+            time.sleep(0.002)
     backup.result()
     tables = json.loads(ZipFile(tmp_path / "busy.zip").read("headwater-backup.json"))["tables"]
     assert tables["catalog_concept"]["rows"] == tables["accounts_attempt"]["rows"] > 0
@@ -183,8 +185,8 @@ def test_an_earlier_backup_is_migrated_and_its_waiting_upload_fails_clearly(smal
     old.sql(
         "INSERT INTO ingest_upload (parent_id, name, size, file, is_split) VALUES (1, 'a', 1, 'a', false)"
     )
-    old.run("migrate", "watching", "zero")
-    old.run("migrate", "auth", "0001")
+    old.run("migrate", "watching", "zero", "--skip-checks")
+    old.run("migrate", "auth", "0001", "--skip-checks")
     old.run("backup", tmp_path / "old.zip")
     assert "watching_watch" not in old.tables()
     new.run("restore", tmp_path / "old.zip")

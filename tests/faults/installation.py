@@ -22,7 +22,7 @@ PASSWORD = b"fake-password"
 SOURCE = "bank"
 AS_IT_WAS = "The catalog is as it was."
 # About how many writes an import of one export over the other makes.
-WRITES = 60
+WRITES = 32
 STANDING = (
     "JOIN (SELECT MAX(id) AS now FROM catalog_revision WHERE published IS NOT NULL) r "
     "ON added <= now AND removed > now"

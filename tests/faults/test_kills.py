@@ -67,13 +67,13 @@ def test_a_killed_removal_and_a_killed_pruning_are_finished_by_the_worker(site, 
     before, export = site.contents(), site.other_export()
     site.run("ingest", export, "--source", "doomed")
     with site.readers():
-        id = kill_command(site, random, WRITES, "remove-source", "doomed", "--yes")
+        id = kill_command(site, random, 2 * WRITES, "remove-source", "doomed", "--yes")
         with site.start("worker"):
             assert site.ending(id) == ("done", "")
     assert (site.contents(), site.rows("SELECT name FROM catalog_source")) == (before, [("bank",)])
 
     with site.readers():
-        id = kill_command(site, random, 15, "prune", "--before", datetime.now(UTC).isoformat(), "--yes")
+        id = kill_command(site, random, WRITES, "prune", "--before", datetime.now(UTC).isoformat(), "--yes")
         with site.start("worker"):
             assert site.ending(id) == ("done", "")
     assert (site.contents(), site.rows("SELECT id FROM catalog_revision")) == (before, [(site.revision(),)])

@@ -17,7 +17,7 @@ from ingest.markup import NO_DOCTYPE, TOO_DEEP
 
 _TOO_LARGE = f"A workbook may unpack to {in_words(LARGEST_WORKBOOK)} at most. Split it."
 _TOO_WIDE = f"A workbook may span {MOST_CELLS:,} cells at most. Clear the farthest ones."
-_HOLDS_CELLS = re.compile(rb"sheetData|<(?:[\w.-]+:)?sst\b|<!DOCTYPE")
+_HOLDS_CELLS = re.compile(rb"[<:](?:sheetData|sst)\b")
 _PLACE = re.compile(r"([A-Z]*)([0-9]+)")
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from catalog.limits import DEEPEST_CONTAINER
 from catalog.moments import now
 from headwater.sample.dsx_writer import Container, Job, Parameter
 from lineage.designs import canvas, stage_design
@@ -124,3 +125,16 @@ def test_a_report_from_a_container_covers_the_stages_in_it(catalog):
     load(catalog, auditor(), user())
     assert {"/out1.B", "/logs/1.A"} <= set(catalog.reached("Use1", "downstream"))
     assert {name for name in catalog.reached("Use1") if name.startswith("/")} == {"/in1.A"}
+
+
+def test_containers_nested_past_the_limit_are_a_gap(catalog):
+    shells = [Container(f"Shell{number}") for number in range(DEEPEST_CONTAINER + 2)]
+    for outer, inner in zip(shells, [*shells[1:], None], strict=True):
+        stage = outer.use("Inner", inner) if inner else outer.stage("Pass", "PxCopy")
+        outer.link(outer.boundary, stage, "down", ["A"])
+        outer.link(stage, outer.boundary, "up", ["A"])
+    job = Job("Load")
+    through(job, job.use("Use", shells[0]), "", ["A"])
+    load(catalog, job, *shells)
+    assert moves(catalog) == {"/in.A > /out.A [inferred]"}
+    assert ("opaque_step", f"Shell{DEEPEST_CONTAINER}") in causes(catalog)

@@ -10,6 +10,8 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 
 ROWS_PER_TRANSACTION = 5000
 ROWS_PER_STATEMENT = 50
@@ -56,6 +58,14 @@ def reader(rows: models.QuerySet[Any, Any], column: str) -> Callable[[Iterable[i
             return list(cursor.fetchall())
 
     return read
+
+
+@receiver(connection_created)
+def _tune_planner(connection: Any, **_: Any) -> None:
+    """By default PostgreSQL compiles short recursive queries, and scans all assets to join a thousand."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET jit = off; SET random_page_cost = 1.1")
 
 
 def batches(items: Iterable[Item], size: int = ROWS_PER_TRANSACTION) -> Iterator[list[Item]]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -25,6 +26,7 @@ from ingest.writing import OWNED
 from lineage.verdicts import counted
 
 ASSETS_AT_ONCE = 500
+SECONDS_FOR_READERS = 5
 
 
 def removal_of(name: str, author: str) -> Import:
@@ -67,6 +69,14 @@ def pruning_of(when: str, author: str) -> Import:
         question=f"This erases {counted(gone, 'revision')}. Nothing before revision {kept} can then be "
         "shown, compared or rolled back to. It cannot be undone.",
     )
+
+
+def let_readers_finish() -> None:
+    """A request that began just before the last revision was published still reads the one before."""
+    published = Revision.current().published
+    if published and not connection.in_atomic_block:
+        age = (timezone.now() - published).total_seconds()
+        time.sleep(max(0, SECONDS_FOR_READERS - max(0, age)))
 
 
 def erase_source(request: Import) -> None:
@@ -117,8 +127,8 @@ def prune(request: Import) -> None:
     sweep()
 
 
-def _standing_at(time: datetime | None) -> int:
-    revision = Revision.objects.filter(published__lte=time).order_by("id").last()
+def _standing_at(when: datetime | None) -> int:
+    revision = Revision.objects.filter(published__lte=when).order_by("id").last()
     return revision.id if revision else 0
 
 

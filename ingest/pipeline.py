@@ -88,6 +88,7 @@ def _run(request: Import, files: Sequence[InputFile], progress: Progress) -> Non
         _apply(request, progress)
     if erase := ERASERS.get(request.action):
         progress.report("Erasing")
+        erasing.let_readers_finish()
         erase(request)
         _finish(request)
         bulk.free_space()

@@ -198,7 +198,7 @@ class Installation:
         finally:
             done.set()
             reader.join()
-        assert failures == []
+        assert failures == [], failures
         for path, view in views.items():
             old, new = seen[path][0], view(self.get(path))
             assert [it for it, _ in groupby([*seen[path], new])] == ([old] if old == new else [old, new]), (

@@ -16,9 +16,9 @@ ROUNDS = 7
 
 
 def change_job(all_jobs: list[Job], turn: int) -> None:
-    """Another of its kind takes the job's place, so that stages, columns and tables all change."""
-    other = all_jobs[1 + turn]
-    other.name = all_jobs[0].name
+    """Another of its kind takes the last job's place, so that stages, columns and tables all change."""
+    other = all_jobs[turn]
+    other.name = all_jobs[-1].name
     ingest_jobs(other)
 
 

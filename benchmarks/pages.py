@@ -22,6 +22,7 @@ Request = tuple[str, dict[str, Any]]
 PAGED = {"limit": 200}
 _ALL: list[Request] = [
     *((f"assets/{{id}}/{view}", {}) for view in ("", "notes/", "context/")),
+    ("assets/", {"root": "true", **PAGED}),
     ("glossary/", {}),
     ("watches/{id}/", {}),
 ]

@@ -157,7 +157,7 @@ class Entry(Versioned):
     type = models.TextField()
     name = models.TextField()
     # What it stands under in the tree: its folder, else its parent.
-    holder = models.ForeignKey(Asset, null=True, **unchecked(indexed=True))
+    holder = models.ForeignKey(Asset, null=True, **unchecked())
     virtual = models.BooleanField()
     position = models.IntegerField()
     attributes = models.TextField()
@@ -170,6 +170,8 @@ class Entry(Versioned):
         indexes = [
             *Versioned.Meta.indexes,
             models.Index(fields=["search_name", "search_rank"], name="entry_search"),
+            # The tree counts what each asset holds from the index alone.
+            models.Index(fields=["holder", "added", "removed"], name="entry_holder"),
             _sparse_index("entry_description", "description_key", "search_rank"),
             _sparse_index("entry_code", "code_key", "search_rank"),
         ]

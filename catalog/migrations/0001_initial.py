@@ -278,6 +278,7 @@ class Migration(migrations.Migration):
                 (
                     "holder",
                     models.ForeignKey(
+                        db_index=False,
                         db_constraint=False,
                         null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
@@ -521,5 +522,8 @@ class Migration(migrations.Migration):
             index=models.Index(
                 condition=models.Q(("field", "awaited")), fields=["valid_to"], name="note_awaited"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="entry", index=models.Index(fields=["holder", "added", "removed"], name="entry_holder")
         ),
     ]

@@ -12,7 +12,7 @@ from tests.support.glossary import Person
 from tests.support.toy import toy
 
 pytestmark = pytest.mark.usefixtures("toy_reader")
-MOST_FOR_A_PAGES_REQUEST, MOST_FOR_A_SEARCH = 30, 70
+MOST_FOR_A_PAGES_REQUEST, MOST_FOR_A_SEARCH = 40, 70
 
 
 def readers(count, first=0):

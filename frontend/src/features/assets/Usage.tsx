@@ -28,7 +28,7 @@ export function Usage({ asset, part }: { asset: AssetDetail; part: Part }) {
     query.data?.more.includes(list) && (
       <Button
         variant="default"
-        size="xs"
+        size="compact-xs"
         loading={query.isPlaceholderData}
         onClick={() => ask({ id: asset.id, limit: limit * 5 })}
       >

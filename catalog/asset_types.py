@@ -1,7 +1,9 @@
 """The kinds of asset, as data, so that all of them share pages, search and lineage."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property, lru_cache
 
 
 class Part(StrEnum):
@@ -19,6 +21,9 @@ class Part(StrEnum):
 
 
 STORED = (Part.STORE, Part.MEMBER)
+CUSTOM = "custom"
+# The parts that a custom type may play, each with its search rank.
+CUSTOM_RANKS = {Part.STORE: 1, Part.MEMBER: 2, Part.PROCESS: 2, Part.GROUP: 4, Part.DESIGN: 5}
 
 
 @dataclass(frozen=True)
@@ -32,13 +37,38 @@ class AssetType:
     # Types that share a namespace are one asset: a job's "table" may be the DDL's view.
     namespace: str = ""
 
-    @property
+    @cached_property
     def is_internal(self) -> bool:
         return self.part in (Part.STREAM, Part.VALUE)
 
+    @cached_property
+    def holds_rows(self) -> bool:
+        return self.part in (Part.STORE, Part.STREAM)
 
-ASSET_TYPES = {
-    asset_type.name: asset_type
+
+class Types(dict[str, AssetType]):
+    """Holds the built-in types. A custom type's name says all about it, so it needs no row anywhere."""
+
+    def __missing__(self, name: str) -> AssetType:
+        return _custom(name)
+
+
+@lru_cache(maxsize=2000)
+def _custom(name: str) -> AssetType:
+    if not (match := re.fullmatch(rf"{CUSTOM}\.({'|'.join(CUSTOM_RANKS)})\.(.+)", name)):
+        raise KeyError(name)
+    part, label = Part(match[1]), match[2]
+    return AssetType(name, label, _plural(label), part, CUSTOM_RANKS[part], name.casefold())
+
+
+def _plural(label: str) -> str:
+    if re.search(r"[^aeiou]y$", label):
+        return f"{label[:-1]}ies"
+    return label + ("es" if re.search(r"(s|x|ch|sh)$", label) else "s")
+
+
+ASSET_TYPES = Types(
+    (asset_type.name, asset_type)
     for asset_type in (
         AssetType("database", "Database", "Databases", Part.GROUP, 4),
         AssetType("schema", "Schema", "Schemas", Part.GROUP, 4),
@@ -80,7 +110,19 @@ ASSET_TYPES = {
         AssetType("steward", "Steward", "Stewards", Part.CONCEPT, 4),
         AssetType("attribute", "Custom attribute", "Custom attributes", Part.CONCEPT, 7),
     )
-}
+)
+
+
+def type_of_class(label: str, part: Part) -> str:
+    """The type for a class that a user or a tool defines: a built-in one, if it has that name and part."""
+    label = " ".join(label.split())
+    fitting = (it for it in types_playing(part) if label.casefold() in class_names(it))
+    return next(fitting, f"{CUSTOM}.{part}.{label}")
+
+
+def class_names(type: str) -> set[str]:
+    """What people may call a type, in lower case."""
+    return {type.casefold(), ASSET_TYPES[type].label.casefold()}
 
 
 def types_playing(*parts: Part) -> list[str]:

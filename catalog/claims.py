@@ -15,6 +15,7 @@ from catalog.words import search_name
 class Standing(IntEnum):
     """Of conflicting claims on an asset, the highest wins."""
 
+    BORROWS = -1  # a link found it in the catalog
     MENTIONS = 0
     WRITES = 1
     DEFINES = 2

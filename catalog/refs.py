@@ -19,7 +19,7 @@ class Ref:
     bound by a guess, which weakens every edge that touches it or its children.
     """
 
-    __slots__ = ("inferred", "is_internal", "key", "name", "parent", "type")
+    __slots__ = ("holds_rows", "inferred", "is_borrowed", "is_internal", "key", "name", "parent", "type")
 
     def __init__(
         self,
@@ -32,9 +32,17 @@ class Ref:
         self.type = type
         self.name = name
         self.parent = parent
-        self.is_internal = ASSET_TYPES[type].is_internal
+        its_type = ASSET_TYPES[type]
+        self.is_internal, self.holds_rows, self.is_borrowed = its_type.is_internal, its_type.holds_rows, False
         self.inferred: bool = inferred or (parent is not None and parent.inferred)
         self.key: str = key_under(parent.key if parent else "", type, identity or name.casefold())
+
+    @classmethod
+    def borrowed(cls, type: str, name: str, parent: Ref | None, key: str) -> Ref:
+        """An asset that was found in the catalog; see ingest/borrowing.py."""
+        ref = cls(type, name, parent)
+        ref.key, ref.is_borrowed = key, True
+        return ref
 
     def child(self, type: str, name: str, identity: str | None = None) -> Ref:
         return Ref(type, name, self, identity)

@@ -6,7 +6,7 @@ import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -19,8 +19,9 @@ from catalog.passages import LISTED, listing_in, text_key
 from catalog.refs import Ref
 from ingest.amendments import amend
 from ingest.analysis import NOT_DATA_FLOW, Analysis, Flow, Gap, LateSecret
-from ingest.data_level import HOLD_ROWS, data_level, holder_of
-from ingest.documents import READER_FAULTS, Document, Refused
+from ingest.borrowing import Borrower
+from ingest.data_level import data_level, holder_of
+from ingest.documents import READER_FAULTS, Document, Known, Refused
 from ingest.gap_marks import GapSpreader
 from ingest.models import Fact
 from ingest.sources import READERS
@@ -99,6 +100,7 @@ class RecordingContext:
         self._asked: dict[str, list[Any]] = {}
         # The digest of another answer that would have given the same analysis.
         self._as_good: dict[str, str | None] = {}
+        self._borrower = Borrower(revision)
 
     def ask(self, topic: str, usual: Any = None) -> list[Any]:
         if topic not in self._asked:
@@ -113,8 +115,15 @@ class RecordingContext:
             self._as_good[topic] = None
         return [] if other else self._asked[topic]
 
+    def assets_named(self, names: Iterable[str]) -> dict[str, list[Ref]]:
+        return self._borrower.named(names)
+
+    def assets_in(self, source: str, classes: Collection[str]) -> list[Known]:
+        return self._borrower.in_source(source, classes)
+
     def look_ups(self) -> Rows:
         rows: Rows = [self._known[topic].look_up for topic in self._asked]
+        rows += [(digest(topic), "") for topic in sorted(self._borrower.topics)]
         return rows + [(digest(topic), other) for topic, other in self._as_good.items() if other]
 
 
@@ -226,7 +235,7 @@ def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
     writers = {
         (flow.scope.via.key, flow.scope.instance, holder_of(flow.target).key)
         for flow in flows
-        if flow.kind in values and flow.target.type not in HOLD_ROWS
+        if flow.kind in values and not flow.target.holds_rows
     }
     for flow, its_levels in levels.items():
         via, step, instance, basis = flow.scope
@@ -241,8 +250,7 @@ def _edge_rows(flows: list[Flow]) -> Iterator[tuple[Any, ...]]:
             _key(step),
             storable(instance),
             int(basis),
-            target.type in HOLD_ROWS
-            and (target.is_internal or (via.key, instance, target.key) not in writers),
+            target.holds_rows and (target.is_internal or (via.key, instance, target.key) not in writers),
             flow.role,
             storable(flow.expression),
             as_stored(together(found), flow.expression, flow.line) if found else "",

@@ -186,9 +186,10 @@ class Analysis:
 
     def _claim(self, ref: Ref, standing: Standing, line: int) -> Claim:
         claim = self.claims.get(ref)
+        standing = Standing.BORROWS if ref.is_borrowed else standing
+        if ref.parent and (claim is None or claim.standing == Standing.BORROWS != standing):
+            self._claim(ref.parent, Standing.MENTIONS, line)
         if claim is None:
-            if ref.parent:
-                self._claim(ref.parent, Standing.MENTIONS, line)
             claim = self.claims[ref] = Claim(ref, standing, line)
         elif standing > claim.standing:
             claim.ref, claim.standing, claim.line = ref, standing, line

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from catalog.models import Document
-from ingest.analysing import Result, analyse_documents, answer_digest, answers
+from ingest.analysing import Result, analyse_documents, answer_digest, answers, digest
 from ingest.analysts import Analysts
+from ingest.borrowing import ANY_ASSETS, Touched
+from ingest.documents import LINKING
 from ingest.models import Fact, LookUp
 from ingest.sources import READERS
 from ingest.writing import RevisionWriter, remove
@@ -35,6 +37,8 @@ class Build:
     def _analyse_lowest_tier(self) -> None:
         lowest = min(self._dirty.values())
         documents = sorted(document for document, tier in self._dirty.items() if tier == lowest)
+        if lowest >= LINKING:
+            self._writer.finish()
         grown: set[str] = set()
         restated: set[str] = set()
         restless = [it for it in documents if self._analyses[it] >= MOST_ANALYSES_OF_A_DOCUMENT]
@@ -48,7 +52,7 @@ class Build:
                 self._note(result.document, result.failure)
             done = self._analyses.total()
             self._on_progress(done, done + len(self._dirty))
-        self._mark(self._outdated(grown))
+        self._mark(self._outdated(grown) | self._borrowers_touched())
         # An answer may look the same only because a derived fact still echoes the one that was withdrawn.
         echoes = Fact.objects.at(self._revision).filter(topic__among=restated, derived=True)
         self._restart(self._outdated(restated) | set(echoes.values_list("document_id", flat=True)))
@@ -81,6 +85,12 @@ class Build:
         # A document may name several answers to one question that are all the same to it.
         fitting = {(document, topic) for document, topic, answer in asked if answer == now[topic]}
         return {document for document, topic, _ in asked if (document, topic) not in fitting}
+
+    def _borrowers_touched(self) -> set[int]:
+        touched, self._writer.touched = self._writer.touched, Touched()
+        if not LookUp.objects.at(self._revision).filter(topic=digest(ANY_ASSETS)).exists():
+            return set()
+        return {document for document, _, _ in self._askers(set(map(digest, touched.topics())))}
 
     def _askers(self, topics: set[str]) -> list[tuple[int, str, str]]:
         look_ups = LookUp.objects.at(self._revision).filter(topic__among=topics)

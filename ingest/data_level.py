@@ -6,12 +6,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from catalog.asset_types import ASSET_TYPES, Part
 from catalog.refs import Ref
 from ingest.analysis import NOT_DATA_FLOW, Flow
 from lineage.vocabulary import Certainty, Kind
-
-HOLD_ROWS = {name for name, its in ASSET_TYPES.items() if its.part in (Part.STORE, Part.STREAM)}
 
 
 class Trail(NamedTuple):
@@ -34,7 +31,7 @@ class Trail(NamedTuple):
 
 def holder_of(ref: Ref) -> Ref:
     """The table, file or link that a column is in; anything else is its own holder."""
-    return ref.parent if ref.parent and ref.parent.type in HOLD_ROWS else ref
+    return ref.parent if ref.parent and ref.parent.holds_rows else ref
 
 
 class FlowGraph:
@@ -48,7 +45,7 @@ class FlowGraph:
             if flow.kind in NOT_DATA_FLOW:
                 continue
             self.leaving[flow.source].append(flow)
-            if flow.source.type in HOLD_ROWS and flow.kind == Kind.DIRECT:
+            if flow.source.holds_rows and flow.kind == Kind.DIRECT:
                 self._leaving_whole.setdefault(flow.source, []).append(flow)
             for end in (flow.source, flow.target):
                 if (holder := holder_of(end)) is not end:
@@ -57,7 +54,7 @@ class FlowGraph:
     def onward(self, node: Ref) -> list[Flow]:
         """Where the value of something inside the process goes next."""
         flows = self.leaving.get(node, [])
-        if node.type in HOLD_ROWS:
+        if node.holds_rows:
             # It was reached as a whole, so any of its columns may carry the value.
             own = self._leaving_whole.get(node, [])
             return own + [flow for member in self.members[node] for flow in self.leaving.get(member, ())]

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any, Protocol
 
 from catalog.limits import LARGEST_DOCUMENT, in_words
+from catalog.refs import Ref
 from ingest.analysis import Analysis
 
 DEFAULT_SOURCE = "default"
+# The last tier, for documents that look up the assets of the others.
+LINKING = 100
 # What a reader's own mistake raises. It costs one document; a fault of the database or disk stops the import.
 READER_FAULTS = (
     ValueError,
@@ -74,6 +77,14 @@ def whole_file(kind: str, stream: IO[bytes], file_name: str) -> Piece:
     return Piece(kind, (file_name,), raw)
 
 
+@dataclass(eq=False, slots=True)
+class Known:
+    ref: Ref
+    attributes: dict[str, Any]
+    # What it stands under in the tree.
+    holder: Known | None = None
+
+
 class Context(Protocol):
     """An analyser's only view of other documents. When an answer changes, it is run again."""
 
@@ -82,6 +93,17 @@ class Context(Protocol):
 
         If `usual` is the only one, the answer is empty, so its coming or going causes no new analysis.
         """
+        ...
+
+    def assets_named(self, names: Iterable[str]) -> dict[str, list[Ref]]:
+        """For each name, the assets outside jobs that have it, whatever the case and separators.
+
+        Only a document of the `LINKING` tier may ask, and what it defines must not depend on the answer.
+        """
+        ...
+
+    def assets_in(self, source: str, classes: Collection[str]) -> list[Known]:
+        """A source's assets of the types with these names or labels, as it tells of them; as above."""
         ...
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from catalog.refs import Ref
 from ingest.analysis import Flow, Gap
-from ingest.data_level import HOLD_ROWS, FlowGraph, holder_of
+from ingest.data_level import FlowGraph, holder_of
 from lineage.vocabulary import Cause, Direction, Kind
 
 
@@ -61,7 +61,7 @@ class GapSpreader:
             fed = [ref for ref, indirect in _beyond(anchor, gap, self._forward) if not indirect]
             for ref in fed if anchor.is_internal else (anchor, *fed):
                 written = self._written.get(holder_of(ref), set())
-                doubted |= written if ref.type in HOLD_ROWS else written & {ref}
+                doubted |= written if ref.holds_rows else written & {ref}
         return len(doubted)
 
 
@@ -73,6 +73,6 @@ def _beyond(anchor: Ref, gap: Gap, graph: FlowGraph) -> Iterable[tuple[Ref, bool
         else:
             yield last.target, False
     # Columns that nobody declared go wherever the rows go.
-    if anchor.type in HOLD_ROWS and (gap.cause == Cause.UNDECLARED_COLUMNS or not graph.members[anchor]):
+    if anchor.holds_rows and (gap.cause == Cause.UNDECLARED_COLUMNS or not graph.members[anchor]):
         for flow in graph.leaving.get(anchor, ()):
             yield from ((holder_of(arrival.target), False) for arrival in graph.stores_fed(flow))

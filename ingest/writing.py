@@ -19,6 +19,7 @@ from catalog.search.sweeping import sweep
 from catalog.versioning import Versioned
 from ingest.analysing import Result, Rows
 from ingest.analysis import LateSecret
+from ingest.borrowing import Touched
 from ingest.models import Fact, LookUp
 from ingest.remasking import forget_in_search, remask, remask_past_uses
 from ingest.settling import unaffected
@@ -81,6 +82,7 @@ class RevisionWriter:
         self._unsettled: set[int] = set()
         self._index = IndexWriter(revision)
         self.secrets: set[str] = set()
+        self.touched = Touched()
         self._written, self._statistics_due = 0, FIRST_STATISTICS_AFTER
 
     def write(self, results: list[Result]) -> Change:
@@ -107,6 +109,7 @@ class RevisionWriter:
             self._remask()
 
         claims = changes["claims"]
+        self.touched.note((*claims.added, *claims.removed))
         self._unsettled.update(row[1] for row in (*claims.added, *claims.removed) if row[1] <= last_known)
         self._settle([], (row for row in claims.added if row[1] > last_known))
         self._count_written(sum(len(change.added) for change in changes.values()))

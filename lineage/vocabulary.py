@@ -71,6 +71,7 @@ class Cause(StrEnum):
     UNPARSED_EXPRESSION = "unparsed_expression"
     UNPARSED_SQL = "unparsed_sql"
     DYNAMIC_SQL = "dynamic_sql"
+    UNKNOWN_ASSET = "unknown_asset"
     UNREAD_DOCUMENT = "unread_document"
 
 

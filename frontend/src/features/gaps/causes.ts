@@ -22,6 +22,7 @@ const TRAITS: Record<Cause, { remedy?: RemedyName; wholeTables?: true }> = {
   unparsed_sql: { remedy: "override", wholeTables: true },
   dynamic_sql: { wholeTables: true },
   stale_override: { remedy: "removal" },
+  unknown_asset: {},
   unread_document: {},
 };
 

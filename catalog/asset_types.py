@@ -88,6 +88,8 @@ ASSET_TYPES = Types(
         AssetType("field", "Field", "Fields", Part.MEMBER, 3),
         AssetType("queue_manager", "Queue manager", "Queue managers", Part.GROUP, 4),
         AssetType("queue", "Queue", "Queues", Part.STORE, 1),
+        AssetType("report", "Report", "Reports", Part.STORE, 1),
+        AssetType("report_field", "Report field", "Report fields", Part.MEMBER, 3),
         AssetType("engine", "Engine", "Engines", Part.GROUP, 4),
         AssetType("project", "Project", "Projects", Part.GROUP, 4),
         AssetType("folder", "Folder", "Folders", Part.GROUP, 5),

@@ -1,4 +1,4 @@
-"""Opens what an admin hands over: files, folders and zips of them."""
+"""Opens what an admin hands over: files, the sheets of workbooks, and folders and zips of them."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from catalog.limits import LARGEST_INNER_ZIP, in_words
+from ingest import grids
 from ingest.archives import ZIP_FAULTS, Allowance, open_archive, open_member
 from ingest.documents import READER_FAULTS, Piece, Reader, Refused
 from ingest.sources import READERS
@@ -25,8 +26,10 @@ CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _EMPTY = "The file is empty."
 _FOREIGN = "This is not a kind of file that Headwater reads."
 _NOTHING = "The file holds nothing that Headwater reads."
+_UNKNOWN_SHEET = "This sheet has no headings that Headwater knows, and was not read."
+_HIDDEN_SHEET = "This sheet is hidden, and was not read."
 # How the refusals start that leave no lineage out.
-NOTHING_LOST = (_EMPTY, _FOREIGN, _NOTHING)
+NOTHING_LOST = (_EMPTY, _FOREIGN, _NOTHING, _UNKNOWN_SHEET, _HIDDEN_SHEET)
 _NESTED = "This is a zip inside a zip. Unpack the outer one first."
 
 
@@ -98,12 +101,12 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
     stream.seek(0)
     if not head.strip():
         raise Refused(_EMPTY, line=1)
-    reader = next((reader for reader in READERS.values() if reader.recognises(head, file.name)), None)
+    if grids.is_workbook(head, file.name):
+        yield from _read_workbook(file, glossary.GlossaryFile.read(stream))
+        return
+    reader = _reader_of(head, file.name)
     if glossary.recognises(head, file.name, surely=reader is not None):
-        whole = glossary.GlossaryFile.read(stream)
-        if file.allowance and head.startswith(b"PK\3\4"):
-            file.allowance.spend_on(open_archive(io.BytesIO(whole.raw)))
-        yield Found(file.name, None, whole)
+        yield Found(file.name, None, glossary.GlossaryFile.read(stream))
     elif reader:
         yield from _something(Found(file.name, reader, piece) for piece in reader.split(stream, file.name))
     elif not head.startswith(b"PK"):
@@ -122,6 +125,34 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(stream, copy)
             yield from _read_zip(file, copy, depth)
+
+
+def _reader_of(head: bytes, file_name: str) -> Reader | None:
+    return next((reader for reader in READERS.values() if reader.recognises(head, file_name)), None)
+
+
+def _read_workbook(file: InputFile, book: glossary.GlossaryFile) -> Iterator[Found]:
+    """Readers get each sheet as the CSV file `book.xlsx/Sheet.csv`. The glossary takes what they leave."""
+    if file.allowance and book.raw.startswith(b"PK\3\4"):
+        file.allowance.spend_on(open_archive(io.BytesIO(book.raw)))
+    sheets = (it for it in grids.sheets(book.raw) if it.lines or it.is_hidden)
+    found = [each for sheet in sheets for each in _read_sheet(file.name, sheet)]
+    yield from found if any(it.reader for it in found) else [Found(file.name, None, book)]
+
+
+def _read_sheet(book: str, sheet: grids.Grid) -> Iterator[Found]:
+    raw, name, place = grids.as_csv(sheet), f"{book}/{sheet.sheet}.csv", f"{book} [{sheet.sheet}]"
+    if sheet.is_hidden:
+        yield Found(place, None, Refused(_HIDDEN_SHEET))
+    elif glossary.recognises(raw[:HEAD_BYTES], name, surely=True):
+        yield Found(place, None, glossary.GlossaryFile(raw))
+    elif reader := _reader_of(raw[:HEAD_BYTES], name):
+        try:
+            yield from _something(Found(place, reader, it) for it in reader.split(io.BytesIO(raw), name))
+        except Refused as refusal:
+            yield Found(place, reader, refusal)
+    else:
+        yield Found(place, None, Refused(_UNKNOWN_SHEET))
 
 
 def _something(found: Iterator[Found]) -> Iterator[Found]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import datetime
 from pathlib import PurePosixPath
 
@@ -51,5 +52,5 @@ def note_refusals(request: Import, time: datetime) -> None:
 
 
 def _base(file: str) -> str:
-    """A mended file is often sent alone, without its folder."""
-    return PurePosixPath(file).name
+    """A mended file is often sent alone, without its folder. A sheet comes with its workbook."""
+    return re.sub(r" \[[^\[\]]+\]$", "", PurePosixPath(file).name)

@@ -9,9 +9,9 @@ from typing import Any
 from catalog.glossary.fields import CUSTOM, Field
 from ingest.documents import Refused
 from ingest.glossary.identities import folded
+from ingest.grids import TOP, Grid, Line, read_grids
 from ingest.sources.glossary import tables
-from ingest.sources.glossary.grids import TOP, Grid, Line, read_grids
-from ingest.sources.glossary.headings import CUSTOM_HEADING, HEADINGS
+from ingest.sources.glossary.headings import CUSTOM_HEADING, HEADINGS, is_header
 from ingest.sources.glossary.reading import is_xml, placed
 from ingest.sources.glossary.rows import NAMED, Row
 from ingest.sources.glossary.xml_reading import xml_rows
@@ -35,7 +35,7 @@ def matched(
 ) -> Matched:
     if is_xml(raw):
         return Matched(placed(xml_rows(raw), name))
-    if not (grids := {grid.sheet: grid for grid in read_grids(raw) if grid.lines}):
+    if not (grids := {grid.sheet: grid for grid in read_grids(raw, is_header) if grid.lines}):
         raise Refused("The file is empty.")
     if "sheet" in chosen and chosen["sheet"] not in grids:
         raise Refused(f"The file has no sheet {chosen['sheet']}.")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import IO, NamedTuple
 
 from catalog.limits import LARGEST_GLOSSARY, in_words
-from ingest.decoding import BYTE_ORDER_MARKS
+from ingest import grids
 from ingest.documents import Refused
-from ingest.sources.glossary import grids, tables
+from ingest.sources.glossary import tables
 from ingest.sources.glossary.headings import is_header
 from ingest.sources.glossary.rows import Row
 from ingest.sources.glossary.xml_reading import ROOT, xml_rows
@@ -25,25 +25,21 @@ class GlossaryFile(NamedTuple):
     @classmethod
     def read(cls, stream: IO[bytes]) -> GlossaryFile:
         if len(raw := stream.read(LARGEST_GLOSSARY + 1)) > LARGEST_GLOSSARY:
-            raise Refused(f"A glossary file may have {in_words(LARGEST_GLOSSARY)} at most. Split it.")
+            raise Refused(f"A glossary or workbook may have {in_words(LARGEST_GLOSSARY)} at most. Split it.")
         return cls(raw)
 
 
-def _start(raw: bytes) -> str:
-    return raw[:16_384].decode("utf-16" if raw.startswith(BYTE_ORDER_MARKS) else "utf-8-sig", "replace")
-
-
 def is_xml(raw: bytes) -> bool:
-    return bool(ROOT.match(_start(raw)))
+    return bool(ROOT.match(grids.head_text(raw)))
 
 
 def recognises(head: bytes, file_name: str, surely: bool) -> bool:
     """With `surely`, beyond doubt: another reader would take the file too."""
-    if is_xml(head) or grids.is_workbook(head, file_name):
+    if is_xml(head):
         return True
     if head.startswith(b"PK\3\4") or (surely and not file_name.lower().endswith((".csv", ".tsv", ".txt"))):
         return False
-    grid = grids.csv_grid(_start(head).replace("\0", "").replace("\r\n", "\n").replace("\r", "\n"), False)
+    grid = grids.head_grid(head, is_header)
     if marked := tables.sections(grid):
         return "term" in marked or "category" in marked if surely else any(marked)
     return any(is_header(line.cells, surely) for line in grid.lines[: grids.TOP])
@@ -54,9 +50,10 @@ def read_rows(raw: bytes, file_name: str) -> list[Row]:
     if is_xml(raw):
         return placed(xml_rows(raw), file_name)
     rows: list[Row] = []
-    sheets, passed = grids.read_grids(raw), []
+    sheets, passed = grids.read_grids(raw, is_header), []
+    hidden = [grid.sheet for grid in sheets if grid.is_hidden]
     for grid in sheets:
-        place = f"{file_name} [{grid.sheet}]" if len(sheets) > 1 else file_name
+        place = f"{file_name} [{grid.sheet}]" if len(sheets) > len(hidden) + 1 else file_name
         if tables.sections(grid):
             rows += placed(list(tables.section_rows(grid)), place)
         elif header := tables.find_header(grid):
@@ -69,6 +66,8 @@ def read_rows(raw: bytes, file_name: str) -> list[Row]:
         rows[0].remarks.append(
             f"These sheets have no known headings, and were not read: {', '.join(passed)}."
         )
+    if hidden and rows:
+        rows[0].remarks.append(f"These sheets are hidden, and were not read: {', '.join(hidden)}.")
     return rows
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from catalog.asset_types import ASSET_TYPES, Part
 from ingest.documents import Refused
+from ingest.grids import TOP, Grid, Line
 from ingest.sources.glossary.cells import STEP, split_list, split_path, unguarded
-from ingest.sources.glossary.grids import TOP, Grid, Line
 from ingest.sources.glossary.headings import TYPES, is_header, match_columns, squeezed
 from ingest.sources.glossary.ibm_assets import CONTEXT_COLUMNS, asset_reference
 from ingest.sources.glossary.rows import Cell, Reference, Row

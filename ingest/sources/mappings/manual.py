@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -12,6 +10,7 @@ from catalog.refs import Ref
 from ingest.analysis import Analysis
 from ingest.decoding import decode_lines
 from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
+from ingest.grids import csv_grid
 from ingest.overrides import Override, publish_override
 from ingest.placing import define_file_document
 from lineage.vocabulary import Cause
@@ -26,7 +25,6 @@ HEADINGS = (
     "edge type",
     "description",
 )
-SEPARATORS = ";,\t|"
 
 
 def declare_override(
@@ -67,26 +65,21 @@ class ManualMappingReader(Reader):
 
 
 def _overrides(text: str) -> Iterator[tuple[int, Override]]:
-    for separator in SEPARATORS:
-        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        try:
-            if places := next(filter(None, map(_places, rows)), None):
-                for row in rows:
-                    _check_quotes(separator.join(row), separator, rows.line_num)
-                    cells = [row[place].strip() if place < len(row) else "" for place in places]
-                    if any(cells):
-                        yield rows.line_num, _override(cells, rows.line_num)
-                return
-        except csv.Error as error:
-            raise Refused(f"This is not well-formed CSV: {error}.", rows.line_num) from None
-    raise Refused(f"No row has the headings of a manual mapping: {', '.join(HEADINGS[:-1])}.", 1)
+    grid = csv_grid(text, _places)
+    rows = iter(grid.lines)
+    if not (places := next(filter(None, (_places(row.cells) for row in rows)), None)):
+        raise Refused(f"No row has the headings of a manual mapping: {', '.join(HEADINGS[:-1])}.", 1)
+    for row in rows:
+        _check_quotes(grid.separator.join(row.cells), grid.separator, row.line)
+        if any(cells := [row.cells[place] if place < len(row.cells) else "" for place in places]):
+            yield row.line, _override(cells, row.line)
 
 
-def _check_quotes(row: str, separator: str, last_line: int) -> None:
-    """An open quote takes the rows below it into its cell, where their mappings would be lost."""
+def _check_quotes(row: str, separator: str, line: int) -> None:
+    """Two stray quotes take the rows between them into one cell, where their mappings would be lost."""
     edge = re.compile(rf'(?:^|[{separator}])[ "]*(?:DIRECT|FILTER)[ "]*(?:[{separator}]|$)', re.IGNORECASE)
-    if sum(bool(edge.search(line)) for line in row.split("\n")) > 1:
-        raise Refused("A closing quote is missing in this row.", last_line - row.rstrip("\n").count("\n"))
+    if sum(bool(edge.search(it)) for it in row.split("\n")) > 1:
+        raise Refused("A closing quote is missing in this row.", line)
 
 
 def _places(row: list[str]) -> list[int]:

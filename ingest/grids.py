@@ -1,28 +1,38 @@
-"""CSV files and workbooks as rows of text."""
+"""The one reader of CSV files and workbooks, which it gives as rows of text."""
 
 from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from datetime import datetime, time
 from decimal import Decimal
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catalog.limits import LARGEST_GLOSSARY, MOST_COLUMNS, MOST_ROWS
 from ingest.archives import ZIP_FAULTS
-from ingest.decoding import decode_lines
+from ingest.decoding import BYTE_ORDER_MARKS, decode_lines
 from ingest.documents import Refused
-from ingest.sources.glossary.headings import is_header
-from ingest.sources.glossary.workbook_size import check_size
-from ingest.sources.mappings.manual import SEPARATORS
+from ingest.workbook_size import check_size
+
+if TYPE_CHECKING:
+    from _csv import Reader as Rows
 
 # How far down a header is looked for.
 TOP = 60
+SEPARATORS = ",;\t|"
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _FIRST_MEMBERS = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/")
 _TOO_LONG = f"A file may have {MOST_ROWS:,} rows at most. Split it."
+# Stands for a line break in a sheet's cell, so that each row of its CSV is the line of the same number.
+_BREAK = "␤"
+# What a backslash may escape, and the noncharacter that stands for each while the text is split.
+_ESCAPED = {it: chr(0xFDD0 + number) for number, it in enumerate(f'"\\{SEPARATORS}')}
+_ESCAPE = re.compile(rf"\\([{re.escape(''.join(_ESCAPED))}])")
+_RESTORED = str.maketrans({_BREAK: "\n"} | {stand_in: it for it, stand_in in _ESCAPED.items()})
+HeaderTest = Callable[[list[str]], object]
 csv.field_size_limit(LARGEST_GLOSSARY)
 
 
@@ -32,6 +42,8 @@ class Line(NamedTuple):
     cells: list[str]
     # What is wrong with it.
     fault: str = ""
+    # Where it starts in a CSV file's text, which is what evidence points to.
+    line: int = 0
 
 
 class Grid(NamedTuple):
@@ -40,6 +52,8 @@ class Grid(NamedTuple):
     # Those that hold anything.
     lines: list[Line]
     separator: str = ""
+    # Such a sheet is not read.
+    is_hidden: bool = False
 
 
 def is_workbook(head: bytes, file_name: str) -> bool:
@@ -49,30 +63,53 @@ def is_workbook(head: bytes, file_name: str) -> bool:
     return is_named and head.startswith(OLD_EXCEL)
 
 
-def read_grids(raw: bytes) -> list[Grid]:
-    return _sheets(raw) if raw.startswith((b"PK\3\4", OLD_EXCEL)) else [csv_grid(decode_lines(raw))]
+def read_grids(raw: bytes, is_header: HeaderTest) -> list[Grid]:
+    is_binary = raw.startswith((b"PK\3\4", OLD_EXCEL))
+    return sheets(raw) if is_binary else [csv_grid(decode_lines(raw), is_header)]
 
 
-def csv_grid(text: str, strict: bool = True) -> Grid:
-    """The start of a file, which may end anywhere, is not read strictly."""
+def head_text(head: bytes) -> str:
+    """The start of a file, which may end anywhere, well enough to recognise it."""
+    text = head[:16_384].decode("utf-16" if head.startswith(BYTE_ORDER_MARKS) else "utf-8-sig", "replace")
+    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def head_grid(head: bytes, is_header: HeaderTest, backslash: bool = False) -> Grid:
+    return csv_grid(head_text(head), is_header, backslash, strict=False)
+
+
+def csv_grid(text: str, is_header: HeaderTest, backslash: bool = False, strict: bool = True) -> Grid:
+    """The separator is one that gives a header. A `backslash` escapes a quote, a separator or itself."""
+    text = _ESCAPE.sub(lambda match: _ESCAPED[match[1]], text) if backslash else text
 
     def fit(separator: str) -> tuple[bool, int]:
         top = [[cell.strip() for cell in row] for row in islice(_reader(text[:100_000], separator), TOP)]
-        return any(map(is_header, top)), min((len(row) for row in top[-5:] if row), default=0)
+        return any(map(is_header, filter(any, top))), min((len(row) for row in top[-5:] if row), default=0)
 
-    separator = max(sorted(SEPARATORS, key=lambda it: it != ","), key=fit)
-    lines = []
-    for number, cells in enumerate(_reader(text, separator), 1):
-        if any(cells := [cell.strip() for cell in cells]):
-            lines.append(Line(number, cells))
+    separator = max(SEPARATORS, key=fit)
+    lines, rows, start = [], _reader(text, separator), 1
+    for number, cells in enumerate(rows, 1):
+        if any(cells := [(it if it.isascii() else it.translate(_RESTORED)).strip() for it in cells]):
+            lines.append(Line(number, cells, line=start))
         if strict and (len(lines) > MOST_ROWS or any(cells[MOST_COLUMNS:])):
             raise Refused(f"A file may have {MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns at most.", number)
+        start = rows.line_num + 1
     if strict:
         _check_quotes(text, separator)
     return Grid("", lines, separator)
 
 
-def _reader(text: str, separator: str) -> Iterator[list[str]]:
+def as_csv(sheet: Grid) -> bytes:
+    output, written = io.StringIO(), 0
+    writer = csv.writer(output, lineterminator="\n")
+    for line in sheet.lines:
+        output.write("\n" * (line.number - written - 1))
+        writer.writerow(re.sub(r"\r\n?|\n", _BREAK, cell) for cell in line.cells)
+        written = line.number
+    return output.getvalue().encode(errors="replace")
+
+
+def _reader(text: str, separator: str) -> Rows:
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
 
 
@@ -91,16 +128,19 @@ def _check_quotes(text: str, separator: str) -> None:
                 raise Refused("A closing quote is missing in this row.", number) from None
 
 
-def _sheets(raw: bytes) -> list[Grid]:
+def sheets(raw: bytes) -> list[Grid]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
         if raw.startswith(b"PK"):
             check_size(raw)
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         grids = []
-        for name in [it.name for it in book.sheets_metadata if (it.typ, it.visible) == shown]:
+        for about in (it for it in book.sheets_metadata if it.typ == SheetTypeEnum.WorkSheet):
+            name = about.name
+            if about.visible != SheetVisibleEnum.Visible:
+                grids.append(Grid(name, [], is_hidden=True))
+                continue
             sheet = book.get_sheet_by_name(name, load_merged_cells=True)
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             _fill_down(rows, sheet.merged_cell_ranges or [])
@@ -127,7 +167,7 @@ def _fill_down(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[
 def _line(number: int, values: Sequence[object]) -> Line:
     errors = [str(it.value) for it in values if type(it) is not str and hasattr(it, "value")]
     fault = f"A cell holds the error {errors[0]}." if errors else ""
-    return Line(number, [it.strip() if type(it) is str else _text(it) for it in values], fault)
+    return Line(number, [it.strip() if type(it) is str else _text(it) for it in values], fault, number)
 
 
 def _text(value: object) -> str:
@@ -136,4 +176,4 @@ def _text(value: object) -> str:
         return format(Decimal(f"{value:.15g}"), "f")
     if isinstance(value, datetime) and value.time() == time.min:
         return value.date().isoformat()
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return str(value).lower() if isinstance(value, bool) else str(getattr(value, "value", value))

@@ -1,6 +1,7 @@
 """The kinds of asset, as data, so that all of them share pages, search and lineage."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -24,6 +25,7 @@ STORED = (Part.STORE, Part.MEMBER)
 CUSTOM = "custom"
 # The parts that a custom type may play, each with its search rank.
 CUSTOM_RANKS = {Part.STORE: 1, Part.MEMBER: 2, Part.PROCESS: 2, Part.GROUP: 4, Part.DESIGN: 5}
+CUSTOM_NAME = re.compile(rf"{CUSTOM}\.({'|'.join(CUSTOM_RANKS)})\.(.+)")
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,32 @@ class Types(dict[str, AssetType]):
     def __missing__(self, name: str) -> AssetType:
         return _custom(name)
 
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or is_custom(name)
+
+
+def is_custom(type: object) -> bool:
+    return isinstance(type, str) and CUSTOM_NAME.fullmatch(type) is not None
+
 
 @lru_cache(maxsize=2000)
 def _custom(name: str) -> AssetType:
-    if not (match := re.fullmatch(rf"{CUSTOM}\.({'|'.join(CUSTOM_RANKS)})\.(.+)", name)):
+    if not (match := CUSTOM_NAME.fullmatch(name)):
         raise KeyError(name)
     part, label = Part(match[1]), match[2]
     return AssetType(name, label, _plural(label), part, CUSTOM_RANKS[part], name.casefold())
 
 
 def _plural(label: str) -> str:
+    """
+    >>> [_plural(it) for it in ("Query", "Class", "Analysis", "Unit of work", "KPI")]
+    ['Queries', 'Classes', 'Analyses', 'Units of work', 'KPIs']
+    """
+    if " of " in label:
+        head, _, rest = label.partition(" of ")
+        return f"{_plural(head)} of {rest}"
+    if label.endswith("sis"):
+        return f"{label[:-2]}es"
     if re.search(r"[^aeiou]y$", label):
         return f"{label[:-1]}ies"
     return label + ("es" if re.search(r"(s|x|ch|sh)$", label) else "s")
@@ -127,5 +145,11 @@ def class_names(type: str) -> set[str]:
     return {type.casefold(), ASSET_TYPES[type].label.casefold()}
 
 
+def built_in_and(types: Iterable[str]) -> list[str]:
+    """The built-in types in their order, then the custom ones among these."""
+    return [*ASSET_TYPES, *sorted(set(filter(is_custom, types)))]
+
+
 def types_playing(*parts: Part) -> list[str]:
+    """Built-in ones only. To query by part, use `catalog.models.playing`."""
     return [name for name, asset_type in ASSET_TYPES.items() if asset_type.part in parts]

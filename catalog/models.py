@@ -7,6 +7,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+from catalog.asset_types import CUSTOM, CUSTOM_RANKS, Part, built_in_and, types_playing
 from catalog.versioning import END_OF_TIME, Dated, Moment, Versioned, unchecked
 
 # Concepts are assets too, with ids far above those that imports give out.
@@ -15,6 +16,12 @@ FIRST_CONCEPT = 10**9
 
 def _sparse_index(name: str, *fields: str) -> models.Index:
     return models.Index(fields=fields, name=name, condition=models.Q((f"{fields[0]}__isnull", False)))
+
+
+def playing(*parts: Part) -> models.Q:
+    """The claims or entries whose type, built-in or custom, plays one of these parts."""
+    custom = (("type__startswith", f"{CUSTOM}.{part}.") for part in parts if part in CUSTOM_RANKS)
+    return models.Q(("type__in", types_playing(*parts)), *custom, _connector=models.Q.OR)
 
 
 class Revision(models.Model):
@@ -27,6 +34,11 @@ class Revision(models.Model):
     asset_counts = models.JSONField(default=dict)
     # How often a source was removed from it. Nothing else changes a published revision, so caches note this.
     erasures = models.IntegerField(default=0)
+
+    @property
+    def types(self) -> list[str]:
+        """The built-in types, and the custom ones that have assets."""
+        return built_in_and(self.asset_counts)
 
     @classmethod
     def oldest(cls) -> int:

@@ -13,6 +13,8 @@ from lineage.sql.results import Workings
 from lineage.vocabulary import Basis, Cause, Certainty, Kind
 
 NOT_DATA_FLOW = (Kind.READS, Kind.CONTROL)
+# The topic on which a document gives a custom type an icon, as a pair of their names.
+ICONS = "icons of types"
 
 
 @dataclass(slots=True)

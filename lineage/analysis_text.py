@@ -24,7 +24,7 @@ class Names:
     def short(self, id: int) -> str:
         """A stored column with its table, and anything else alone."""
         asset = self._assets[id]
-        if ASSET_TYPES[asset["type"]].part != Part.MEMBER:
+        if ASSET_TYPES[asset["type"]].part != Part.MEMBER or len(asset["path"]) < 2:
             return self.name(id)
         store = asset["path"][-2]
         return f"{FOLDERS.sub('', store) if asset['type'] == 'field' else store}.{asset['name']}"

@@ -27,6 +27,7 @@ class AssetTypeSerializer(Shape):
     label = s.CharField()  # type: ignore[assignment]
     plural = s.CharField()
     part = s.ChoiceField([part.value for part in Part])
+    icon = s.CharField(allow_blank=True, help_text="The one that a model gives a custom type.")
 
 
 class CrumbSerializer(Shape):

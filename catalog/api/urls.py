@@ -4,7 +4,6 @@ from catalog.api import search, views
 
 urlpatterns = [
     path("overview/", views.OverviewView.as_view()),
-    path("asset-types/", views.AssetTypesView.as_view()),
     path("search/", search.SearchView.as_view()),
     path("search/results/", search.ResultsView.as_view()),
     path("assets/", views.AssetsView.as_view()),

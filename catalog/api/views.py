@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count
@@ -12,7 +11,6 @@ from rest_framework.response import Response
 from catalog import assets
 from catalog.api import serializers as shapes
 from catalog.api.base import CatalogView, PagedView
-from catalog.asset_types import ASSET_TYPES
 from catalog.assets import last_known, load_in_order, retired_in
 from catalog.claims import Standing
 from catalog.evidence import Evidence
@@ -40,18 +38,12 @@ class OverviewView(CatalogView):
             {
                 "revision": self.moment.revision,
                 "updated": self.current.published,
-                "counts": [{"type": name, "count": counts[name]} for name in ASSET_TYPES if name in counts],
+                "counts": [
+                    {"type": name, "count": counts[name]} for name in self.current.types if name in counts
+                ],
                 "sources": [source.name for source in Source.in_use(self.moment)],
             }
         )
-
-
-class AssetTypesView(CatalogView):
-    has_past = False
-
-    @extend_schema(responses=shapes.AssetTypeSerializer(many=True))
-    def get(self, request: Request) -> Response:
-        return Response(shapes.AssetTypeSerializer(map(asdict, ASSET_TYPES.values()), many=True).data)
 
 
 class AssetsView(PagedView):

@@ -203,6 +203,8 @@ def cleaned_text(field: Field, value: Value) -> str:
     choices = {
         it.casefold(): str(it) for it in (("true", "false") if field.sort == Sort.BOOLEAN else field.choices)
     }
+    if field.sort == Sort.CHOICE and text in field.choices:
+        return text
     if text and field.sort in (Sort.CHOICE, Sort.BOOLEAN):
         if text.casefold() not in choices:
             raise ValueError(f"{field.label} is one of {', '.join(choices.values())}; not {text}.")

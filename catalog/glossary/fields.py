@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import StrEnum
+from typing import Any
 
-from catalog.asset_types import ASSET_TYPES, Part, types_playing
+from catalog.asset_types import ASSET_TYPES, Part, is_custom, types_playing
 from catalog.models import FIRST_CONCEPT, Concept, Note
 from catalog.versioning import Moment
 
@@ -38,11 +39,26 @@ class Field:
     # Forms do not offer it.
     hidden: bool = False
 
+    def as_json(self, types: list[str]) -> dict[str, Any]:
+        """With the custom ones among these types spelled out."""
+        custom = list(filter(is_custom, types))
+        return {
+            name: [*it, *custom] if isinstance(it, AndCustom) else it for name, it in asdict(self).items()
+        }
+
+
+class AndCustom(tuple[str, ...]):
+    """These types and every custom one, even before it has assets."""
+
+    def __contains__(self, type: object) -> bool:
+        return super().__contains__(type) or is_custom(type)
+
 
 CONCEPTS = tuple(types_playing(Part.CONCEPT))
-IMPORTED = tuple(name for name in ASSET_TYPES if name not in CONCEPTS)
+IMPORTED = AndCustom(name for name in ASSET_TYPES if name not in CONCEPTS)
 GOVERNED = ("category", "term", "policy", "rule", "business_process")
-DESCRIBED = (*GOVERNED, *IMPORTED)
+DESCRIBED = AndCustom((*GOVERNED, *IMPORTED))
+EVERY_TYPE = AndCustom((*CONCEPTS, *IMPORTED))
 TERM = ("term",)
 STATUSES = ("candidate", "accepted", "standard", "deprecated")
 # What each type of concept may stand under.
@@ -60,7 +76,7 @@ def _naming(
 BUILT_IN = (
     Field("name", "Name", Sort.TEXT, CONCEPTS),
     _naming("parent", "Parent", tuple(PARENTS), ("category", "policy"), "Holds", many=False),
-    Field("description", "Description", Sort.LONG_TEXT, (*CONCEPTS, *IMPORTED)),
+    Field("description", "Description", Sort.LONG_TEXT, EVERY_TYPE),
     Field("long_description", "Long description", Sort.LONG_TEXT, GOVERNED),
     Field("usage", "Usage", Sort.LONG_TEXT, TERM),
     Field("example", "Example", Sort.LONG_TEXT, TERM),
@@ -87,7 +103,7 @@ BUILT_IN = (
     Field("applies_to", "Applies to", Sort.CHOICE, ("attribute",), many=True, choices=DESCRIBED),
     Field("many", "Takes several values", Sort.BOOLEAN, ("attribute",)),
     Field("dismissed", "Dismissed suggestions", Sort.ASSET, IMPORTED, many=True, targets=TERM, hidden=True),
-    Field("comments", "Comments", Sort.LONG_TEXT, (*CONCEPTS, *IMPORTED), many=True, hidden=True),
+    Field("comments", "Comments", Sort.LONG_TEXT, EVERY_TYPE, many=True, hidden=True),
     # These come from imported files.
     Field("rid", "RID", Sort.TEXT, CONCEPTS, hidden=True),
     Field("modifier", "Is modifier", Sort.BOOLEAN, TERM, hidden=True),
@@ -123,6 +139,6 @@ def custom_field(attribute: int, values: dict[str, list[str]]) -> Field:
         tuple(values.get("applies_to") or GOVERNED),
         many=values.get("many") == ["true"],
         choices=tuple(values.get("choices", ())),
-        targets=(*CONCEPTS, *IMPORTED) if sort == Sort.ASSET else (),
+        targets=EVERY_TYPE if sort == Sort.ASSET else (),
         inverse=f"{label} of" if sort == Sort.ASSET else "",
     )

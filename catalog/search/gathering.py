@@ -64,7 +64,7 @@ def gather(query: Query, filters: Filters, names_only: bool = False, enough: int
 class _Gatherer:
     def __init__(self, query: Query, filters: Filters, enough: int) -> None:
         self.query, self.pool, self.enough = query, Pool(), enough
-        self.types = set(filters.get("type") or ASSET_TYPES) & ASSET_TYPES.keys()
+        self.types = set(query.types).intersection(filters.get("type") or query.types)
         self.entries, self.notes = entries_within(filters, query.moment), Note.objects.at(query.moment)
         self.most_tried = MOST_TRIED_WITH_FILTERS if any(filters.values()) else MOST_TRIED
 
@@ -81,7 +81,7 @@ class _Gatherer:
     def imported_by_name(self) -> None:
         if self.types.issubset(CONCEPTS):
             return
-        near = self._tried(self.query.imported_names(self.most_tried), ASSET_TYPES)
+        near = self._tried(self.query.imported_names(self.most_tried), self.types)
         whys, names = self.query.whole_names | near, list(near)
         exact = [name for name, why in self.query.whole_names.items() if why.reason == Reason.EXACT]
         alike = [name for name, why in self.query.whole_names.items() if why.reason != Reason.EXACT]
@@ -145,7 +145,7 @@ class _Gatherer:
         if self._is_outranked(Reason.DESCRIPTION) or not (found := self.query.text_keys):
             return
         if len(found) > self.most_tried:
-            self.pool.cut.update(ASSET_TYPES)
+            self.pool.cut.update(self.types)
         reading, keys = self.query.in_texts, set(map(int, nsmallest(self.most_tried, found)))
         for column, reason in (("description_key", Reason.DESCRIPTION), ("code_key", Reason.CODE)):
             for band in BANDS:
@@ -191,7 +191,7 @@ class _Gatherer:
             notes = self.notes.filter(target__among=ids, field__in=("terms", "labels")).order_by("id")
             rows = list(notes.values_list("subject", "target")[: self.most_tried])
             if len(rows) == self.most_tried:
-                self.pool.cut.update(ASSET_TYPES)
+                self.pool.cut.update(self.types)
             places = {id: place for place, id in enumerate(sorted(ids, key=concepts.__getitem__))}
             through = dict(sorted(rows, key=lambda row: -places[row[1] or 0]))
             for asset in self._by_id(through):
@@ -213,7 +213,7 @@ class _Gatherer:
             count for (place, *_), count in self.pool.standings.items() if place < PLACES[reason, FRONT]
         )
         if better >= self.enough:
-            self.pool.cut.update(ASSET_TYPES)
+            self.pool.cut.update(self.types)
         return better >= self.enough
 
     def _types_in(self, band: tuple[int, int]) -> set[str]:

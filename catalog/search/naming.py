@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from catalog.asset_types import ASSET_TYPES, Part, types_playing
+from catalog.asset_types import ASSET_TYPES, Part
 from catalog.assets import AssetView, load_in_order
-from catalog.models import Entry, Note
+from catalog.models import Entry, Note, playing
 from catalog.versioning import Moment
 from catalog.words import search_name
 
-BACKSTAGE = types_playing(Part.STREAM, Part.VALUE, Part.DESIGN)
+BACKSTAGE = playing(Part.STEP, Part.STREAM, Part.VALUE, Part.DESIGN)
 MOST_REVISIONS = 50
 
 
@@ -24,7 +24,7 @@ def named(name: str, moment: Moment) -> list[AssetView]:
     ids = entries.values_list("asset_id", flat=True)
     names = Note.objects.at(moment).filter(field="name", search_name__among=last_parts)
     concepts = names.values_list("subject", flat=True)
-    for group in (ids.exclude(type__in=[*BACKSTAGE, "stage"]), concepts, ids):
+    for group in (ids.exclude(BACKSTAGE), concepts, ids):
         candidates = load_in_order(group, moment)
         if matches := [asset for asset in candidates if tail.search(_slashed(asset.dotted))]:
             whole_parts = [asset for asset in matches if _ends_with_parts(asset, name)]

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache, cached_property, partial
 
+from catalog.models import Revision
 from catalog.search.index import Shelf, Word, holding_all, look_up, names_holding
 from catalog.search.matches import MOST_MATCHES, Reason, Why
 from catalog.search.outline import Outline
@@ -31,6 +32,10 @@ class Query:
         self._whole = Word("".join(words(self.text)), is_prefix=True)
         self._imported = look_up(Shelf.NAME, wanted, moment)
         self._concepts = look_up(Shelf.CONCEPT, {*wanted, self._whole}, moment)
+
+    @cached_property
+    def types(self) -> list[str]:
+        return Revision.at(self.moment).types
 
     @cached_property
     def whole_names(self) -> dict[str, Why]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from itertools import chain
 from typing import Any
 
-from catalog.asset_types import ASSET_TYPES, Part, types_playing
+from catalog.asset_types import ASSET_TYPES, Part
 from catalog.assets import load_assets, sources_of
 from catalog.meanings import meanings_along
 from catalog.models import FIRST_CONCEPT
@@ -21,7 +21,6 @@ from catalog.versioning import Moment
 
 MOST_FOLDED = 20
 MOST_VALUES = 50
-PROCESSES = set(types_playing(Part.PROCESS))
 INTERNAL = {name for name, it in ASSET_TYPES.items() if it.is_internal}
 # By asset: its own id, then those above it.
 Lines = dict[int, tuple[int, ...]]
@@ -61,7 +60,7 @@ def results(text: str, filters: Filters, moment: Moment, offset: int, limit: int
 
         def place(value: Any) -> tuple[int, int, str]:
             # By count alone, link columns would crowd terms and tables out of sight.
-            its_type = ASSET_TYPES.get(value) if name == "type" else None
+            its_type = ASSET_TYPES[value] if name == "type" and value in ASSET_TYPES else None
             return its_type.search_rank if its_type else 0, -counts[value], labels[value]
 
         shown = sorted(ordered[:MOST_VALUES], key=place)
@@ -112,7 +111,7 @@ def _lines(matches: list[Match], outline: Outline) -> Lines:
 
 def _values(matches: Mapping[int, Match], lines: Lines, moment: Moment) -> Values:
     sources, meant = sources_of(lines.keys(), moment), meanings_along(lines, moment)
-    types = {name: {name: it.plural} for name, it in ASSET_TYPES.items()}
+    types = {name: {name: ASSET_TYPES[name].plural} for name in {it.type for it in matches.values()}}
     return {
         "type": {id: types[match.type] for id, match in matches.items()},
         "source": {id: {name: name for name in names} for id, names in sources.items()},
@@ -138,7 +137,9 @@ def _counted(
 
 def _labels(facet: str, values: list[Any], moment: Moment) -> dict[Any, str]:
     """For chosen values that no hit has: they stay in sight, so that they can be taken off."""
-    known: dict[Any, str] = {name: it.plural for name, it in ASSET_TYPES.items() if facet == "type"}
+    known: dict[Any, str] = {
+        it: ASSET_TYPES[it].plural for it in values if facet == "type" and it in ASSET_TYPES
+    }
     if facet in CONCEPT_FACETS:
         known = {id: concept.name for id, concept in load_assets(values, moment).items()}
     return {value: known.get(value, str(value)) for value in values}
@@ -150,6 +151,9 @@ def _folded(hits: list[Match], lines: Lines, outline: Outline) -> list[tuple[int
     for match in hits:
         job = None
         if match.type in INTERNAL:
-            job = next((id for id in lines[match.id][:0:-1] if outline.types[id] in PROCESSES), None)
+            job = next(
+                (id for id in lines[match.id][:0:-1] if ASSET_TYPES[outline.types[id]].part == Part.PROCESS),
+                None,
+            )
         rows.setdefault((job is None, job or match.id), (job, []))[1].append(match)
     return list(rows.values())

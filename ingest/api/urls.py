@@ -1,11 +1,12 @@
 from django.urls import path
 
-from ingest.api import audit_export, fixes, glossary, history, releases, runs, views
+from ingest.api import asset_types, audit_export, fixes, glossary, history, releases, runs, views
 from ingest.glossary.exporting import CONTENT_TYPES
 
 urlpatterns = [
     *audit_export.ROUTES,
     *history.ROUTES,
+    path("asset-types/", asset_types.AssetTypesView.as_view()),
     path("fixes/", fixes.FixesView.as_view()),
     path("fixes/<int:id>/", fixes.FixView.as_view()),
     path("connections/", fixes.ConnectionsView.as_view()),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from catalog.asset_types import is_custom
 from catalog.glossary import editing
 from catalog.glossary.changes import Change, Invalid, changes_of, standing_values
 from catalog.glossary.fields import AWAITED, CUSTOM, Field, Sort, awaited_title, fields_at
@@ -17,7 +18,7 @@ from ingest.glossary.finding import find_assets
 from ingest.sources.glossary.cells import join_path, split_path
 from ingest.sources.glossary.rows import Reference
 
-_TEXT = re.compile(r"([^\n]+):\n(\w+) (.+)", re.DOTALL)
+_TEXT = re.compile(r"([^\n]+):\n(\w+|custom\.\w+\.[^:\n]+):? (.+)", re.DOTALL)
 
 
 class Awaited(NamedTuple):
@@ -29,9 +30,9 @@ class Awaited(NamedTuple):
     @property
     def text(self) -> str:
         """People read it, in drafts and exports."""
-        return (
-            f"{_title(self.field, self.inverse)}:\n{self.asset.type or 'asset'} {join_path(self.asset.path)}"
-        )
+        # A custom type's name may hold spaces.
+        type = f"{self.asset.type}:" if is_custom(self.asset.type) else self.asset.type or "asset"
+        return f"{_title(self.field, self.inverse)}:\n{type} {join_path(self.asset.path)}"
 
     def link(self, concept: int, asset: int) -> tuple[int, str, int]:
         return (asset, self.field.name, concept) if self.inverse else (concept, self.field.name, asset)

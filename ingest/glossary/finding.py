@@ -26,7 +26,9 @@ def find_assets(references: Iterable[Reference], moment: Moment) -> dict[Referen
         search_name(type, name) for it in wanted for name in _last_names(it) for type in ("file", "table")
     }
     types = {type for it in wanted for type in _types(it)}
-    entries = Entry.objects.at(moment).filter(search_name__among=names, type__among=types)
+    entries = Entry.objects.at(moment).filter(search_name__among=names)
+    if all(it.type for it in wanted):
+        entries = entries.filter(type__among=types)
     by_tail = defaultdict(list)
     for asset in load_in_order(entries.values_list("asset_id", flat=True), moment) if wanted else ():
         for start in range(len(asset.path)):

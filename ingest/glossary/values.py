@@ -15,7 +15,7 @@ from ingest.sources.glossary import spellings
 from ingest.sources.glossary.cells import split_list, split_path
 from ingest.sources.glossary.rows import Cell, Given, Reference, Row
 
-_TYPED = re.compile(r"(\w+): (.+)", re.DOTALL)
+_TYPED = re.compile(r"(\w+|custom\.\w+\.[^:\n]+): (.+)", re.DOTALL)
 # IBM writes these on every term to say nothing.
 _BLANKS = {("modifier", "false"), ("term_type", "none")}
 

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from django.db.models import Q
 
-from catalog.asset_types import Part, types_playing
+from catalog.asset_types import Part
 from catalog.claims import Standing
-from catalog.models import Claim, Document, Entry, Revision
+from catalog.models import Claim, Document, Entry, Revision, playing
 from catalog.moments import as_of
 from catalog.versioning import Moment
 from lineage.diff.changes import Focus, Span
@@ -27,7 +27,7 @@ def focus_on(asset: int) -> Focus:
     """It need not be in the catalog today. A script takes in the tables and procedures that it defines."""
     scripts = Document.objects.filter(subject_id=asset, language="sql").values_list("id", flat=True)
     defined = Claim.objects.filter(document_id__among=list(scripts), standing=Standing.DEFINES)
-    own = defined.exclude(type__in=types_playing(Part.GROUP)).values_list("asset_id", flat=True)
+    own = defined.exclude(playing(Part.GROUP)).values_list("asset_id", flat=True)
     assets = frontier = {asset, *own}
     while frontier:
         frontier = (

@@ -9,15 +9,15 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from catalog.asset_types import Part, types_playing
-from catalog.models import Claim, DocumentVersion, Entry
+from catalog.asset_types import ASSET_TYPES, STORED, Part, is_custom, types_playing
+from catalog.models import Claim, DocumentVersion, Entry, playing
 from catalog.versioning import Moment, VersionedManager
 from lineage.diff.changes import Change, EdgeChange, EdgeKey, Focus, Span, as_lines, differences
 from lineage.diff.flows import End, Flow
 from lineage.models import Edge, Gap, ManualLink
 from lineage.vocabulary import Cause, Kind, Level
 
-OUTER = [*types_playing(Part.STORE, Part.MEMBER, Part.PROCESS), "synonym", "database_link"]
+OUTER = playing(Part.STORE, Part.MEMBER, Part.PROCESS) | Q(type__in=("synonym", "database_link"))
 INNER = types_playing(Part.STEP, Part.STREAM, Part.VALUE)
 # The attributes that bear on lineage. The rest are places on a canvas, dates, prose, or the values of runs.
 MEANINGFUL = (
@@ -59,7 +59,7 @@ def _in_documents(focus: Focus | None) -> Q:
 
 def touched_assets(span: Span, focus: Focus | None) -> set[int]:
     """What lies inside a job that was added or retired goes without saying."""
-    where = Q(type__in=OUTER) & (Q(asset_id__among=focus.assets) if focus else Q())
+    where = OUTER & (Q(asset_id__among=focus.assets) if focus else Q())
     outer = _differing(span, Entry.objects, "asset_id", where)
     lasting = {id for (id,) in _differing(span, Claim.objects, "document_id", _in_documents(focus))}
     for moment in span:
@@ -79,6 +79,10 @@ def described(assets: Collection[int], moment: Moment) -> Described:
             for name in MEANINGFUL
             if (value := attributes.get(name))
         }
+        # A stage's properties are settings. Those of a model's assets are all that is known of them.
+        if is_custom(type) or ASSET_TYPES[type].part in STORED:
+            for it in attributes.get("properties", ()):
+                found[asset].setdefault(it["name"], str(it["value"]))
         # Later statements with the same label are those of other instances.
         for statement in attributes.get("sql", ()):
             found[asset].setdefault(f"{statement['label']} SQL", statement["text"])

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q
 
-from catalog.asset_types import Part, types_playing
+from catalog.asset_types import ASSET_TYPES, Part, types_playing
 from catalog.assets import AssetView, load_assets, load_in_order
 from catalog.evidence import Evidence
-from catalog.models import Claim, DocumentVersion, Entry
+from catalog.models import Claim, DocumentVersion, Entry, playing
 from catalog.words import search_name
 from lineage.dropping.declarations import declarations
 from lineage.gaps import gaps_marked_on
@@ -91,7 +91,7 @@ def _read_whole(assets: Sequence[AssetView], graph: Graph) -> Found:
         # A job's stage lists what it reads. A script's `SELECT *` lists nothing that no one declared.
         if kind == Kind.DIRECT or (id in undeclared and (kind == Kind.READS or not step)):
             doubts[id][via] = WHOLE
-        elif stores[id].type not in ("table", "view"):
+        elif stores[id].type in ("file", "queue"):
             doubts[id].setdefault(via, BY_POSITION)
     for id in stores:
         doubts[id] |= {arc.far: WHOLE for arc in graph.arcs[id] if not arc.via}
@@ -116,7 +116,7 @@ def _lookalikes(assets: Sequence[AssetView], graph: Graph) -> Found:
     }
     alike = Q(search_name__among={search_name(it.type, it.name) for it in stores.values()})
     patterns = Q(*(("name__contains", sign) for sign in "{*?"), _connector=Q.OR)
-    entries = Entry.objects.at(moment).filter(type__in=types_playing(Part.STORE))
+    entries = Entry.objects.at(moment).filter(playing(Part.STORE))
     others = {*half_named, *entries.filter(alike | patterns).values_list("asset_id", flat=True)}
     edges = Edge.objects.at(moment).exclude(kind__in=NOT_USES)
     read = set(edges.filter(source_id__among=others).values_list("source_id", flat=True))
@@ -138,7 +138,8 @@ def _lookalikes(assets: Sequence[AssetView], graph: Graph) -> Found:
             if store.id != other.id and (
                 why := _why_same(store, other, pattern, half_named.get(other.id, ""))
             ):
-                message = f"{other.dotted} is read, and may be the same {store.type}: {why}."
+                sort = ASSET_TYPES[store.type].label.lower()
+                message = f"{other.dotted} is read, and may be the same {sort}: {why}."
                 doubts[store.id].append(Doubt("lookalike", message, other.id))
     return ((it.id, doubt) for it in assets for doubt in doubts[store_of(it).id])
 
@@ -160,7 +161,7 @@ def _why_same(store: AssetView, other: AssetView, pattern: str, half_named: str)
     if not fnmatchcase(name, pattern):
         return ""
     is_undeclared = store.virtual or other.virtual
-    same_schema = store.path[-2].casefold() == other.path[-2].casefold()
+    same_schema = "".join(store.path[-2:-1]).casefold() == "".join(other.path[-2:-1]).casefold()
     return half_named or "nothing says that the two databases differ" * (same_schema and is_undeclared)
 
 
@@ -170,7 +171,7 @@ def _mentions(assets: Sequence[AssetView], graph: Graph) -> Found:
     gaps = Gap.objects.at(moment).filter(cause__in=UNREAD).order_by("-line")
     suspects = {it.document_id: (it.via_id, UNREAD[Cause(it.cause)], "mentioned") for it in gaps}
     claims = Claim.objects.at(moment)
-    excluded = claims.filter(type__in=types_playing(Part.PROCESS), attributes__contains='"excluded": true')
+    excluded = claims.filter(playing(Part.PROCESS), attributes__contains='"excluded": true')
     suspects |= {it.document_id: (it.asset_id, "was taken out of lineage", "excluded") for it in excluded}
     makers = load_assets((via for via, *_ in suspects.values()), moment)
     # A stage's settings have the values of parameters, and the text of containers, put in.

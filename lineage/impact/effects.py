@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from catalog.asset_types import ASSET_TYPES, Part
+from catalog.asset_types import ASSET_TYPES, Part, built_in_and
 from catalog.assets import AssetView, load_assets
 from catalog.meanings import meanings
 from catalog.models import Note
@@ -182,7 +182,7 @@ class Impact:
 
     def _types(self, rows: Iterable[Row]) -> dict[str, int]:
         types = Counter(self.assets[asset].type for asset in {row.asset for row in rows})
-        order = list(ASSET_TYPES)
+        order = built_in_and(types)
         places = {it: (PARTS.index(ASSET_TYPES[it].part), order.index(it)) for it in types}
         return {it: types[it] for it in sorted(types, key=places.__getitem__)}
 

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-from catalog.asset_types import ASSET_TYPES, Part, types_playing
+from catalog.asset_types import ASSET_TYPES, Part
 from catalog.glossary.changes import values_of
-from catalog.models import FIRST_CONCEPT, Concept, Entry, Note
+from catalog.models import FIRST_CONCEPT, Concept, Entry, Note, playing
 from catalog.versioning import Moment
 from catalog.words import name_words, words
 
@@ -67,7 +67,7 @@ class Vocabulary:
         self, terms: Collection[int] | None, assets: Collection[int] | None, moment: Moment
     ) -> Iterator[tuple[int, int, str]]:
         """Asset, term and reason. None stands for all."""
-        entries = Entry.objects.at(moment).filter(type__in=types_playing(Part.STORE, Part.MEMBER))
+        entries = Entry.objects.at(moment).filter(playing(Part.STORE, Part.MEMBER))
         if assets is None:
             wanted = self.offered if terms is None else self.offered.intersection(terms)
             keys = {"".join(it.words) for term in wanted for it in self._spellings(term)}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
@@ -44,7 +43,9 @@ class GlossaryView(CatalogView):
         )
         return Response(
             {
-                "field_list": [asdict(field) for field in fields_at(self.moment).values()],
+                "field_list": [
+                    field.as_json(self.current.types) for field in fields_at(self.moment).values()
+                ],
                 "review": review_is_on(),
                 "open_drafts": waiting.count(),
                 "to_review": waiting.exclude(author=user).count(),

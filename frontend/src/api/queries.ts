@@ -1,6 +1,6 @@
 import { useInfiniteQuery, useQuery, useSuspenseQuery } from "@tanstack/react-query";
-import { api, unwrap } from "./client";
-import type { AssetType } from "./types";
+import { api, queryClient, unwrap } from "./client";
+import type { AssetType, Part } from "./types";
 
 const PAGE_SIZE = 200;
 
@@ -46,14 +46,28 @@ export function useOverview() {
 
 export type TypeOf = (name: string) => AssetType;
 
+const TYPES = ["asset-types"];
+
+/** A custom type that is not listed, being new or of the past, tells of itself by its name. */
+function unlisted(name: string): AssetType {
+  const [, part = "group", label = name] = name.match(/^custom\.(\w+)\.(.+)$/) ?? [];
+  return { name, label, plural: label, part: part as Part, icon: "" };
+}
+
+/** For code outside components. The shell has loaded the types before any page is drawn. */
+export const typeNamed: TypeOf = (name) =>
+  queryClient.getQueryData<AssetType[]>(TYPES)?.find((type) => type.name === name) ?? unlisted(name);
+
+export const isCustom = (type: string) => type.startsWith("custom.");
+
 function indexTypes(types: AssetType[]): TypeOf {
   const known = new Map(types.map((type) => [type.name, type]));
-  return (name) => known.get(name) ?? { name, label: name, plural: name, part: "group" };
+  return (name) => known.get(name) ?? unlisted(name);
 }
 
 export function useTypeOf(): TypeOf {
   return useSuspenseQuery({
-    queryKey: ["asset-types"],
+    queryKey: TYPES,
     queryFn: () => unwrap(api.GET("/api/v1/asset-types/")),
     select: indexTypes,
     staleTime: Number.POSITIVE_INFINITY,

@@ -11,7 +11,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** @description Reads the catalog as it stands at one moment, throughout a request. */
+        /** @description The built-in types, then the custom ones. */
         get: operations["asset_types_list"];
         put?: never;
         post?: never;
@@ -1771,6 +1771,8 @@ export interface components {
             label: string;
             plural: string;
             part: components["schemas"]["PartEnum"];
+            /** @description The one that a model gives a custom type. */
+            icon: string;
         };
         /** @description A reply or a query string, with no model behind it. */
         AuditExport: {
@@ -1899,10 +1901,11 @@ export interface components {
          *     * `unparsed_expression` - unparsed_expression
          *     * `unparsed_sql` - unparsed_sql
          *     * `dynamic_sql` - dynamic_sql
+         *     * `unknown_asset` - unknown_asset
          *     * `unread_document` - unread_document
          * @enum {string}
          */
-        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unread_document";
+        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unread_document";
         /**
          * @description * `exact` - exact
          *     * `declared` - declared
@@ -6368,9 +6371,10 @@ export interface operations {
                  *     * `unparsed_expression` - unparsed_expression
                  *     * `unparsed_sql` - unparsed_sql
                  *     * `dynamic_sql` - dynamic_sql
+                 *     * `unknown_asset` - unknown_asset
                  *     * `unread_document` - unread_document
                  */
-                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unread_document";
+                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unread_document";
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
@@ -6414,9 +6418,10 @@ export interface operations {
                  *     * `unparsed_expression` - unparsed_expression
                  *     * `unparsed_sql` - unparsed_sql
                  *     * `dynamic_sql` - dynamic_sql
+                 *     * `unknown_asset` - unknown_asset
                  *     * `unread_document` - unread_document
                  */
-                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unread_document";
+                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unread_document";
                 source?: string;
             };
             header?: never;

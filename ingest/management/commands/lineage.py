@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from collections.abc import Iterable
 from typing import Any
 
 from catalog.asset_types import ASSET_TYPES
@@ -28,8 +29,8 @@ class Command(ReportCommand):
         parser.add_argument("--to", metavar="NAME", help="only the paths that end at this asset")
         parser.add_argument("--through", metavar="NAME", help="only the paths that pass this asset")
         parser.add_argument("--text", default="", help="only rows with this in their path or job")
-        facets = {
-            "type": list(ASSET_TYPES),
+        facets: dict[str, Iterable[str] | None] = {
+            "type": ASSET_TYPES,
             "source": None,
             "kind": [kind.word for kind in (Kind.DIRECT, Kind.INDIRECT, Kind.CONTROL)],
             "certainty": [certainty.word for certainty in Certainty],

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from catalog.asset_types import ASSET_TYPES
+from catalog.asset_types import ASSET_TYPES, is_custom
 from ingest.sources.glossary.rows import NAMED
 
 # The first heading of each is the one that exports write. A key is a field, or "<" and the field of whatever
@@ -90,6 +90,11 @@ TYPES = _by_spelling(
         "field": "Data file field",
     }
 )
+
+
+def type_named(text: str) -> str:
+    """Empty if there is none. A custom type goes by its full name, as exports write it."""
+    return text if is_custom(text) else TYPES.get(squeezed(text), "")
 
 
 def match_columns(header: Sequence[str], below: Sequence[Sequence[str]] = ()) -> tuple[list[str], str]:

@@ -11,7 +11,7 @@ from catalog.asset_types import ASSET_TYPES, Part
 from ingest.documents import Refused
 from ingest.grids import TOP, Grid, Line
 from ingest.sources.glossary.cells import STEP, split_list, split_path, unguarded
-from ingest.sources.glossary.headings import TYPES, is_header, match_columns, squeezed
+from ingest.sources.glossary.headings import TYPES, is_header, match_columns, squeezed, type_named
 from ingest.sources.glossary.ibm_assets import CONTEXT_COLUMNS, asset_reference
 from ingest.sources.glossary.rows import Cell, Reference, Row
 
@@ -122,7 +122,7 @@ def _row(layout: Layout, header: list[str], line: Line, grid: Grid) -> Row:
     # Domain, Category and Subcategory are the levels of one path.
     levels = (cell for key, cell in zip(layout.keys, line.cells, strict=False) if key == "category" and cell)
     own["category"] = STEP.join(levels)
-    type = TYPES.get(squeezed(own["type"]), "") if "type" in own else layout.type
+    type = type_named(own["type"]) if "type" in own else layout.type
     row = Row(type, own.get("name", ""), rid=own.get("rid", ""), line=line.number, refusal=line.fault)
     if not type:
         row.refusal = f"Headwater has no type {own['type']}."

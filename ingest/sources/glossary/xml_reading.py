@@ -14,7 +14,7 @@ from ingest.documents import Refused
 from ingest.markup import parse_xml
 from ingest.sources.glossary import xml_format as xml
 from ingest.sources.glossary.cells import split_path
-from ingest.sources.glossary.headings import TYPES, squeezed
+from ingest.sources.glossary.headings import type_named
 from ingest.sources.glossary.ibm_assets import element_reference
 from ingest.sources.glossary.rows import NAMED, Given, Reference, Row
 
@@ -105,7 +105,7 @@ def _read_child(row: Row, child: Element) -> None:
         case "validValue":
             row.add("choices", [_get(child, "value")])
         case "appliesTo":
-            types = {name: TYPES.get(squeezed(name), "") for name in (_get(it, "value") for it in child)}
+            types = {name: type_named(name) for name in (_get(it, "value") for it in child)}
             row.add("applies_to", types.values())
             row.remarks += [f"Headwater has no type {name}." for name, type in types.items() if not type]
         case "customAttributeValue":

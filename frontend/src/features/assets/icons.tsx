@@ -2,6 +2,8 @@ import {
   type Icon,
   IconAdjustmentsHorizontal,
   IconAlertOctagon,
+  IconApi,
+  IconAppWindow,
   IconArrowMerge,
   IconArrowNarrowRight,
   IconArrowsExchange,
@@ -13,7 +15,9 @@ import {
   IconBox,
   IconBriefcase,
   IconCategory,
+  IconChartBar,
   IconCirclesRelation,
+  IconCloud,
   IconCloudUpload,
   IconCode,
   IconCoffee,
@@ -21,6 +25,7 @@ import {
   IconCopy,
   IconCopyOff,
   IconCpu,
+  IconCube,
   IconDatabase,
   IconDelta,
   IconEye,
@@ -39,6 +44,7 @@ import {
   IconGitMerge,
   IconHistory,
   IconHourglass,
+  IconLayoutDashboard,
   IconLink,
   IconListSearch,
   IconMail,
@@ -55,6 +61,7 @@ import {
   IconRosetteDiscountCheck,
   IconRotateClockwise,
   IconRoute,
+  IconRuler2,
   IconSchema,
   IconServer,
   IconServer2,
@@ -71,7 +78,10 @@ import {
   IconTimelineEvent,
   IconUserCircle,
   IconVariable,
+  IconWorld,
 } from "@tabler/icons-react";
+import { typeNamed } from "@/api/queries";
+import type { Part } from "@/api/types";
 import { Tile, type Tone } from "@/ui/parts";
 
 const TYPES: Record<string, [Icon, Tone]> = {
@@ -168,10 +178,48 @@ const ACTIVITIES: Record<string, Icon> = {
   terminator: IconPlayerStop,
 };
 
+/** What a model may choose from. */
+export const MODEL_ICONS = {
+  api: IconApi,
+  application: IconAppWindow,
+  box: IconBox,
+  chart: IconChartBar,
+  cloud: IconCloud,
+  code: IconCode,
+  columns: IconColumns3,
+  cube: IconCube,
+  dashboard: IconLayoutDashboard,
+  database: IconDatabase,
+  file: IconFileText,
+  filter: IconFilter,
+  flow: IconRoute,
+  folder: IconFolder,
+  formula: IconMathFunction,
+  globe: IconWorld,
+  mail: IconMail,
+  measure: IconRuler2,
+  queue: IconStack2,
+  server: IconServer,
+  table: IconTable,
+  terminal: IconTerminal2,
+} satisfies Record<string, Icon>;
+
+const PARTS: Partial<Record<Part, [Icon, Tone]>> = {
+  group: [IconFolders, "good"],
+  store: [IconCube, "good"],
+  member: [IconColumns3, "good"],
+  process: [IconRoute, "process"],
+};
+
+export function customLook(part: Part, chosen: string): [Icon, Tone] {
+  const [icon, tone] = PARTS[part] ?? [IconBox, "plain"];
+  return [(MODEL_ICONS as Record<string, Icon>)[chosen] ?? icon, tone];
+}
+
 export type Sort = { type: string; kind?: string; activity?: string };
 
 export function look({ type, kind = "", activity = "" }: Sort): { icon: Icon; tone: Tone } {
-  const [icon, tone] = TYPES[type] ?? [IconBox, "plain"];
+  const [icon, tone] = TYPES[type] ?? customLook(typeNamed(type).part, typeNamed(type).icon);
   return { icon: ACTIVITIES[activity] ?? KINDS[kind] ?? icon, tone };
 }
 

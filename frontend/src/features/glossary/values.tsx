@@ -1,5 +1,5 @@
 import { Link } from "react-router";
-import { useTypeOf } from "@/api/queries";
+import { typeNamed, useTypeOf } from "@/api/queries";
 import type { Asset, Field, Value } from "@/api/types";
 import type { Sort } from "@/features/assets/icons";
 import { AssetIcon } from "@/features/assets/icons";
@@ -34,7 +34,7 @@ export const assetValue = (asset: Asset): Value => ({ text: asset.name, asset, a
 
 /** A column's name says little without its table's. */
 export const nameOf = ({ asset, text }: Value) =>
-  asset && ["column", "field"].includes(asset.type) ? withHolder(asset) : text;
+  asset && typeNamed(asset.type).part === "member" ? withHolder(asset) : text;
 
 /** Turns a stored choice into the word that people see. */
 export function useWording(field?: Field): (text: string) => string {

@@ -2,6 +2,7 @@ import "./history.css";
 import { IconArrowRight } from "@tabler/icons-react";
 import { createContext, createElement, type ReactNode, useContext, useState } from "react";
 import { Link } from "react-router";
+import { typeNamed } from "@/api/queries";
 import type { AssetDiff, ChangeSort, EdgeDiff, ExpressionDiff, FieldDiff, Named } from "@/api/types";
 import { AssetIcon } from "@/features/assets/icons";
 import { assetUrl } from "@/features/assets/links";
@@ -12,7 +13,7 @@ import { Tag } from "@/ui/parts";
 import { SIGNS } from "./signs";
 
 const ELEMENTS = { kept: "span", removed: "del", added: "ins" };
-const COLUMNS = ["column", "field", "stage_column", "variable"];
+const isColumn = ({ type }: Named) => ["member", "value"].includes(typeNamed(type).part);
 const FIRST_NAMES = 6;
 const KINDS: Record<string, string> = {
   indirect: "Decides rows",
@@ -26,7 +27,7 @@ export const Ends = createContext<{ before?: string; unpublished?: boolean }>({}
 
 function Name({ asset, change }: { asset: Named; change?: ChangeSort }) {
   const { before, unpublished } = useContext(Ends);
-  const holder = COLUMNS.includes(asset.type) && asset.path.at(-2)?.split(/[/\\]/).at(-1);
+  const holder = isColumn(asset) && asset.path.at(-2)?.split(/[/\\]/).at(-1);
   const content = (
     <>
       <AssetIcon asset={asset} />
@@ -121,7 +122,7 @@ function Entry({ change, head, children }: { change: ChangeSort; head: ReactNode
 }
 
 export function AssetRow({ it: { change, asset, data_type, fields } }: { it: AssetDiff }) {
-  const place = asset.path.slice(0, COLUMNS.includes(asset.type) ? -2 : -1).join(" › ");
+  const place = asset.path.slice(0, isColumn(asset) ? -2 : -1).join(" › ");
   const head = (
     <>
       <Name asset={asset} change={change} />
@@ -139,7 +140,7 @@ export function AssetRow({ it: { change, asset, data_type, fields } }: { it: Ass
 export function ExpressionRow({ it: { change, asset, via, before, after, feeds } }: { it: ExpressionDiff }) {
   const head = (
     <>
-      {!COLUMNS.includes(asset.type) && <span className="muted">Rows of</span>}
+      {!isColumn(asset) && <span className="muted">Rows of</span>}
       <Name asset={asset} change={change} />
       <span className="muted">in</span>
       <Name asset={via} />

@@ -1,5 +1,6 @@
 import "./analyses.css";
 import { type ReactNode, useState } from "react";
+import { typeNamed } from "@/api/queries";
 import type { Asset, Gap } from "@/api/types";
 import { shortName } from "@/features/assets/names";
 import { GapCard } from "@/features/gaps/GapCard";
@@ -16,7 +17,7 @@ export function assetsOf({ assets }: { assets: Asset[] }): AssetOf {
 /** A column with its table or file; anything else alone. */
 export function withHolder(asset: Asset): string {
   const holder = asset.ancestors.at(-1);
-  return holder && ["column", "field"].includes(asset.type)
+  return holder && typeNamed(asset.type).part === "member"
     ? `${shortName(holder)}.${asset.name}`
     : shortName(asset);
 }

@@ -1,5 +1,5 @@
 import { Link } from "react-router";
-import { useOverview, useTypeOf } from "@/api/queries";
+import { isCustom, useOverview, useTypeOf } from "@/api/queries";
 import { AssetIcon } from "@/features/assets/icons";
 import { number } from "@/ui/format";
 
@@ -10,9 +10,12 @@ type Props = { current?: string | null; terms?: number };
 export function CatalogCounts({ current, terms = 0 }: Props) {
   const typeOf = useTypeOf();
   const counts = useOverview().data?.counts ?? [];
+  const others = counts.filter(
+    ({ type }) => typeOf(type).part === "store" && (isCustom(type) || type === "report"),
+  );
   const shown = [
     { type: "term", count: terms, to: "/glossary" },
-    ...HEADLINE.flatMap((name) => counts.filter(({ type }) => type === name)).map((it) => ({
+    ...[...HEADLINE.flatMap((name) => counts.filter(({ type }) => type === name)), ...others].map((it) => ({
       ...it,
       to: `/browse?type=${it.type}`,
     })),

@@ -34,6 +34,18 @@ DEEPEST_STATEMENT = 200
 MOST_STATEMENT_STEPS = 2_000_000
 DEEPEST_BLOCK = 60
 
+MOST_RULES = 500
+MOST_FILTER_ELEMENTS = 50
+MOST_COMPARISONS = 1000
+DEEPEST_CONDITION = 50
+MOST_ALTERNATIVES = 64
+# For a rule set: the pairs of assets that it looks at, and the links that it makes.
+MOST_RULE_PAIRS = 5_000_000
+MOST_RULE_LINKS = 1_000_000
+# A rule may make this many links whatever its filters let through, and beyond that in proportion.
+FREE_LINKS = 10_000
+MOST_LINKS_FOR_AN_ASSET = 10
+
 LARGEST_GLOSSARY = 50 * MIB
 MOST_ROWS = 200_000
 MOST_COLUMNS = 1000

@@ -21,7 +21,7 @@ from ingest.amendments import amend
 from ingest.analysis import NOT_DATA_FLOW, Analysis, Flow, Gap, LateSecret
 from ingest.borrowing import Borrower
 from ingest.data_level import data_level, holder_of
-from ingest.documents import READER_FAULTS, Document, Known, Refused
+from ingest.documents import READER_FAULTS, Document, Known, Refused, Uses
 from ingest.gap_marks import GapSpreader
 from ingest.models import Fact
 from ingest.sources import READERS
@@ -120,6 +120,12 @@ class RecordingContext:
 
     def assets_in(self, source: str, classes: Collection[str]) -> list[Known]:
         return self._borrower.in_source(source, classes)
+
+    def types_in(self, source: str) -> list[str]:
+        return self._borrower.types_in(source)
+
+    def uses_in(self, source: str) -> Uses:
+        return self._borrower.uses_in(source)
 
     def look_ups(self) -> Rows:
         rows: Rows = [self._known[topic].look_up for topic in self._asked]

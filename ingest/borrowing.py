@@ -13,12 +13,13 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from catalog.asset_types import ASSET_TYPES, Part, class_names
+from catalog.asset_types import ASSET_TYPES, STORED, Part, class_names
 from catalog.claims import ClaimRow, Standing, settle
 from catalog.models import Asset, Claim, Document, Entry, Source
 from catalog.refs import Ref
 from catalog.words import search_name
-from ingest.documents import Known
+from ingest.documents import Known, Uses
+from lineage.models import Edge
 
 # Every asker asks this too, so that an import with none need not work out its topics.
 ANY_ASSETS = "any assets"
@@ -56,9 +57,8 @@ class Borrower:
 
     def in_source(self, source: str, classes: Collection[str]) -> list[Known]:
         wanted = {name.casefold() for name in classes}
-        sources = [it.id for it in Source.objects.all() if it.name.casefold() == source.casefold()]
-        claims = self._claims().filter(document__source_id__in=sources)
-        types = [it for it in claims.values_list("type", flat=True).distinct() if class_names(it) & wanted]
+        claims = self._claims_of(source)
+        types = [it for it in self._types(source) if class_names(it) & wanted]
         rows: dict[int, tuple[str, str, str, int | None]] = {}
         entries = {}
         level = claims.filter(type__among=types)
@@ -81,16 +81,38 @@ class Borrower:
             it.holder = known.get(entries[id].holder_id or 0)
         return sorted((known[id] for id in asked_for or ()), key=lambda it: it.ref.key)
 
+    def types_in(self, source: str) -> list[str]:
+        self.topics |= {ANY_ASSETS, _source_topic(source)}
+        return self._types(source)
+
+    def uses_in(self, source: str) -> Uses:
+        self.topics |= {ANY_ASSETS, _source_topic(source)}
+        claims = self._claims_of(source).filter(asset__part__in=STORED)
+        edges = Edge.objects.at(self._revision).filter(document__source_id__in=_ids_of(source))
+        stored = list(claims.values_list("document_id", "asset_id", "asset__key", "asset__parent__key"))
+        uses = Uses(set(), set())
+        for keys, end in ((uses.read, "source_id"), (uses.written, "target_id")):
+            ends = set(edges.values_list("document_id", end).distinct())
+            keys.update(key for row in stored if row[:2] in ends for key in row[2:])
+        return uses
+
+    def _types(self, source: str) -> list[str]:
+        return sorted(self._claims_of(source).values_list("type", flat=True).distinct())
+
+    def _claims_of(self, source: str) -> QuerySet[Claim]:
+        return self._claims().filter(document__source_id__in=_ids_of(source))
+
     def _claims(self) -> QuerySet[Claim]:
         return Claim.objects.at(self._revision).filter(standing__gt=Standing.BORROWS)
 
 
 class Touched:
-    """What the claims that came and went were about."""
+    """What the claims and edges that came and went were about."""
 
     def __init__(self) -> None:
         self._names: set[tuple[str, str]] = set()
         self._types: set[tuple[int, str]] = set()
+        self._documents: set[int] = set()
 
     def note(self, claims: Iterable[tuple[Any, ...]]) -> None:
         for document, _, standing, type, name, *_ in claims:
@@ -98,14 +120,22 @@ class Touched:
                 self._names.add((type, name))
                 self._types.add((document, type))
 
+    def note_edges(self, edges: Iterable[tuple[Any, ...]]) -> None:
+        self._documents.update(edge[0] for edge in edges)
+
     def topics(self) -> set[str]:
-        documents = Document.objects.filter(id__among={document for document, _ in self._types})
+        documents = Document.objects.filter(id__among=self._documents | {it for it, _ in self._types})
         sources = dict(documents.values_list("id", "source__name"))
         classes = {(sources[document], type) for document, type in self._types}
         return {
+            *map(_source_topic, set(sources.values())),
             *(_name_topic(search_name(*it)) for it in self._names if not ASSET_TYPES[it[0]].is_internal),
             *(_class_topic(source, name) for source, type in classes for name in class_names(type)),
         }
+
+
+def _ids_of(source: str) -> list[int]:
+    return [it.id for it in Source.objects.all() if it.name.casefold() == source.casefold()]
 
 
 def _by_asset(claims: QuerySet[Claim]) -> dict[int, list[ClaimRow]]:
@@ -125,6 +155,10 @@ def _refs(rows: dict[int, tuple[str, str, str, int | None]]) -> dict[int, Ref]:
 
 def _name_topic(searched: str) -> str:
     return f"assets named {searched}"
+
+
+def _source_topic(source: str) -> str:
+    return f"anything in {source}".casefold()
 
 
 def _class_topic(source: str, name: str) -> str:

@@ -19,9 +19,9 @@ def decode(raw: bytes, code_page: str = "cp1252") -> str:
     return str(text)
 
 
-def decode_lines(raw: bytes) -> str:
+def decode_lines(raw: bytes, code_page: str = "cp1252") -> str:
     """The text of a file that people edit, with one kind of line end."""
-    text = decode(raw).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(raw, code_page).replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise Refused("This line holds a NUL byte. Save the file as UTF-8.", line)

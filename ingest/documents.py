@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import IO, Any, Protocol
+from typing import IO, Any, NamedTuple, Protocol
 
 from catalog.limits import LARGEST_DOCUMENT, in_words
 from catalog.refs import Ref
@@ -85,6 +85,13 @@ class Known:
     holder: Known | None = None
 
 
+class Uses(NamedTuple):
+    """The keys of stored data. A table counts as soon as one of its columns does."""
+
+    read: set[str]
+    written: set[str]
+
+
 class Context(Protocol):
     """An analyser's only view of other documents. When an answer changes, it is run again."""
 
@@ -104,6 +111,14 @@ class Context(Protocol):
 
     def assets_in(self, source: str, classes: Collection[str]) -> list[Known]:
         """A source's assets of the types with these names or labels, as it tells of them; as above."""
+        ...
+
+    def types_in(self, source: str) -> list[str]:
+        """The types of a source's assets; as above."""
+        ...
+
+    def uses_in(self, source: str) -> Uses:
+        """What a source's jobs and scripts read and write; as above."""
         ...
 
 

@@ -14,6 +14,7 @@ from catalog.meanings import meanings
 from catalog.versioning import Moment
 from ingest.models import Import, Preview
 from ingest.remasking import SHORTEST_IN_SQL, without
+from ingest.rule_results import new_results, result_lines
 from lineage.breaks import breaks
 from lineage.diff import Change, Diff, diff_lines
 from lineage.impact.effects import Impact
@@ -42,6 +43,7 @@ def store_preview(request: Import, current: int, trial: int, secrets: Collection
         "breaks": broken,
         "diff": diff.as_json(MOST_CHANGES_LISTED),
         "impact": impact and impact | {"assets": []},
+        "rule_sets": new_results(after) if trial != current else [],
         "stewards": [
             {"id": id, "type": "steward", "name": stewards[id]}
             for id in sorted(stewards, key=stewards.__getitem__)
@@ -77,6 +79,8 @@ def preview_of(request: int) -> Json | None:
 
 def preview_text(preview: Json) -> Iterator[str]:
     yield from diff_lines(preview["diff"])
+    for result in preview["rule_sets"]:
+        yield from ("", *result_lines(result))
     if impact := preview["impact"]:
         yield from ("", f"Downstream. {impact['summary']}")
         yield from affected_lines(impact)

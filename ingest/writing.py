@@ -110,6 +110,7 @@ class RevisionWriter:
 
         claims = changes["claims"]
         self.touched.note((*claims.added, *claims.removed))
+        self.touched.note_edges((*changes["edges"].added, *changes["edges"].removed))
         self._unsettled.update(row[1] for row in (*claims.added, *claims.removed) if row[1] <= last_known)
         self._settle([], (row for row in claims.added if row[1] > last_known))
         self._count_written(sum(len(change.added) for change in changes.values()))

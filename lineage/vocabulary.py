@@ -72,6 +72,7 @@ class Cause(StrEnum):
     UNPARSED_SQL = "unparsed_sql"
     DYNAMIC_SQL = "dynamic_sql"
     UNKNOWN_ASSET = "unknown_asset"
+    UNAPPLIED_RULE = "unapplied_rule"
     UNREAD_DOCUMENT = "unread_document"
 
 

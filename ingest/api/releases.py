@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from catalog.api.base import CatalogView
 from catalog.api.serializers import AssetSerializer, CrumbSerializer, Shape
 from ingest.api import serializers as shapes
+from ingest.api.rules import RuleSetResultSerializer
 from ingest.api.views import accepted, trial_choices
 from ingest.cancelling import cancel
 from ingest.documents import Refused
@@ -43,6 +44,7 @@ class ImportPreviewSerializer(Shape):
     diff = DiffSerializer()
     impact = ImpactSerializer(allow_null=True, help_text="Null if no stored data of that revision changes.")
     stewards = CrumbSerializer(many=True, help_text="Of what changes, and of what lies downstream.")
+    rule_sets = RuleSetResultSerializer(many=True, help_text="Those that would come to something new.")
 
 
 class ReleaseView(CatalogView):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ingest.api import asset_types, audit_export, fixes, glossary, history, releases, runs, views
+from ingest.api import asset_types, audit_export, fixes, glossary, history, releases, rules, runs, views
 from ingest.glossary.exporting import CONTENT_TYPES
 
 urlpatterns = [
@@ -11,6 +11,7 @@ urlpatterns = [
     path("fixes/<int:id>/", fixes.FixView.as_view()),
     path("connections/", fixes.ConnectionsView.as_view()),
     path("gaps/parameter-overrides/", fixes.OverrideTemplateView.as_view()),
+    path("assets/<int:id>/rules/", rules.RuleResultsView.as_view()),
     path("assets/<int:id>/runs/", runs.RunsView.as_view()),
     path("glossary/imports/", glossary.GlossaryImportsView.as_view()),
     path("glossary/imports/preview/", glossary.PreviewView.as_view()),

@@ -6,6 +6,7 @@ from ingest.sources.mappings.fixes import FixReader
 from ingest.sources.mappings.manual import ManualMappingReader
 from ingest.sources.mappings.odbc import ConnectionFileReader
 from ingest.sources.parameters.reader import ParameterFileReader
+from ingest.sources.rules.reader import RuleReader
 from ingest.sources.runs.reader import RunReader
 from ingest.sources.sql.reader import SqlReader
 
@@ -15,6 +16,7 @@ READERS: dict[str, Reader] = {
     for reader in (
         DataStageReader(),
         RunReader(),
+        RuleReader(),
         FixReader(),
         ManualMappingReader(),
         ConnectionFileReader(),

@@ -514,6 +514,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assets/{id}/rules/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description How many links each rule of a rule set makes, and what matched nothing. */
+        get: operations["assets_rules_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assets/{id}/runs/": {
         parameters: {
             query?: never;
@@ -1902,10 +1919,11 @@ export interface components {
          *     * `unparsed_sql` - unparsed_sql
          *     * `dynamic_sql` - dynamic_sql
          *     * `unknown_asset` - unknown_asset
+         *     * `unapplied_rule` - unapplied_rule
          *     * `unread_document` - unread_document
          * @enum {string}
          */
-        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unread_document";
+        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unapplied_rule" | "unread_document";
         /**
          * @description * `exact` - exact
          *     * `declared` - declared
@@ -2752,6 +2770,8 @@ export interface components {
             impact: components["schemas"]["Impact"] | null;
             /** @description Of what changes, and of what lies downstream. */
             stewards: components["schemas"]["Crumb"][];
+            /** @description Those that would come to something new. */
+            rule_sets: components["schemas"]["RuleSetResult"][];
         };
         /**
          * @description * `queued` - queued
@@ -3672,6 +3692,38 @@ export interface components {
          * @enum {string}
          */
         RoleEnum: "viewer" | "steward" | "admin";
+        /** @description A reply or a query string, with no model behind it. */
+        RuleResult: {
+            asset: components["schemas"]["Asset"];
+            /** @description As it was understood, with brackets and the parameters' values. */
+            condition: string;
+            /** @description `SourceToTarget`, `TargetToSource` or `Auto`. */
+            direction: string;
+            links: number;
+            /** @description Matches that need no link, since both sources name one asset. */
+            already_one: number;
+            /** @description Each is also a gap. */
+            problems: string[];
+            source: components["schemas"]["RuleSide"];
+            target: components["schemas"]["RuleSide"];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        RuleSetResult: {
+            asset: components["schemas"]["Asset"];
+            source: string;
+            target: string;
+            /** @description Why it has no rules to apply. */
+            problem: string;
+            rules: components["schemas"]["RuleResult"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        RuleSide: {
+            /** @description The assets that the filter lets through. */
+            count: number;
+            unmatched_count: number;
+            /** @description The first 100, by path. */
+            unmatched: components["schemas"]["Asset"][];
+        };
         /** @description A reply or a query string, with no model behind it. */
         Run: {
             id: number;
@@ -5461,6 +5513,30 @@ export interface operations {
             };
         };
     };
+    assets_rules_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleSetResult"];
+                };
+            };
+        };
+    };
     assets_runs_list: {
         parameters: {
             query?: {
@@ -6372,9 +6448,10 @@ export interface operations {
                  *     * `unparsed_sql` - unparsed_sql
                  *     * `dynamic_sql` - dynamic_sql
                  *     * `unknown_asset` - unknown_asset
+                 *     * `unapplied_rule` - unapplied_rule
                  *     * `unread_document` - unread_document
                  */
-                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unread_document";
+                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unapplied_rule" | "unread_document";
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
@@ -6419,9 +6496,10 @@ export interface operations {
                  *     * `unparsed_sql` - unparsed_sql
                  *     * `dynamic_sql` - dynamic_sql
                  *     * `unknown_asset` - unknown_asset
+                 *     * `unapplied_rule` - unapplied_rule
                  *     * `unread_document` - unread_document
                  */
-                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unread_document";
+                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unapplied_rule" | "unread_document";
                 source?: string;
             };
             header?: never;

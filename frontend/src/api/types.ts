@@ -25,6 +25,7 @@ export type ListedAsset = Schemas["ListedAsset"];
 export type Picture = Schemas["Picture"];
 export type ManualLink = Schemas["ManualLink"];
 export type Reached = Schemas["Reached"];
+export type RuleSetResult = Schemas["RuleSetResult"];
 export type Run = Schemas["Run"];
 export type StageLink = Schemas["StageLink"];
 export type StoredFix = Schemas["StoredFix"];

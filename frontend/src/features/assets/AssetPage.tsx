@@ -34,6 +34,7 @@ import { Held, RetiredNotice } from "./Retired";
 import { Usage } from "./Usage";
 
 const JobCanvas = lazy(() => import("@/features/jobs/JobCanvas"));
+const RuleSetResults = lazy(() => import("@/features/imports/RuleResults"));
 const AssetHistory = lazy(() => import("@/features/history/AssetHistory"));
 
 const WITH_HISTORY: Part[] = ["store", "member", "process"];
@@ -118,6 +119,11 @@ function Overview({ asset }: { asset: AssetDetail }) {
         </Suspense>
       )}
       <Facts facts={factsOf(asset)} />
+      {asset.type === "rule_set" && (
+        <Suspense fallback={<Loading />}>
+          <RuleSetResults id={asset.id} />
+        </Suspense>
+      )}
       {code.map(
         ({ label, text }) =>
           text && (

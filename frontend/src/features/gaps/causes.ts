@@ -23,6 +23,7 @@ const TRAITS: Record<Cause, { remedy?: RemedyName; wholeTables?: true }> = {
   dynamic_sql: { wholeTables: true },
   stale_override: { remedy: "removal" },
   unknown_asset: {},
+  unapplied_rule: {},
   unread_document: {},
 };
 

@@ -9,6 +9,7 @@ import { Share } from "@/features/reports/ImpactReport";
 import { humanise } from "@/ui/format";
 import { Section, Table } from "@/ui/parts";
 import { Loaded } from "@/ui/states";
+import { RuleResults } from "./RuleResults";
 
 export default function Preview({ run }: { run: Import }) {
   const query = useQuery({
@@ -17,9 +18,12 @@ export default function Preview({ run }: { run: Import }) {
   });
   return (
     <Loaded query={query}>
-      {({ breaks, stewards, diff, impact, revision }) => (
+      {({ breaks, stewards, diff, impact, revision, rule_sets }) => (
         <>
           {breaks.length > 0 && <Breaks breaks={breaks} />}
+          {rule_sets.map((it) => (
+            <RuleResults key={it.asset.id} title={`Rules of ${it.asset.name}`} result={it} unpublished />
+          ))}
           {stewards.length > 0 && (
             <Section title="Stewards to tell" count={stewards.length}>
               <div className="card padded row wrap" style={{ gap: 20 }}>

@@ -1,0 +1,1 @@
+"""Linking rules, as Informatica Metadata Manager keeps them. See docs/linking-rules.md."""

@@ -19,6 +19,7 @@ CASES = {
     "pages": "benchmarks.pages",
     "changes": "benchmarks.small_changes",
     "browsing": "benchmarks.browsing",
+    "rules": "benchmarks.link_by_rules",
 }
 
 

@@ -12,6 +12,7 @@ from drf_spectacular.generators import SchemaGenerator
 from catalog.models import Document, Draft
 from catalog.moments import NoSuchMoment, as_of
 from tests.support.glossary import Person
+from tests.support.rules import rule, rule_set
 from tests.support.toy import toy
 
 NO_PAST = re.compile(
@@ -36,7 +37,10 @@ class Story:
 
     def __init__(self, catalog):
         self.catalog, self.admin, self.ann = catalog, Person("root", "admin"), Person("ann")
-        catalog.ingest(toy(load="a.x > b.x = old; a.y > b.y; gap up a.x", on="b.x > c.x"))
+        nothing = rule_set(
+            rule("source.Name = target.parent.Name AND source.Name = 'q'"), source="default", target="default"
+        )
+        catalog.ingest(toy(load="a.x > b.x = old; a.y > b.y; gap up a.x", on="b.x > c.x"), nothing)
         self.ids = {name: catalog.asset(name).id for name in ("a.x", "a.y", "b.x", "b.y", "c.x", "load")}
         self.term = self.admin.make("term", "X", description="Before")
         self.label = self.admin.make("label", "Private")
@@ -64,6 +68,7 @@ class Story:
         id = {
             "documents": Document.objects.get(name=["load"]).id,
             "drafts": self.draft,
+            "rules": self.catalog.asset("Bridge").id,
             "following": self.label,
             "tied": self.term,
             "history": self.ids["load"],

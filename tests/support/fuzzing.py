@@ -19,9 +19,10 @@ import django
 if __name__ == "__main__":
     django.setup()
 
+from catalog.refs import Ref
 from ingest.amendments import amend
 from ingest.analysing import _result
-from ingest.documents import Document, Piece, Refused
+from ingest.documents import Document, Known, Piece, Refused, Uses
 from ingest.files import InputFile, read_file
 from ingest.sources.glossary.reading import GlossaryFile, read_rows
 from tests.support.caps import cap
@@ -107,6 +108,17 @@ class Bench:
 
     def ask(self, topic, usual=None):
         return [json.loads(value) for value in sorted(self._facts.get(topic, ()))]
+
+    def assets_in(self, source, classes):
+        table = Known(Ref("database", source).child("schema", "s").child("table", "t"), {})
+        return [table, *(Known(table.ref.child("column", it), {}, table) for it in "ab")]
+
+    def types_in(self, source):
+        return ["column", "table"]
+
+    def uses_in(self, source):
+        keys = {it.ref.key for it in self.assets_in(source, ())}
+        return Uses(keys, keys)
 
     def look_ups(self):
         return []

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from headwater.sample import SQL_SOURCES, write_estate
 from ingest.sources.mappings.fixes import KINDS, fix_text
 from ingest.sources.mappings.manual import HEADINGS
+from tests.support import rules
 from tests.support.glossary_files import ibm_xml, workbook
 
 TESTS = Path(__file__).parents[1]
@@ -36,6 +37,11 @@ IBM_XML = """<categories><category name="Finance" rid="c1"/></categories>
 </term></terms>
 <synonymGroups><synonymGroup><synonyms><termRef identity="Finance::Net"/><termRef identity="Tax"/></synonyms>
 </synonymGroup></synonymGroups>"""
+RULE_FILES = {
+    **rules.rule_set(rules.rule(source='<endPoint class="Column" connection="Left" package="s"/>')),
+    **rules.definition('<param name="x"/>', rules.rule(f"({rules.BY_NAMES}) OR source.Name != ${{x}}")),
+    **rules.parameters(x="a"),
+}
 
 
 class Specimen(NamedTuple):
@@ -83,6 +89,7 @@ def specimens():
         "terms.xlsx": workbook(Terms=TERMS),
         "ibm.csv": IBM_CSV.encode(),
         "ibm.xml": ibm_xml(IBM_XML).encode(),
+        **{name: text.encode() for name, text in RULE_FILES.items()},
         **{f"{kind}.json": _fix(kind).encode() for kind in KINDS},
     }
     return found + [Specimen(name, content, {}) for name, content in others.items()]

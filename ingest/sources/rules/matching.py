@@ -77,6 +77,9 @@ def _value(asset: Known | None, parents: int, attribute: str) -> Any:
         return None
     if attribute == "name":
         return asset.ref.name
+    for listed in asset.attributes.get("properties", ()):
+        if plain(listed["name"]) == attribute:
+            return listed["value"]
     return next((value for name, value in asset.attributes.items() if plain(name) == attribute), None)
 
 

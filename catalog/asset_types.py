@@ -104,6 +104,7 @@ ASSET_TYPES = Types(
         AssetType("rule_set", "Rule set", "Rule sets", Part.PROCESS, 5),
         AssetType("linking_rule", "Linking rule", "Linking rules", Part.STEP, 6),
         AssetType("rule_definition", "Rule set definition", "Rule set definitions", Part.DESIGN, 5),
+        AssetType("load_sheet", "Template sheet", "Template sheets", Part.DESIGN, 5),
         AssetType("host", "Host", "Hosts", Part.GROUP, 4),
         AssetType("file", "File", "Files", Part.STORE, 1),
         AssetType("field", "Field", "Fields", Part.MEMBER, 3),

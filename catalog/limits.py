@@ -52,6 +52,9 @@ MOST_COLUMNS = 1000
 LARGEST_WORKBOOK = 200 * MIB
 MOST_CELLS = 20_000_000
 
+MOST_CLASSES = 100
+MOST_ATTRIBUTES = 200
+
 
 def in_words(size: int) -> str:
     return f"{size // GIB} GiB" if size >= GIB else f"{size // MIB} MiB"

@@ -138,6 +138,12 @@ class Reader(ABC):
     language = ""
     # People typed its documents, so no export's absence retires them.
     is_typed = False
+    # A sheet that it recognises is no glossary, whatever its other headings.
+    is_sure = False
+
+    def taught(self, context: Context) -> Reader:
+        """The reader for one import, if it recognises some files by what the catalog holds."""
+        return self
 
     @abstractmethod
     def recognises(self, head: bytes, file_name: str) -> bool:

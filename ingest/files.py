@@ -7,7 +7,7 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -41,6 +41,8 @@ class InputFile:
     open: Callable[[], IO[bytes]]
     # That of the outermost zip, for a file inside one.
     allowance: Allowance | None = None
+    # Those that may take it, if not the registered ones.
+    readers: Sequence[Reader] = ()
 
 
 @dataclass(frozen=True)
@@ -104,8 +106,8 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
     if grids.is_workbook(head, file.name):
         yield from _read_workbook(file, glossary.GlossaryFile.read(stream))
         return
-    reader = _reader_of(head, file.name)
-    if glossary.recognises(head, file.name, surely=reader is not None):
+    reader = _reader_of(head, file.name, file.readers)
+    if not (reader and reader.is_sure) and glossary.recognises(head, file.name, surely=reader is not None):
         yield Found(file.name, None, glossary.GlossaryFile.read(stream))
     elif reader:
         yield from _something(Found(file.name, reader, piece) for piece in reader.split(stream, file.name))
@@ -127,8 +129,8 @@ def _read(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]:
             yield from _read_zip(file, copy, depth)
 
 
-def _reader_of(head: bytes, file_name: str) -> Reader | None:
-    return next((reader for reader in READERS.values() if reader.recognises(head, file_name)), None)
+def _reader_of(head: bytes, file_name: str, readers: Sequence[Reader]) -> Reader | None:
+    return next((it for it in readers or READERS.values() if it.recognises(head, file_name)), None)
 
 
 def _read_workbook(file: InputFile, book: glossary.GlossaryFile) -> Iterator[Found]:
@@ -136,17 +138,18 @@ def _read_workbook(file: InputFile, book: glossary.GlossaryFile) -> Iterator[Fou
     if file.allowance and book.raw.startswith(b"PK\3\4"):
         file.allowance.spend_on(open_archive(io.BytesIO(book.raw)))
     sheets = (it for it in grids.sheets(book.raw) if it.lines or it.is_hidden)
-    found = [each for sheet in sheets for each in _read_sheet(file.name, sheet)]
+    found = [each for sheet in sheets for each in _read_sheet(file.name, sheet, file.readers)]
     yield from found if any(it.reader for it in found) else [Found(file.name, None, book)]
 
 
-def _read_sheet(book: str, sheet: grids.Grid) -> Iterator[Found]:
+def _read_sheet(book: str, sheet: grids.Grid, readers: Sequence[Reader]) -> Iterator[Found]:
     raw, name, place = grids.as_csv(sheet), f"{book}/{sheet.sheet}.csv", f"{book} [{sheet.sheet}]"
+    reader = _reader_of(raw[:HEAD_BYTES], name, readers)
     if sheet.is_hidden:
         yield Found(place, None, Refused(_HIDDEN_SHEET))
-    elif glossary.recognises(raw[:HEAD_BYTES], name, surely=True):
+    elif not (reader and reader.is_sure) and glossary.recognises(raw[:HEAD_BYTES], name, surely=True):
         yield Found(place, None, glossary.GlossaryFile(raw))
-    elif reader := _reader_of(raw[:HEAD_BYTES], name):
+    elif reader:
         try:
             yield from _something(Found(place, reader, it) for it in reader.split(io.BytesIO(raw), name))
         except Refused as refusal:
@@ -167,7 +170,7 @@ def _read_zip(file: InputFile, stream: IO[bytes], depth: int) -> Iterator[Found]
     with open_archive(stream) as archive:
         allowance = file.allowance or Allowance.of_zip(file.size)
         members = [
-            InputFile(name, info.file_size, partial(open_member, archive, info), allowance)
+            InputFile(name, info.file_size, partial(open_member, archive, info), allowance, file.readers)
             for info in sorted(archive.infolist(), key=lambda info: info.filename)
             if not ((name := info.filename.replace("\\", "/")).endswith("/") or is_clutter(name))
         ]

@@ -16,9 +16,9 @@ from django.conf import settings
 from django.db.models import Max
 
 from catalog import bulk
-from catalog.models import Content, Document, DocumentVersion, Source
+from catalog.models import Content, Document, DocumentVersion, Revision, Source
 from ingest import child
-from ingest.analysing import digest, storable, to_json
+from ingest.analysing import RecordingContext, digest, storable, to_json
 from ingest.documents import Piece, Reader, Refused
 from ingest.files import Found, InputFile, read_file
 from ingest.models import GlossaryUpload, Import, Item, Outcome
@@ -40,6 +40,8 @@ class Splitter:
         self._request = request
         self._sources: dict[str, Source] = {}
         self._new_bytes = 0
+        context = RecordingContext(Revision.current().id, {})
+        self._readers = [reader.taught(context) for reader in READERS.values()]
         # Each waits for a batch to be masked, and stores it. They keep the order of the files.
         self._waiting: deque[Callable[[], None]] = deque()
 
@@ -54,7 +56,7 @@ class Splitter:
             delivery = {"name": storable(file.name), "sha256": sha256}
             stream.seek(0)
             batch, size = [], 0
-            for found in read_file(file, stream):
+            for found in read_file(replace(file, readers=self._readers), stream):
                 if isinstance(found.piece, GlossaryFile):
                     name, content = storable(found.file), found.piece.raw
                     GlossaryUpload.objects.create(parent=self._request, name=name, content=content)

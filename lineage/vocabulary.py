@@ -65,6 +65,7 @@ class Cause(StrEnum):
     MISSING_SQL_FILE = "missing_sql_file"
     STALE_OVERRIDE = "stale_override"
     MISSING_DEFINITION = "missing_definition"
+    INVALID_ROW = "invalid_row"
     UNKNOWN_COLUMN = "unknown_column"
     UNDECLARED_COLUMNS = "undeclared_columns"
     OPAQUE_STEP = "opaque_step"

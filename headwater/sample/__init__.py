@@ -14,6 +14,7 @@ It has three gaps, all away from the story of QUARTERLY_PROFIT_VARIANCE:
 from pathlib import Path
 
 from headwater.sample.bank import (
+    branch_app,
     cards,
     cash,
     compliance,
@@ -42,6 +43,7 @@ _SUBJECT_AREAS = (
     cards,
     cash,
     compliance,
+    branch_app,
     nightly,
     runs,
 )

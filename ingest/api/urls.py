@@ -1,10 +1,22 @@
 from django.urls import path
 
-from ingest.api import asset_types, audit_export, fixes, glossary, history, releases, rules, runs, views
+from ingest.api import (
+    asset_types,
+    audit_export,
+    custom_models,
+    fixes,
+    glossary,
+    history,
+    releases,
+    rules,
+    runs,
+    views,
+)
 from ingest.glossary.exporting import CONTENT_TYPES
 
 urlpatterns = [
     *audit_export.ROUTES,
+    *custom_models.ROUTES,
     *history.ROUTES,
     path("asset-types/", asset_types.AssetTypesView.as_view()),
     path("fixes/", fixes.FixesView.as_view()),

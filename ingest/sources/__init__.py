@@ -5,6 +5,8 @@ from ingest.sources.datastage.reader import DataStageReader
 from ingest.sources.mappings.fixes import FixReader
 from ingest.sources.mappings.manual import ManualMappingReader
 from ingest.sources.mappings.odbc import ConnectionFileReader
+from ingest.sources.models.definitions import ModelReader
+from ingest.sources.models.reader import TemplateReader
 from ingest.sources.parameters.reader import ParameterFileReader
 from ingest.sources.rules.reader import RuleReader
 from ingest.sources.runs.reader import RunReader
@@ -18,6 +20,8 @@ READERS: dict[str, Reader] = {
         RunReader(),
         RuleReader(),
         FixReader(),
+        ModelReader(),
+        TemplateReader(),
         ManualMappingReader(),
         ConnectionFileReader(),
         ParameterFileReader(),

@@ -33,6 +33,7 @@ HALF_NAMED = {
 UNREAD = {
     Cause.UNPARSED_SQL: "has SQL that was not understood",
     Cause.DYNAMIC_SQL: "builds SQL as it runs",
+    Cause.INVALID_ROW: "has rows that were not loaded in full",
     Cause.OPAQUE_STEP: "has a step that is not traced",
     Cause.UNPARSED_EXPRESSION: "has an expression that was not understood",
     Cause.UNREAD_DOCUMENT: "could not be read",

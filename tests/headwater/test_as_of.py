@@ -16,7 +16,8 @@ from tests.support.rules import rule, rule_set
 from tests.support.toy import toy
 
 NO_PAST = re.compile(
-    r"/api/v1/(asset-types|session|users|tokens|imports|watches|notices|audit-log|sources|revisions|diff)/"
+    r"/api/v1/(asset-types|models|session|users|tokens|imports|watches|notices|audit-log|sources"
+    r"|revisions|diff)/"
 )
 # The toy reader makes none of what these show, or what they show is written once.
 UNCHANGING = re.compile(r".*/(runs|canvas|design|fixes|connections|parameter-overrides|changes)/")

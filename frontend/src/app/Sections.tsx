@@ -2,6 +2,7 @@ import { Menu } from "@mantine/core";
 import {
   IconAdjustmentsHorizontal,
   IconChevronDown,
+  IconHierarchy2,
   IconLink,
   IconListDetails,
   IconTrashX,
@@ -22,6 +23,7 @@ const TOOLS = [
 const ADMIN = [
   { to: "/imports", label: "Imports", icon: IconUpload },
   { to: "/rules", label: "Rules", icon: IconAdjustmentsHorizontal },
+  { to: "/models", label: "Models", icon: IconHierarchy2 },
   { to: "/users", label: "Users", icon: IconUsers },
   { to: "/audit-log", label: "Audit log", icon: IconListDetails },
 ];

@@ -24,6 +24,8 @@ const HistoryPage = lazy(() => import("@/features/history/HistoryPage"));
 const DiffPage = lazy(() => import("@/features/history/DiffPage"));
 const LinksPage = lazy(() => import("@/features/links/LinksPage"));
 const RulesPage = lazy(() => import("@/features/fixes/RulesPage"));
+const ModelsPage = lazy(() => import("@/features/models/ModelsPage"));
+const ModelPage = lazy(() => import("@/features/models/ModelPage"));
 const ImportsPage = lazy(() => import("@/features/imports/ImportsPage"));
 const NoticesPage = lazy(() => import("@/features/watching/NoticesPage"));
 const AuditLogPage = lazy(() => import("@/features/audit/AuditLogPage"));
@@ -81,6 +83,8 @@ export const router = createBrowserRouter([
               { path: "imports", Component: ImportsPage },
               { path: "imports/:id", Component: ImportPage },
               { path: "rules", Component: RulesPage },
+              { path: "models", Component: ModelsPage },
+              { path: "models/:name", Component: ModelPage },
               { path: "users", Component: UsersPage },
               { path: "audit-log", Component: AuditLogPage },
             ],

@@ -109,6 +109,7 @@ const TYPES: Record<string, [Icon, Tone]> = {
   rule_set: [IconCirclesRelation, "process"],
   linking_rule: [IconLink, "process"],
   rule_definition: [IconTemplate, "plain"],
+  load_sheet: [IconTableImport, "plain"],
   engine: [IconCpu, "process"],
   project: [IconBriefcase, "process"],
   folder: [IconFolder, "plain"],

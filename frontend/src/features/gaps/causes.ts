@@ -15,6 +15,7 @@ const TRAITS: Record<Cause, { remedy?: RemedyName; wholeTables?: true }> = {
   missing_job: { remedy: "export" },
   missing_sql_file: { remedy: "sqlFile" },
   missing_definition: { remedy: "ddl", wholeTables: true },
+  invalid_row: {},
   opaque_step: { remedy: "override" },
   unknown_column: { remedy: "override" },
   undeclared_columns: { wholeTables: true },

@@ -1,0 +1,1 @@
+"""Custom models, and the filled templates that bring their assets."""

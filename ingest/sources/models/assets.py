@@ -1,0 +1,63 @@
+"""Claims the assets of a checked sheet. Tables, files and queues are named by the resolver."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import Any
+
+from catalog.asset_types import Part
+from catalog.refs import Ref
+from ingest.analysis import Analysis
+from ingest.resolver import Connection, Resolver
+from ingest.sources.models.checking import Path
+from ingest.sources.models.model import DATA_TYPE, DESCRIPTION
+from ingest.sources.models.sheets import Sheet
+from lineage.sql.names import Name, TableName
+
+_NO_PARAMETERS = re.compile("(?!)()")
+_STANDARD = {DESCRIPTION: "description", DATA_TYPE: "data_type"}
+
+
+class Assets:
+    def __init__(self, sheet: Sheet, analysis: Analysis, owner: Ref) -> None:
+        self._sheet, self._analysis = sheet, analysis
+        self._resolver = Resolver(sheet.context, analysis, sheet.document.source, owner, _NO_PARAMETERS)
+        self._refs: dict[Path, Ref] = {}
+
+    def define(self) -> None:
+        of, positions = self._sheet.of_class, Counter[Ref | None]()
+        standard = {it.name: _STANDARD[it.name] for it in of.values if it not in of.attributes}
+        for line, path, values in self._sheet.checked.rows:
+            ref = self._ref(path, line)
+            attributes: dict[str, Any] = {standard[it]: values[it] for it in standard if it in values}
+            if own := [{"name": it, "value": value} for it, value in values.items() if it not in standard]:
+                attributes["properties"] = own
+            # Where a script defines the table, the order of its columns is the script's.
+            if ref.parent and of.part == Part.MEMBER and not self._resolver.definition_of(ref.parent):
+                positions[ref.parent] += 1
+                attributes["position"] = positions[ref.parent]
+            self._analysis.define(ref, line, **attributes)
+
+    def _ref(self, path: Path, line: int) -> Ref:
+        if path not in self._refs:
+            self._refs[path] = self._resolved(self._sheet.of_class.line[len(path) - 1].type, path, line)
+        return self._refs[path]
+
+    def _resolved(self, type: str, path: Path, line: int) -> Ref:
+        resolver = self._resolver
+        if type == "schema":
+            any_table = TableName(Name(""), Name(path[1]))
+            return resolver.schema_of(resolver.locator.as_written(any_table, Connection(path[0])))
+        if type in ("table", "view"):
+            name, connection = TableName(Name(path[2]), Name(path[1])), Connection(path[0])
+            resolver.table(name, connection, line)
+            place = resolver.locate(name, connection)
+            is_view = any(it.get("is_view") for it in resolver.facts(place))
+            return resolver.ref_at(place, "view" if is_view else type)
+        if type in ("file", "queue"):
+            return (resolver.file if type == "file" else resolver.queue)(path[0], path[1], line)
+        parent = self._ref(path[:-1], line) if path[:-1] else None
+        if parent and parent.type in ("table", "view"):
+            return resolver.column(parent, path[-1])
+        return Ref(type, path[-1], parent)

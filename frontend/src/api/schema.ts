@@ -1386,6 +1386,126 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/models/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The admins' models by name, then the ready-made ones. */
+        get: operations["models_list"];
+        put?: never;
+        /** @description Queues a model, which replaces the source's model of that name. Its sheets are checked again. */
+        post: operations["models_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** @description Queues the removal of a model, a match or a loaded sheet. */
+        delete: operations["models_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/check/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Checks a filled template row by row. Nothing is kept. */
+        post: operations["models_check_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/json/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The model's own file, or its template as a workbook or as a zip of CSV files. */
+        get: operations["models_json_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/matches/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Queues a match. From then on, any import reads sheets of this name and these headings by it. */
+        post: operations["models_matches_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/xlsx/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The model's own file, or its template as a workbook or as a zip of CSV files. */
+        get: operations["models_xlsx_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/zip/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The model's own file, or its template as a workbook or as a zip of CSV files. */
+        get: operations["models_zip_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/notices/": {
         parameters: {
             query?: never;
@@ -1912,6 +2032,7 @@ export interface components {
          *     * `missing_sql_file` - missing_sql_file
          *     * `stale_override` - stale_override
          *     * `missing_definition` - missing_definition
+         *     * `invalid_row` - invalid_row
          *     * `unknown_column` - unknown_column
          *     * `undeclared_columns` - undeclared_columns
          *     * `opaque_step` - opaque_step
@@ -1923,7 +2044,7 @@ export interface components {
          *     * `unread_document` - unread_document
          * @enum {string}
          */
-        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unapplied_rule" | "unread_document";
+        CauseEnum: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "invalid_row" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unapplied_rule" | "unread_document";
         /**
          * @description * `exact` - exact
          *     * `declared` - declared
@@ -1948,9 +2069,50 @@ export interface components {
          */
         ChangeEnum: "added" | "removed" | "changed";
         /** @description A reply or a query string, with no model behind it. */
+        CheckedColumn: {
+            heading: string;
+            sample: string;
+            /** @description The template's column. Empty if it is left out. */
+            key: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        CheckedSheet: {
+            name: string;
+            model: string;
+            /** @description Empty if it is not known. */
+            of_class: string;
+            /** @description The row of the headings. */
+            header: number;
+            rows: number;
+            loaded: number;
+            columns: components["schemas"]["CheckedColumn"][];
+            problem_count: number;
+            /** @description The first 200. */
+            problems: components["schemas"]["RowProblem"][];
+        };
+        /**
+         * @description * `holds others` - holds others
+         *     * `holds data` - holds data
+         *     * `is a field` - is a field
+         *     * `moves data` - moves data
+         * @enum {string}
+         */
+        ClassRoleEnum: "holds others" | "holds data" | "is a field" | "moves data";
+        /** @description A reply or a query string, with no model behind it. */
         ColumnChoice: {
             key: string;
             title: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ColumnMatchRequest: {
+            model: string;
+            of_class: string;
+            /** @description A workbook's sheet, or a file without its extension. */
+            sheet: string;
+            /** @description For every heading, one of the class's `columns`. Empty leaves it out. */
+            columns: {
+                [key: string]: string;
+            };
         };
         /** @description A reply or a query string, with no model behind it. */
         Comment: {
@@ -2916,6 +3078,13 @@ export interface components {
             rules: components["schemas"]["Crumb"][];
         };
         /** @description A reply or a query string, with no model behind it. */
+        LoadedSheet: {
+            id: number;
+            file: string;
+            source: string;
+            problems: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
         ManualLink: {
             id: number;
             source: components["schemas"]["Asset"];
@@ -2949,6 +3118,36 @@ export interface components {
             name: string;
             source: string;
             defines: boolean;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ModelAttribute: {
+            name: string;
+            type: components["schemas"]["ValueTypeEnum"];
+            required: boolean;
+            choices: string[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ModelAttributeRequest: {
+            name: string;
+            type: components["schemas"]["ValueTypeEnum"];
+            required: boolean;
+            choices: string[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ModelClassRequest: {
+            name: string;
+            role: components["schemas"]["ClassRoleEnum"];
+            parent: string;
+            /** @description One of api, application, box, chart, cloud, code, columns, cube, dashboard, database, file, filter, flow, folder, formula, globe, mail, measure, queue, server, table, terminal. */
+            icon: string;
+            attributes: components["schemas"]["ModelAttributeRequest"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        ModelRequest: {
+            name: string;
+            /** @default default */
+            source?: string;
+            classes: components["schemas"]["ModelClassRequest"][];
         };
         /**
          * @description * `type` - type
@@ -3693,6 +3892,11 @@ export interface components {
          */
         RoleEnum: "viewer" | "steward" | "admin";
         /** @description A reply or a query string, with no model behind it. */
+        RowProblem: {
+            row: number;
+            message: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
         RuleResult: {
             asset: components["schemas"]["Asset"];
             /** @description As it was understood, with brackets and the parameters' values. */
@@ -3839,6 +4043,19 @@ export interface components {
             };
         };
         /** @description A reply or a query string, with no model behind it. */
+        StoredClass: {
+            name: string;
+            role: components["schemas"]["ClassRoleEnum"];
+            parent: string;
+            /** @description One of api, application, box, chart, cloud, code, columns, cube, dashboard, database, file, filter, flow, folder, formula, globe, mail, measure, queue, server, table, terminal. */
+            icon: string;
+            attributes: components["schemas"]["ModelAttribute"][];
+            /** @description The type of its assets. */
+            type: string;
+            /** @description Those of its sheet. */
+            columns: string[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
         StoredFix: {
             id: number;
             kind: string;
@@ -3850,6 +4067,28 @@ export interface components {
                 [key: string]: unknown;
             };
             author: string;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        StoredMatch: {
+            model: string;
+            of_class: string;
+            /** @description A workbook's sheet, or a file without its extension. */
+            sheet: string;
+            /** @description For every heading, one of the class's `columns`. Empty leaves it out. */
+            columns: {
+                [key: string]: string;
+            };
+            id: number;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        StoredModel: {
+            /** @description Null for a ready-made one. */
+            id: number | null;
+            name: string;
+            source: string;
+            classes: components["schemas"]["StoredClass"][];
+            matches: components["schemas"]["StoredMatch"][];
+            sheets: components["schemas"]["LoadedSheet"][];
         };
         /** @description A reply or a query string, with no model behind it. */
         SubmissionRequest: {
@@ -3924,6 +4163,27 @@ export interface components {
          * @enum {string}
          */
         SupplyStateEnum: "step" | "loop" | "source" | "whole" | "unknown";
+        /** @description A reply or a query string, with no model behind it. */
+        TemplateCheck: {
+            sheets: components["schemas"]["CheckedSheet"][];
+            /** @description What cannot be read at all. */
+            refusals: string[];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        TemplateUploadRequest: {
+            /**
+             * Format: binary
+             * @description A workbook, a CSV file or a zip of them.
+             */
+            file: string;
+            /** @default  */
+            source?: string;
+            /**
+             * @description The row of headings that are not known.
+             * @default 0
+             */
+            header?: number;
+        };
         /** @description A reply or a query string, with no model behind it. */
         Ties: {
             field: string;
@@ -4105,6 +4365,15 @@ export interface components {
          * @enum {string}
          */
         ValueSortEnum: "text" | "long_text" | "choice" | "number" | "date" | "boolean" | "asset";
+        /**
+         * @description * `text` - text
+         *     * `number` - number
+         *     * `date` - date
+         *     * `boolean` - boolean
+         *     * `choice` - choice
+         * @enum {string}
+         */
+        ValueTypeEnum: "text" | "number" | "date" | "boolean" | "choice";
         /**
          * @description * `found` - found
          *     * `gap` - gap
@@ -6441,6 +6710,7 @@ export interface operations {
                  *     * `missing_sql_file` - missing_sql_file
                  *     * `stale_override` - stale_override
                  *     * `missing_definition` - missing_definition
+                 *     * `invalid_row` - invalid_row
                  *     * `unknown_column` - unknown_column
                  *     * `undeclared_columns` - undeclared_columns
                  *     * `opaque_step` - opaque_step
@@ -6451,7 +6721,7 @@ export interface operations {
                  *     * `unapplied_rule` - unapplied_rule
                  *     * `unread_document` - unread_document
                  */
-                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unapplied_rule" | "unread_document";
+                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "invalid_row" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unapplied_rule" | "unread_document";
                 /** @description Number of results to return per page. */
                 limit?: number;
                 /** @description The initial index from which to return the results. */
@@ -6489,6 +6759,7 @@ export interface operations {
                  *     * `missing_sql_file` - missing_sql_file
                  *     * `stale_override` - stale_override
                  *     * `missing_definition` - missing_definition
+                 *     * `invalid_row` - invalid_row
                  *     * `unknown_column` - unknown_column
                  *     * `undeclared_columns` - undeclared_columns
                  *     * `opaque_step` - opaque_step
@@ -6499,7 +6770,7 @@ export interface operations {
                  *     * `unapplied_rule` - unapplied_rule
                  *     * `unread_document` - unread_document
                  */
-                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unapplied_rule" | "unread_document";
+                cause?: "unresolved_parameter" | "missing_schema" | "missing_connection" | "unmapped_connection" | "missing_container" | "missing_job" | "missing_sql_file" | "stale_override" | "missing_definition" | "invalid_row" | "unknown_column" | "undeclared_columns" | "opaque_step" | "unparsed_expression" | "unparsed_sql" | "dynamic_sql" | "unknown_asset" | "unapplied_rule" | "unread_document";
                 source?: string;
             };
             header?: never;
@@ -7066,6 +7337,181 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    models_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StoredModel"][];
+                };
+            };
+        };
+    };
+    models_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
+    models_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
+    models_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["TemplateUploadRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TemplateCheck"];
+                };
+            };
+        };
+    };
+    models_json_retrieve: {
+        parameters: {
+            query: {
+                name: string;
+                source?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    models_matches_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ColumnMatchRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Import"];
+                };
+            };
+        };
+    };
+    models_xlsx_retrieve: {
+        parameters: {
+            query: {
+                name: string;
+                source?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
+    models_zip_retrieve: {
+        parameters: {
+            query: {
+                name: string;
+                source?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
             };
         };
     };

@@ -82,7 +82,7 @@ def test_files_may_come_in_any_order(catalog, order):
     [
         "Our cubes\n\ntier;DATA CUBE (Model: bi);universe;rows;built;live\n\n"
         'gold; Orders ;sales;"1.234,50";31.3.2025;X\n',
-        f'{CUBES},Orders,"1,234.50","March 31, 2025",TRUE,GOLD\r\n,,,,,\r\n{CUBES}'.encode("utf-16"),
+        f'{CUBES}Sales,Orders,"1,234.50","March 31, 2025",TRUE,GOLD\r\n,,,,,\r\n{CUBES}'.encode("utf-16"),
         workbook(
             Cubes=[
                 ["Title"],
@@ -101,7 +101,7 @@ def test_each_problem_names_its_sheet_row_and_cause(catalog):
     cubes = "Sales,Orders,many,01/02/2025,maybe,Tin\nRisk,Orders,#N/A,,,\n"
     cubes += "sales,ORDERS,,,,Gold\nHR,Staff,,,,Gold\n"
     measures = (
-        ",Orders,Net,,\nRisk,Orders,,,Lost\nHR,Staff,Heads,,\nRisk,Orders,Tax,,One, two\nRisk,Orders,Loss\n"
+        ",Orders,Net,,\nRisk,Orders,,,Lost\n,Staff,Heads,,\nRisk,Orders,Tax,,One, two\nRisk,Orders,Loss\n"
     )
     catalog.ingest(FILES | {"Cubes.csv": CUBES + cubes, "Measures.csv": MEASURES + measures})
     kept, left = " The row was loaded without it.", " The row was not loaded."
@@ -118,7 +118,7 @@ def test_each_problem_names_its_sheet_row_and_cause(catalog):
         "Sheet Measures, row 2: Its Data cube may be “Risk › Orders” or “Sales › Orders”. Fill in its whole "
         f"path.{left}",
         f"Sheet Measures, row 3: It names no Measure.{left}",
-        f"Sheet Measures, row 4: No sheet has loaded the Data cube “HR › Staff”.{left}",
+        f"Sheet Measures, row 4: No sheet has loaded the Data cube “Staff”.{left}",
         f"Sheet Measures, row 5: It has more cells than headings. Quote text that holds the separator.{left}",
     ]
     assert loaded(catalog) == {"Sales", "Risk", "Sales/Orders", "Risk/Orders", "Risk/Orders/Loss"}
@@ -244,7 +244,7 @@ def test_custom_assets_have_what_built_in_ones_have(catalog, admin, capsys):
 
     admin.post("links/", 201, source=net, target=revenue, reason="Seen")
     assert set(catalog.reached("Revenue")) == {"INVOICE.NET"}
-    assert "affects 1 measure" in admin.get(f"assets/{net}/impact/")["summary"]
+    assert "affects 1 data cube" in admin.get(f"assets/{net}/impact/")["summary"]
     answers = admin.post("can-drop/", names="INVOICE.NET\nOrders.Revenue")["names"]
     assert [it["answer"] for it in answers] == ["used", "unused"]
     call_command("lineage", "NET", "--downstream", "--type", measure)
@@ -263,7 +263,7 @@ def test_glossary_files_carry_terms_on_custom_assets(catalog, admin, format):
     catalog.ingest(FILES)
     assert written()["Sales/Orders"] == {"Terms": {"Sale"}}
     exported = glossary_file(format, now())
-    admin.set(catalog.asset("Orders").id, "terms", publish=True)
+    admin.set(catalog.asset("Orders").id, "terms", [], publish=True)
     assert "Sales/Orders" not in written()
     catalog.ingest({f"glossary.{format}": exported})
     assert written()["Sales/Orders"] == {"Terms": {"Sale"}}

@@ -101,6 +101,7 @@ ASSET_TYPES = Types(
         AssetType("script", "Script", "Scripts", Part.PROCESS, 3),
         AssetType("parameter_file", "Parameter file", "Parameter files", Part.DESIGN, 5),
         AssetType("mapping_file", "Mapping file", "Mapping files", Part.DESIGN, 5),
+        AssetType("mapping_document", "Mapping document", "Mapping documents", Part.PROCESS, 5),
         AssetType("rule_set", "Rule set", "Rule sets", Part.PROCESS, 5),
         AssetType("linking_rule", "Linking rule", "Linking rules", Part.STEP, 6),
         AssetType("rule_definition", "Rule set definition", "Rule set definitions", Part.DESIGN, 5),

@@ -56,7 +56,9 @@ class GapSpreader:
 
     def blocks(self, gap: Gap) -> int:
         """How many of the columns that the process writes are in doubt."""
-        doubted: set[Ref] = set()
+        # A link that could not be made writes nothing, but its known end waits for it.
+        waiting = gap.unknown_sources or gap.unknown_targets
+        doubted = set(waiting if gap.cause == Cause.UNKNOWN_ASSET else ())
         for anchor in {*gap.unknown_sources, *gap.unknown_targets}:
             fed = [ref for ref, indirect in _beyond(anchor, gap, self._forward) if not indirect]
             for ref in fed if anchor.is_internal else (anchor, *fed):

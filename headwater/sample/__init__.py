@@ -27,6 +27,7 @@ from headwater.sample.bank import (
     reference,
     runs,
     site,
+    website,
 )
 from headwater.sample.bank.site import PASSWORDS
 
@@ -46,6 +47,7 @@ _SUBJECT_AREAS = (
     branch_app,
     nightly,
     runs,
+    website,
 )
 
 _SQL = Path(__file__).parent / "sql"

@@ -2,6 +2,7 @@
 
 from ingest.documents import Reader
 from ingest.sources.datastage.reader import DataStageReader
+from ingest.sources.links.reader import LinkReader
 from ingest.sources.mappings.fixes import FixReader
 from ingest.sources.mappings.manual import ManualMappingReader
 from ingest.sources.mappings.odbc import ConnectionFileReader
@@ -23,6 +24,7 @@ READERS: dict[str, Reader] = {
         ModelReader(),
         TemplateReader(),
         ManualMappingReader(),
+        LinkReader(),
         ConnectionFileReader(),
         ParameterFileReader(),
         SqlReader(),

@@ -109,6 +109,10 @@ class Bench:
     def ask(self, topic, usual=None):
         return [json.loads(value) for value in sorted(self._facts.get(topic, ()))]
 
+    def assets_named(self, names):
+        table = Ref("database", "DW").child("schema", "FIN").child("table", "INVOICE")
+        return {name: [table.child("column", name)] for name in names}
+
     def assets_in(self, source, classes):
         table = Known(Ref("database", source).child("schema", "s").child("table", "t"), {})
         return [table, *(Known(table.ref.child("column", it), {}, table) for it in "ab")]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from headwater.sample import SQL_SOURCES, write_estate
 from ingest.sources.mappings.fixes import KINDS, fix_text
 from ingest.sources.mappings.manual import HEADINGS
-from tests.support import rules
+from tests.support import links, rules
 from tests.support.glossary_files import ibm_xml, workbook
 
 TESTS = Path(__file__).parents[1]
@@ -90,6 +90,7 @@ def specimens():
         "ibm.csv": IBM_CSV.encode(),
         "ibm.xml": ibm_xml(IBM_XML).encode(),
         **{name: text.encode() for name, text in RULE_FILES.items()},
+        **{f"links/{name}": text.encode() for name, text in links.SPECIMENS.items()},
         **{f"{kind}.json": _fix(kind).encode() for kind in KINDS},
     }
     return found + [Specimen(name, content, {}) for name, content in others.items()]

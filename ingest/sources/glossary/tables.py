@@ -15,7 +15,7 @@ from ingest.sources.glossary.headings import TYPES, is_header, match_columns, sq
 from ingest.sources.glossary.ibm_assets import CONTEXT_COLUMNS, asset_reference
 from ingest.sources.glossary.rows import Cell, Reference, Row
 
-_MARKER = re.compile(r"\+\+\+\s*(?:import )?(.{1,60}?)\s*-\s*(begin|end)\s*\+\+\+", re.IGNORECASE)
+MARKER = re.compile(r"\+\+\+\s*(?:import )?(.{1,60}?)\s*-\s*(begin|end)\s*\+\+\+", re.IGNORECASE)
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-? ?)?totals?|sum|count|summe|gesamt|ergebnis|anzahl|totaal|totale)"
     r"(?: (?:number of |of )?(?:terms|rows))?[\s:=]*(?:[\d.,]+(?: terms| rows)?)?",
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
 
 def sections(grid: Grid) -> list[str]:
     """The type that each marked section holds, if it is known."""
-    markers = (_MARKER.fullmatch(unguarded(line.cells[0])) for line in grid.lines)
+    markers = (MARKER.fullmatch(unguarded(line.cells[0])) for line in grid.lines)
     return [TYPES.get(squeezed(marker[1]), "") for marker in markers if marker]
 
 
@@ -89,7 +89,7 @@ def section_rows(grid: Grid) -> Iterator[Row]:
     for line in grid.lines:
         if line.cells[0].startswith("*"):
             continue
-        if marker := _MARKER.fullmatch(unguarded(line.cells[0])):
+        if marker := MARKER.fullmatch(unguarded(line.cells[0])):
             title, header = marker[1] if marker[2].lower() == "begin" else "", []
         elif not title:
             # Above the first section it is a title.

@@ -15,10 +15,10 @@ def bank(catalog):
 
 
 def sql_edges(bank, kind):
-    """{target: sources} of the edges that are not made on the DataStage engine."""
+    """{target: sources} of the traced edges that are not made on the DataStage engine."""
     found = {}
     for edge in bank.edges():
-        if edge["kind"] == kind and edge["via"][0] != "ETLPROD":
+        if edge["kind"] == kind and edge["via"][0] != "ETLPROD" and edge["certainty"] != "declared":
             found.setdefault(short(edge["target"]), set()).add(short(edge["source"]))
     return found
 

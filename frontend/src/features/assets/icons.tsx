@@ -106,6 +106,7 @@ const TYPES: Record<string, [Icon, Tone]> = {
   report_field: [IconColumns3, "good"],
   routine: [IconCode, "process"],
   mapping_file: [IconArrowsExchange, "plain"],
+  mapping_document: [IconArrowsExchange, "process"],
   rule_set: [IconCirclesRelation, "process"],
   linking_rule: [IconLink, "process"],
   rule_definition: [IconTemplate, "plain"],

@@ -1,0 +1,27 @@
+"""Hides the passwords in rules, descriptions and attributes, and leaves every cell where it is."""
+
+import re
+
+from ingest.secrets import STEMS, is_secret_name, mask_logins, masked
+
+_NAME = r"(?P<name>\$?\w[\w -]{0,60})"
+_NAMED = [
+    re.compile(pattern, re.MULTILINE)
+    for pattern in (
+        r"\b(?P<name>\w{1,60}+) ?[=:] ?(?:'([^'\n]*)'|\"\"([^\"\n]+)\"\"|\\\"([^\"\\\n]+)|([^\s,;|'\"<\\]+))",
+        r"(?<!\S)--?(?P<name>\w{1,60}+) ([^\s,;|'\"<\\]+)",
+        rf"""\bname=["']{_NAME}["'][^<>]{{0,200}}?\bvalue=(?:"([^"]*)"|'([^']*)')""",
+        rf"""\bvalue=(?=(?:"[^"]*"|'[^']*')[^<>]{{0,200}}?\bname=["']{_NAME}["'])(?:"([^"]*)"|'([^']*)')""",
+    )
+]
+_ATTRIBUTE_ROW = rf'(?:"[^"\n]*"|[^",;\n]*)[,;] ?"?{_NAME}"?[,;] ?(?:"((?:[^"\\]|\\.)*)"|([^"\n]+))'
+_IN_OWN_FILE = re.compile(rf"^{_ATTRIBUTE_ROW}", re.MULTILINE)
+_AFTER_KIND = re.compile(rf'^"?(?:node|edge)_attribute"?[,;] ?{_ATTRIBUTE_ROW}', re.MULTILINE | re.IGNORECASE)
+
+
+def mask(text: str, is_of_attributes: bool) -> str:
+    text, lowered = mask_logins(text), text.lower()
+    if any(stem in lowered for stem in STEMS):
+        for pattern in (_IN_OWN_FILE if is_of_attributes else _AFTER_KIND, *_NAMED):
+            text = pattern.sub(lambda it: masked(it) if is_secret_name(it["name"]) else it[0], text)
+    return text

@@ -127,6 +127,12 @@ DEFAULT_FROM_EMAIL = os.environ.get("HEADWATER_MAIL_FROM", "")
 if EMAIL_HOST and "@" not in DEFAULT_FROM_EMAIL:
     raise ImproperlyConfigured("With HEADWATER_SMTP_HOST, set HEADWATER_MAIL_FROM to the sender's address.")
 
+# How long received OpenLineage events gather before the worker folds them in.
+_event_seconds = os.environ.get("HEADWATER_EVENT_SECONDS") or "60"
+if not (_event_seconds.isdecimal() and len(_event_seconds) < 7):
+    raise ImproperlyConfigured("HEADWATER_EVENT_SECONDS must be a whole number of seconds, below a million.")
+EVENT_SECONDS = int(_event_seconds)
+
 OIDC = provider.configured(os.environ)
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [

@@ -20,7 +20,7 @@ from catalog.search.index import IndexWriter
 from catalog.search.sweeping import sweep
 from ingest import storage
 from ingest.documents import Refused
-from ingest.models import Action, Import, Item, Preview, Status
+from ingest.models import Action, Import, Item, Preview, ReceivedEvent, Status
 from ingest.splitting import source_key
 from ingest.writing import OWNED
 from lineage.verdicts import counted
@@ -95,6 +95,7 @@ def erase_source(request: Import) -> None:
             Claim.objects.filter(its, asset_id__among=batch).delete()
             _settle_history(batch)
     _delete(DocumentVersion.objects.filter(its))
+    _delete(ReceivedEvent.objects.filter(source=source.key))
     _forget_reports(source, its)
     sweep()
     with transaction.atomic():

@@ -147,6 +147,23 @@ class GlossaryUpload(models.Model):
     content = models.BinaryField()
 
 
+class ReceivedEvent(models.Model):
+    """An OpenLineage event that a client sent, cleaned; see ingest/openlineage/."""
+
+    digest = models.CharField(max_length=24, unique=True)
+    # The keys of its job and its source.
+    job = models.CharField(max_length=24, db_index=True)
+    source = models.CharField(max_length=24)
+    sender = models.TextField()
+    received = models.DateTimeField(auto_now_add=True)
+    is_folded = models.BooleanField(default=False)
+    head = models.JSONField()
+    text = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], name="event_waiting", condition=models.Q(is_folded=False))]
+
+
 class Outcome(models.TextChoices):
     ADDED = "added"
     CHANGED = "changed"

@@ -11,6 +11,7 @@ from ingest.faults import fault_behind
 from ingest.files import InputFile
 from ingest.lock import writer_lock
 from ingest.models import Import, Status
+from ingest.openlineage import folding
 from ingest.pipeline import ERASERS, run_import
 from ingest.progress import Watcher
 from ingest.revisions import outdated_readers
@@ -27,7 +28,8 @@ def unfinished() -> QuerySet[Import]:
 
 
 def has_work() -> bool:
-    return unfinished().exists() or expired().exists() or bool(outdated_readers()) or has_leftovers()
+    is_waiting = unfinished().exists() or folding.is_due()
+    return is_waiting or expired().exists() or bool(outdated_readers()) or has_leftovers()
 
 
 def work_off_queue() -> None:
@@ -36,6 +38,8 @@ def work_off_queue() -> None:
             _work_off()
             if outdated_readers() and not _upgrade_failed_last():
                 run_import(Import.objects.create(author="upgrade"), [])
+            if folding.is_due():
+                folding.fold_events()
     except Exception as error:
         if not (fault := fault_behind(error)):
             raise

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ingest.analysis import Analysis
 from ingest.documents import Context
@@ -12,7 +12,7 @@ from ingest.environment import Authority, all_settings, publish_setting
 
 WINDOWS_PATH = re.compile(r"^[A-Za-z]:|\\")
 LONGEST_CHAIN = 20
-Named = TypeVar("Named", str, tuple[str, str])
+Named = TypeVar("Named", bound=str | tuple[Any, ...])
 
 
 def publish_same_schema(
@@ -30,7 +30,7 @@ def preferred_schema(context: Context, source: str, database: str, schema: str) 
         declared = all_settings(context, source, f"same schemas of {place[0]}")
         return next(((it[1], it[2]) for it in declared if it[0].casefold() == place[1].casefold()), None)
 
-    return _end_of_chain((database, schema), step)
+    return end_of_chain((database, schema), step)
 
 
 def preferred_path(context: Context, source: str, path: str) -> str:
@@ -46,7 +46,7 @@ def preferred_path(context: Context, source: str, path: str) -> str:
                 )
         return None
 
-    return _end_of_chain(path, step)
+    return end_of_chain(path, step)
 
 
 def _below(path: str, prefix: str) -> str | None:
@@ -58,7 +58,7 @@ def _below(path: str, prefix: str) -> str | None:
     return rest if start == prefix and rest[:1] in ("", "/", "\\") else None
 
 
-def _end_of_chain(start: Named, step: Callable[[Named], Named | None]) -> Named:
+def end_of_chain(start: Named, step: Callable[[Named], Named | None]) -> Named:
     """If declarations go round in a circle, all on it get the same one of its names."""
     seen = [start]
     while len(seen) < LONGEST_CHAIN and (following := step(seen[-1])):

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from headwater.sample.bank import (
     branch_app,
+    analytics,
     cards,
     cash,
     compliance,
@@ -48,6 +49,7 @@ _SUBJECT_AREAS = (
     nightly,
     runs,
     website,
+    analytics,
 )
 
 _SQL = Path(__file__).parent / "sql"

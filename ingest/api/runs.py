@@ -14,9 +14,11 @@ from catalog.api.base import PagedView
 from catalog.api.serializers import EvidenceSerializer, Shape
 from catalog.claims import Standing
 from catalog.evidence import Evidence
-from catalog.models import Claim
+from catalog.models import Asset, Claim
 from ingest.analysing import digest
 from ingest.models import Fact
+from ingest.openlineage.inbox import heads_of
+from ingest.sources.openlineage.runs import runs_in
 from ingest.sources.runs.model import MOST_WARNINGS, Run, Status, by_run, combined, runs_topic
 
 
@@ -64,7 +66,10 @@ class RunsView(PagedView):
         sources = own.values_list("document__source__name", flat=True).distinct()
         topics = [digest(runs_topic(source, job.name)) for source in sources]
         facts = Fact.objects.at(self.moment).filter(topic__among=topics).values_list("document_id", "value")
-        return self.page(by_run((document, Run(**json.loads(it))) for document, it in facts), self._describe)
+        runs = by_run((document, Run(**json.loads(it))) for document, it in facts)
+        for key in Asset.objects.filter(id=job.id).values_list("key", flat=True):
+            runs += runs_in(heads_of(key, self.moment))
+        return self.page(runs, self._describe)
 
     def _describe(self, runs: list[dict[int, Run]]) -> list[dict[str, Any]]:
         evidence = Evidence((document for run in runs for document in run), self.moment)
@@ -72,7 +77,7 @@ class RunsView(PagedView):
             {
                 "id": min(run),
                 **combined(list(run.values())),
-                "evidence": [evidence.of(document, 1) for document in run],
+                "evidence": [evidence.of(document, 1) for document in run if document > 0],
             }
             for run in runs
         ]

@@ -11,6 +11,32 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="ReceivedEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=24, unique=True)),
+                ("job", models.CharField(db_index=True, max_length=24)),
+                ("source", models.CharField(max_length=24)),
+                ("sender", models.TextField()),
+                ("received", models.DateTimeField(auto_now_add=True)),
+                ("is_folded", models.BooleanField(default=False)),
+                ("head", models.JSONField()),
+                ("text", models.TextField()),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("is_folded", False)), fields=["id"], name="event_waiting"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Import",
             fields=[
                 (

@@ -8,6 +8,7 @@ from ingest.sources.mappings.manual import ManualMappingReader
 from ingest.sources.mappings.odbc import ConnectionFileReader
 from ingest.sources.models.definitions import ModelReader
 from ingest.sources.models.reader import TemplateReader
+from ingest.sources.openlineage.reader import OpenLineageReader
 from ingest.sources.parameters.reader import ParameterFileReader
 from ingest.sources.rules.reader import RuleReader
 from ingest.sources.runs.reader import RunReader
@@ -23,6 +24,7 @@ READERS: dict[str, Reader] = {
         FixReader(),
         ModelReader(),
         TemplateReader(),
+        OpenLineageReader(),
         ManualMappingReader(),
         LinkReader(),
         ConnectionFileReader(),

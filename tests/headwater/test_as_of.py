@@ -77,10 +77,11 @@ class Story:
         id = next((id[word] for word in path.split("/") if word in id), self.ids["b.x"])
         asked = {"direction": "upstream", "q": "x", "field": "terms"} | query
         reply = self.admin.client.get(path.replace("{id}", str(id)), asked)
-        if reply.content.startswith(b"PK"):
-            book = zipfile.ZipFile(io.BytesIO(reply.content))
+        content = reply.getvalue()
+        if content.startswith(b"PK"):
+            book = zipfile.ZipFile(io.BytesIO(content))
             return reply.status_code, [book.read(it) for it in book.namelist() if it.startswith("xl/")]
-        return reply.status_code, reply.content
+        return reply.status_code, content
 
 
 @pytest.fixture
@@ -121,6 +122,7 @@ def test_every_reading_command_goes_by_the_moment(story, capsysbinary):
     def outputs(*more):
         commands = ["search x", "gaps", "gaps --format text", "can-drop b.x", "explain b.x", "impact a.x"]
         commands += ["lineage b.x --upstream", "export assets", "export edges", "export glossary"]
+        commands += ["export openlineage"]
         return [(call_command(*it.split(), *more), capsysbinary.readouterr().out) for it in commands]
 
     before, then = outputs(), timezone.now().isoformat()

@@ -5,15 +5,16 @@ from typing import Any
 
 from catalog.commands import CatalogCommand, moment_as_of, wrong_call
 from ingest.glossary.exporting import CONTENT_TYPES, glossary_file
+from ingest.openlineage.exporting import event_lines
 from lineage.exports import all_assets, all_edges
 from lineage.vocabulary import Level
 
 
 class Command(CatalogCommand):
-    help = "Print every asset or edge as JSON Lines, or write the glossary as a file."
+    help = "Print every asset, edge or OpenLineage event as JSON Lines, or write the glossary as a file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("what", choices=["assets", "edges", "glossary"])
+        parser.add_argument("what", choices=["assets", "edges", "glossary", "openlineage"])
         parser.add_argument(
             "--format", choices=list(CONTENT_TYPES), help="of the glossary; default: as FILE ends, or csv"
         )
@@ -31,5 +32,8 @@ class Command(CatalogCommand):
             return
         if format or output:
             raise wrong_call("--format and --output are for `export glossary`.")
+        if options["what"] == "openlineage":
+            self.stdout.writelines(event_lines(moment))
+            return
         for record in all_assets(moment) if options["what"] == "assets" else all_edges(moment, level):
             self.stdout.write(json.dumps(record))

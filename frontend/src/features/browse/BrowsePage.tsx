@@ -1,7 +1,10 @@
 import "./browse.css";
 
+import { Button } from "@mantine/core";
+import { IconDownload } from "@tabler/icons-react";
 import { Suspense } from "react";
 import { Outlet, useLocation, useSearchParams } from "react-router";
+import { dated } from "@/api/asOf";
 import { useAsset, useAssets, useTypeOf } from "@/api/queries";
 import { AssetTable } from "@/features/assets/AssetTable";
 import { GlossaryNav, isInGlossary } from "@/features/glossary/Layout";
@@ -49,7 +52,20 @@ export function BrowsePage() {
           !type &&
           "Databases hold tables and procedures, engines hold jobs, collections hold scripts, and hosts hold files."
         }
-      />
+      >
+        {!type && (
+          <Button
+            component="a"
+            href={dated("/api/v1/export/openlineage/")}
+            download
+            variant="default"
+            size="xs"
+            leftSection={<IconDownload size={14} />}
+          >
+            Export as OpenLineage
+          </Button>
+        )}
+      </PageHead>
       <CatalogCounts current={type} />
       <AssetTable query={query} placed />
     </div>

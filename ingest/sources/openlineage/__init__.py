@@ -1,0 +1,1 @@
+"""OpenLineage events: what schedulers and engines tell of their own runs."""

@@ -59,25 +59,21 @@ class ReceivingView(CatalogView):
 
     def sent(self) -> Any:
         """Not through the usual parser: facets that we drop are nested deeper than it allows."""
-        meta, too_large = (
-            self.request.META,
-            f"This request may be {in_words(LARGEST_EVENTS)} at most, unpacked.",
-        )
+        meta = self.request.META
         # Django takes a chunked body for an empty one.
         is_chunked = meta.get("wsgi.input_terminated") and not meta.get("CONTENT_LENGTH")
+        stream = meta["wsgi.input"] if is_chunked else self.request.stream or io.BytesIO()
         encoding = self.request.headers.get("Content-Encoding", "").strip().lower()
         if encoding not in ("", "identity", "gzip"):
             raise Refusal(415, "The only Content-Encoding that Headwater reads is gzip.")
         try:
-            body = (meta["wsgi.input"] if is_chunked else self.request.stream or io.BytesIO()).read(
-                LARGEST_EVENTS + 1
-            )
+            body = stream.read(LARGEST_EVENTS + 1)
             if encoding == "gzip" and len(body) <= LARGEST_EVENTS:
                 body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(LARGEST_EVENTS + 1)
         except (OSError, EOFError, zlib.error):
             raise ParseError("The body is cut short, or is not the gzip that it claims to be.") from None
         if len(body) > LARGEST_EVENTS:
-            raise Refusal(413, too_large)
+            raise Refusal(413, f"This request may be {in_words(LARGEST_EVENTS)} at most, unpacked.")
         try:
             return json.loads(body)
         except (ValueError, RecursionError):

@@ -57,7 +57,8 @@ class OpenLineageReader(Reader):
                 yield Refused(refusal.message, line)
                 continue
             namespace, job = subject = subject_of(event)
-            title = f"{job} {event.get('eventType', 'told')} at {event['eventTime'][:19]} ({digest_of(event)[:12]})"
+            what, when = event.get("eventType", "event"), event["eventTime"][:19].replace("T", " ")
+            title = f"{job}: {what.lower()} at {when} ({digest_of(event)[:12]})"
             yield Piece(EVENT, (namespace, title), _as_text(event), line, namespace)
             if subject not in jobs:
                 jobs.add(subject)

@@ -5,6 +5,7 @@ import random
 import pytest
 from django.db import transaction
 
+from catalog.redirects import successors
 from ingest.documents import Refused
 from ingest.sources.mappings.fixes import fix_text
 from ingest.sources.openlineage import streams
@@ -137,10 +138,11 @@ def test_a_symlink_joins_a_path_to_its_table_for_every_job(catalog, written, oth
         columnLineage={"fields": {"x": {"inputFields": [dataset("hdfs://nn:8020 /w/b") | {"field": "x"}]}}},
     )
     catalog.ingest(lines(event(1, [], [reading], job="read")))
-    catalog.note("/w/b", description="Kept")
+    path = catalog.asset("/w/b").id
     output = dataset(written, {"x": ["a.x"]}, symlinks={"identifiers": [dataset(other) | {"type": type}]})
     catalog.ingest(lines(event(1, ["a"], [output])))
     assert catalog.pairs() == {"a.x > b.x", "b.x > c.x"}
+    assert successors([path], catalog.moment()) == {path: catalog.asset("s.b").id}
     assert "file" not in {it["type"] for it in catalog.assets()}
 
 

@@ -1,5 +1,8 @@
 import gzip
 import json
+import os
+import signal
+from contextlib import suppress
 from uuid import uuid4
 
 import pytest
@@ -17,7 +20,7 @@ from ingest.models import Import, ReceivedEvent
 from ingest.openlineage import inbox
 from ingest.queue import has_work, import_now, work_off_queue
 from tests.support.openlineage import copying, event, lines, runs_of
-from tests.support.server import headwater, running_server, wait_for
+from tests.support.server import descendants, headwater, processes, running_server, wait_for
 
 
 @pytest.fixture
@@ -133,7 +136,9 @@ def test_the_official_client_is_heard_and_a_killed_server_forgets_nothing(tmp_pa
         chunks = iter([gzip.compress(json.dumps(copying(1)).encode())])
         packed = headers | {"Content-Encoding": "gzip"}
         assert requests.post(f"{server.url}/api/v1/lineage", chunks, headers=packed).status_code == 200
-        server.process.kill()
+        for pid in (server.process.pid, *descendants(server.process.pid, processes())):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
     with running_server(tmp_path, env={"HEADWATER_EVENT_SECONDS": "0"}) as server:
 
         def get(path):

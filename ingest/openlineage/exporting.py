@@ -221,7 +221,7 @@ class Output:
 
     def facets(self) -> Json:
         fields = {name: {"inputFields": its} for name, its in self._fields.items()}
-        lineage = (fields or self._deciding) and {"fields": fields, "dataset": self._deciding}
+        lineage = {"fields": fields, "dataset": self._deciding} if fields or self._deciding else {}
         return {"columnLineage": lineage, OWN_FACET: dict(self._own)}
 
 

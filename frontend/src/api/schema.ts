@@ -991,6 +991,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/export/openlineage/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description All data-level lineage as OpenLineage events, one on a line. */
+        get: operations["export_openlineage_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/fixes/": {
         parameters: {
             query?: never;
@@ -1345,6 +1362,40 @@ export interface paths {
         put?: never;
         /** @description Erases a source from every revision. */
         post: operations["imports_remove_source_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/lineage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Takes one OpenLineage event, gzipped or not. It is stored by the time of the reply. */
+        post: operations["openlineage_event"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/lineage/batch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Takes an array of OpenLineage events. A bad one is listed in the reply, and the rest are stored. */
+        post: operations["openlineage_batch"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1961,6 +2012,19 @@ export interface components {
          * @enum {string}
          */
         BasisEnum: "design" | "operational" | "both";
+        /** @description A reply or a query string, with no model behind it. */
+        BatchReply: {
+            /** @description `success` or `partial_success`. */
+            status: string;
+            summary: components["schemas"]["BatchSummary"];
+            failed_events: components["schemas"]["FailedEvent"][];
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        BatchSummary: {
+            received: number;
+            successful: number;
+            failed: number;
+        };
         /** @description A reply or a query string, with no model behind it. */
         Beyond: {
             /** @description A table or file that is shown, or the start. */
@@ -2630,6 +2694,12 @@ export interface components {
             count: number;
             /** @description Counting stopped, so there may be more. */
             more: boolean;
+        };
+        /** @description A reply or a query string, with no model behind it. */
+        FailedEvent: {
+            index: number;
+            reason: string;
+            retriable: boolean;
         };
         /** @description A reply or a query string, with no model behind it. */
         Field: {
@@ -6621,6 +6691,28 @@ export interface operations {
             };
         };
     };
+    export_openlineage_retrieve: {
+        parameters: {
+            query?: {
+                /** @description A revision's id, a date or a time. */
+                as_of?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+        };
+    };
     fixes_list: {
         parameters: {
             query?: {
@@ -7263,6 +7355,53 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["QuestionToConfirm"];
+                };
+            };
+        };
+    };
+    openlineage_event: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            /** @description No response body */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    openlineage_batch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": Record<string, never>[];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BatchReply"];
                 };
             };
         };

@@ -6,6 +6,7 @@ from django.core.management import call_command
 from django.db import transaction
 
 from headwater.sample import SQL_SOURCES, write_estate
+from lineage.models import Edge
 from tests.support.glossary import Person
 from tests.support.jobs import load, mover
 from tests.support.openlineage import copying, dataset, event, lines
@@ -72,7 +73,7 @@ def test_odd_names_whole_tables_and_manual_links_come_back(catalog, capsys):
         catalog.ingest(lines(copying(1), event(1, odd, [dataset("c")], job="odd")))
         steward, (a, b) = Person("ann"), (catalog.asset(it).id for it in ("a.x", "b.x"))
         steward.post("links/", 201, source=b, target=a, reason="Seen")
-        steward.post("links/", 201, source=a, target=b, via=catalog.asset("load").id, reason="Wrong")
+        steward.post("links/", 201, edge=Edge.objects.get(source=a, target=b).id, reason="Wrong")
 
     round_trip(catalog, capsys, fill)
     assert {it for it in catalog.pairs() if ".x" in it} == {"b.x > a.x"}

@@ -121,7 +121,9 @@ def test_the_official_client_is_heard_and_a_killed_server_forgets_nothing(tmp_pa
     headers = {"Authorization": f"Bearer {token}"}
     run, job, place = Run(str(uuid4())), Job("etl", "first"), "postgres://db:5432"
     fields = {"x": lineage.Fields([lineage.InputField(place, "dw.s.source", "x")])}
-    output = OutputDataset(place, "dw.s.a", {"columnLineage": lineage.ColumnLineageDatasetFacet(fields)})
+    output = OutputDataset(
+        place, "dw.s.a", facets={"columnLineage": lineage.ColumnLineageDatasetFacet(fields)}
+    )
     with running_server(tmp_path, env={"HEADWATER_EVENT_SECONDS": "3600"}) as server:
         for state, compression in ((RunState.START, None), (RunState.COMPLETE, "gzip")):
             transport = {"type": "http", "url": server.url, "compression": compression, "timeout": 60}

@@ -14,10 +14,11 @@ It has three gaps, all away from the story of QUARTERLY_PROFIT_VARIANCE:
 from pathlib import Path
 
 from headwater.sample.bank import (
-    branch_app,
     analytics,
+    branch_app,
     cards,
     cash,
+    channels,
     compliance,
     customers,
     finance,
@@ -44,6 +45,7 @@ _SUBJECT_AREAS = (
     finance,
     cards,
     cash,
+    channels,
     compliance,
     branch_app,
     nightly,

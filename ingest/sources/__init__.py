@@ -2,6 +2,7 @@
 
 from ingest.documents import Reader
 from ingest.sources.datastage.reader import DataStageReader
+from ingest.sources.dbt.reader import DbtReader
 from ingest.sources.links.reader import LinkReader
 from ingest.sources.mappings.fixes import FixReader
 from ingest.sources.mappings.manual import ManualMappingReader
@@ -19,6 +20,7 @@ READERS: dict[str, Reader] = {
     reader.name: reader
     for reader in (
         DataStageReader(),
+        DbtReader(),
         RunReader(),
         RuleReader(),
         FixReader(),

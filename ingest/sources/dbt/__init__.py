@@ -1,0 +1,1 @@
+"""dbt projects, from their manifest.json and catalog.json."""

@@ -38,10 +38,12 @@ export const blocked = ({ cause, blocks }: Pick<Gap, "cause" | "blocks">) =>
     : counted(blocks, "column");
 
 /** How an admin can close a gap in the UI, if at all. */
-export function remedyOf({ cause, step, fix }: Gap): RemedyName | undefined {
+export function remedyOf({ cause, via, step, fix }: Gap): RemedyName | undefined {
   const { remedy } = TRAITS[cause];
   if (remedy === "override" && (step?.type !== "stage" || step.kind === "activity")) return undefined;
   // The cause also covers a stage that names no table or file, which no DDL mends.
   if (remedy === "ddl" && !/definition/i.test(fix)) return undefined;
+  // A dbt model's SQL comes in a manifest, not in a file of its own.
+  if (remedy === "sqlFile" && via.type === "script") return undefined;
   return remedy;
 }

@@ -108,8 +108,8 @@ function UploadForm({ options }: { options: ImportOptions }) {
         inputProps={{ "aria-label": "Files to import" }}
       >
         <Empty icon={IconCloudUpload} tone="accent" title="Drop files or folders here" action={buttons}>
-          DataStage exports (DSX, XML, ISX), DSParams and value files, run reports and logs, SQL scripts,
-          glossaries, and Manta's parameter, connection and mapping files. Alone or in a zip.
+          DataStage exports (DSX, XML, ISX), DSParams and value files, run reports and logs, SQL scripts, dbt
+          manifests, glossaries, and Manta's parameter, connection and mapping files. Alone or in a zip.
         </Empty>
       </Dropzone>
       <input

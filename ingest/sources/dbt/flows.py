@@ -103,14 +103,15 @@ class Model:
         self._add(lineage, table, 1)
         is_understood = bool(traced) and all(it.understood for it in lineage.statements)
         self._hooks(table)
-        parents = [it for it in _parents(self._resolver, node) if it != table]
-        self._add_unseen(parents, table, is_understood)
+        seen = {table, *(holder_of(it.source) for it in self._analysis.flows if it.kind != Kind.READS)}
+        unseen = [it for it in _parents(self._resolver, node) if it not in seen]
+        self._add_unseen(unseen, table, is_understood)
         if traced and traced.complete:
             self._report_unwritten(table, definition, traced)
-        elif not traced:
-            self._analysis.gap(*self._why_untraced(), self._script, 1, [table], parents)
         if not is_understood:
             _report_missing(self._analysis, node, self._script, table)
+            if unseen or not lineage.gaps:
+                self._analysis.gap(*self._why_untraced(), self._script, 1, [table], unseen)
         return self._analysis
 
     def _trace(self, sql: str) -> ScriptLineage:
@@ -141,9 +142,8 @@ class Model:
 
     def _add_unseen(self, parents: list[Ref], table: Ref, is_understood: bool) -> None:
         """dbt also knows of tables that only a macro reads, or a branch that this run left out."""
-        seen = {holder_of(it.source) for it in self._analysis.flows if it.kind != Kind.READS}
         scope, line = self._scope, self._line
-        for parent in (it for it in parents if it not in seen):
+        for parent in parents:
             if is_understood:
                 self._analysis.indirect(parent, table, scope, line, "dependency", "", Certainty.DECLARED)
             else:
@@ -156,7 +156,7 @@ class Model:
             fix = "List the links between its columns in a file, or draw them."
             return Cause.OPAQUE_STEP, "dbt Python model", f"{name} is a Python model, {outcome}", fix
         if self._node.sql:
-            return Cause.UNPARSED_SQL, name, f"The SQL of {name} is no query, {outcome}", "Review it by hand."
+            return Cause.UNPARSED_SQL, name, f"The SQL of {name} is unread, {outcome}", "Review it by hand."
         message = f"The manifest has no compiled SQL for {name}, {outcome}"
         fix = "Import the manifest.json that dbt docs generate or dbt compile writes."
         return Cause.MISSING_SQL_FILE, f"compiled SQL of {self._document.source}", message, fix

@@ -62,7 +62,8 @@ def table_function(tracer: "Tracer", node: exp.Expr, scope: Scope) -> tuple[list
     definitions = [name_of(d.this) for d in call.find_all(*_COLUMN_DEFINITIONS) if d.this]
     fixed = [Name(name) for name in _FIXED_COLUMNS.get(function.upper(), "").split()]
     if isinstance(call, exp.GenerateSeries):
-        fixed = [Name(node.alias or "generate_series")]
+        is_tsql = "tsql" in tracer.facts.mends
+        fixed = [Name("value" if is_tsql else node.alias or "generate_series")]
     place = tracer.place(node)
     columns = [Column(name, value, place, computed=True) for name in names or definitions or fixed]
     return own_name, Relation(columns or [Star(shared=value)], Value(use=value.use))

@@ -115,6 +115,7 @@ def test_every_adapter_is_traced_in_its_dialect(catalog):
         "duckdb": "select * exclude (id, net, changed), net // 2 as x from dw.raw.orders",
         "trino": "select try(net) as x from dw.raw.orders",
         "sqlserver": "with c as (select top 5 net from [dw].[raw].[orders])\nselect x = net from c",
+        "fabric": "select net + value as x from dw.raw.orders cross join generate_series(1, 3)",
         "unheard_of": "-- A note\nselect net x from raw.orders -- and another",
     }
     files = {

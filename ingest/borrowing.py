@@ -14,7 +14,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 
 from catalog.asset_types import ASSET_TYPES, STORED, Part, class_names
-from catalog.claims import ClaimRow, Standing, settle
+from catalog.claims import ClaimRow, EntryRow, Standing, settle
 from catalog.models import Asset, Claim, Document, Entry, Source
 from catalog.refs import Ref
 from catalog.words import search_name
@@ -60,7 +60,7 @@ class Borrower:
         claims = self._claims_of(source)
         types = [it for it in self._types(source) if class_names(it) & wanted]
         rows: dict[int, tuple[str, str, str, int | None]] = {}
-        entries = {}
+        entries: dict[int, ClaimRow | EntryRow] = {}
         level = claims.filter(type__among=types)
         asked_for: list[int] | None = None
         while by_asset := _by_asset(level):
@@ -68,7 +68,7 @@ class Borrower:
             above: set[int | None] = set()
             assets = Asset.objects.filter(id__among=list(by_asset)).values_list("id", "key", "parent_id")
             for id, key, parent in assets:
-                entry = entries[id] = settle(by_asset[id])
+                entry = entries[id] = settle(its) if len(its := by_asset[id]) > 1 else its[0]
                 rows[id] = entry.type, entry.name, key, parent
                 above |= {parent, entry.holder_id}
             level = claims.filter(asset_id__among=[id for id in above if id and id not in rows])
@@ -76,7 +76,8 @@ class Borrower:
         wanted |= {name for type in {row[0] for row in rows.values()} for name in class_names(type)}
         self.topics |= {ANY_ASSETS, *(_class_topic(source, name) for name in wanted)}
         refs = _refs(rows)
-        known = {id: Known(refs[id], json.loads(it.attributes)) for id, it in entries.items()}
+        attributes = {text: json.loads(text) for text in {it.attributes for it in entries.values()}}
+        known = {id: Known(refs[id], attributes[it.attributes]) for id, it in entries.items()}
         for id, it in known.items():
             it.holder = known.get(entries[id].holder_id or 0)
         return sorted((known[id] for id in asked_for or ()), key=lambda it: it.ref.key)

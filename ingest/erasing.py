@@ -13,7 +13,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from catalog import bulk
-from catalog.claims import ClaimRow, EntryRow, settle
+from catalog.claims import ClaimRow, EntryRow, Standing, settle
 from catalog.models import Claim, Document, DocumentVersion, Entry, Redirect, Refusal, Revision, Source
 from catalog.moments import NoSuchMoment, start_of
 from catalog.search.index import IndexWriter
@@ -23,6 +23,7 @@ from ingest.documents import Refused
 from ingest.models import Action, Import, Item, Preview, ReceivedEvent, Status
 from ingest.splitting import source_key
 from ingest.writing import OWNED
+from lineage.models import Edge, GapMark
 from lineage.verdicts import counted
 
 ASSETS_AT_ONCE = 500
@@ -93,6 +94,7 @@ def erase_source(request: Import) -> None:
     for batch in bulk.batches(sorted(assets), ASSETS_AT_ONCE):
         with bulk.short_transaction(bulk.ROWS_PER_TRANSACTION):
             Claim.objects.filter(its, asset_id__among=batch).delete()
+            _erase_links_to(batch)
             _settle_history(batch)
     _delete(DocumentVersion.objects.filter(its))
     _delete(ReceivedEvent.objects.filter(source=source.key))
@@ -102,6 +104,16 @@ def erase_source(request: Import) -> None:
         _count_assets_again()
         Document.objects.filter(source=source).delete()
         source.delete()
+
+
+def _erase_links_to(assets: list[int]) -> None:
+    """Links in other sources must not keep alive, in past revisions, what only the erased source named."""
+    claims = Claim.objects.filter(asset_id__among=assets)
+    owned = Claim.objects.filter(asset_id=OuterRef("asset_id"), standing__gt=Standing.BORROWS)
+    borrowed = claims.filter(~Exists(owned), standing=Standing.BORROWS)
+    if gone := set(borrowed.values_list("asset_id", flat=True)):
+        for model, end in ((Edge, "source"), (Edge, "target"), (GapMark, "asset"), (Claim, "asset")):
+            model.objects.filter(**{f"{end}_id__among": gone}).delete()
 
 
 def prune(request: Import) -> None:

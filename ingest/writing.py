@@ -12,7 +12,7 @@ from django.db.models import Max
 from catalog import bulk
 from catalog.asset_types import ASSET_TYPES
 from catalog.assets import ids_by_key
-from catalog.claims import ClaimRow, EntryRow, settle
+from catalog.claims import ClaimRow, EntryRow, Standing, settle
 from catalog.models import Asset, Claim, Document, Entry, Redirect
 from catalog.search.index import IndexWriter
 from catalog.search.sweeping import sweep
@@ -111,7 +111,9 @@ class RevisionWriter:
         claims = changes["claims"]
         self.touched.note((*claims.added, *claims.removed))
         self.touched.note_edges((*changes["edges"].added, *changes["edges"].removed))
-        self._unsettled.update(row[1] for row in (*claims.added, *claims.removed) if row[1] <= last_known)
+        # A new borrowed claim loses to the one that it was found by.
+        weighty = (row for row in claims.added if row[2] > Standing.BORROWS)
+        self._unsettled.update(row[1] for row in (*weighty, *claims.removed) if row[1] <= last_known)
         self._settle([], (row for row in claims.added if row[1] > last_known))
         self._count_written(sum(len(change.added) for change in changes.values()))
         return changes["facts"]

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.support.rules import COLUMN, element, rule, rule_set
 from tests.support.server import headwater, running_server
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -64,3 +65,29 @@ def test_preview_confirm_and_roll_back(server, admin_cookies, new_page, address,
     page.get_by_label("Source to remove").select_option("dw")
     press("Remove the source…", "This erases the source dw from every revision: 4 documents")
     press("Erase for good", "The source dw is gone from every revision.")
+
+
+def test_linking_rules_are_previewed_and_then_shown_on_their_page(
+    server, admin_cookies, new_page, check_accessible
+):
+    page = new_page(server, storage_state=admin_cookies)
+    loans, dues = (element("Table", COLUMN, f"Name = '{it}'") for it in ("loan", "interest"))
+    rules = rule("source.Name = target.Name", loans, dues), rule(target=element("Cube"), name="two")
+    (text,) = rule_set(*rules, source="dw", target="dw").values()
+    page.goto("/imports")
+    page.get_by_role("checkbox", name="Preview first").check()
+    file = {"name": "rules.xml", "mimeType": "text/xml", "buffer": text.encode()}
+    page.get_by_label("Files to import").set_input_files(file)
+
+    def check_rules():
+        expect(page.get_by_role("article", name="one")).to_contain_text(re.compile("1 link.*interest.due"))
+        expect(page.get_by_role("article", name="two")).to_contain_text("no asset of the class Cube")
+        check_accessible(page)
+        page.screenshot(path=f"/tmp/rules-b/{page.url.split('/')[3]}.png", full_page=True)  # SHOT
+
+    check_rules()
+    page.get_by_role("button", name="Import now").click()
+    page.get_by_role("link", name="Bridge").click()
+    check_rules()
+    page.get_by_role("article", name="one").get_by_role("link", name="interest.due").click()
+    expect(page.get_by_role("heading", name="due", exact=True)).to_be_visible()

@@ -182,3 +182,34 @@ def test_the_preview_and_the_page_tell_what_each_rule_comes_to(both, client_as):
     assert gist(viewer.get(page).json()) == (4, 4, [], [])
     assert gist(viewer.get(page, {"as_of": revision}).json()) == gist(result)
     assert viewer.get(f"/api/v1/assets/{both.asset('b.SALE').id}/rules/").status_code == 404
+
+
+def test_a_removed_source_leaves_nothing_in_the_past_of_its_links(both):
+    revision = both.ingest(rule_set()).revision
+    both.ingest(action="remove_source", source="Left")
+    assert causes(both) == {("unknown_asset", "Left")}
+    assert both.edges(revision=revision) == []
+    assert "Left" not in {it["path"][0] for it in both.assets(revision)}
+
+
+def test_a_connection_picks_the_endpoints_in_the_database_that_it_leads_to(catalog):
+    load(catalog, "Right", RIGHT)
+    load(catalog, "Left", "INSERT INTO o.tmp (id) SELECT id FROM other.i.sale;")
+    catalog.ingest({"odbc.ini": "[Left]\nDatabase_Name=STAGE"})
+    endpoint = '<endPoint class="Target Definition Instance|Source Qualifier Instance" connection="Left"/>'
+    catalog.ingest(rule_set(rule("source.structName = target.Name", endpoint, element("Table"), "Auto")))
+    assert [it["source"]["path"] for it in catalog.edges() if it["certainty"] == "declared"] == [
+        ["STAGE", "o", "tmp"]
+    ]
+
+
+def test_lineage_passes_through_a_process_that_is_linked(both):
+    load(both, "Left", f"{LEFT} CREATE PROCEDURE a.sale_load AS BEGIN NULL; END;")
+    procedure, table = element("Procedure"), element("Table")
+    rules = [
+        rule(f"source.Name = 'sale_load' AND target.Name = '{name}'", procedure, table, way, name)
+        for name, way in (("TMP", "TargetToSource"), ("SALE", "SourceToTarget"))
+    ]
+    both.ingest(rule_set(*rules))
+    assert set(both.reached("b.SALE")) == {"a.sale_load", "b.TMP", "TMP.ID"}
+    assert set(both.reached("b.TMP", "downstream")) >= {"a.sale_load", "b.SALE"}

@@ -17,6 +17,11 @@ NOT_DATA_FLOW = (Kind.READS, Kind.CONTROL)
 ICONS = "icons of types"
 
 
+def attributes_topic(source: str, type: str) -> str:
+    """On which a document names each attribute that a source's assets of this type may have."""
+    return f"attributes of {type} in {source}".casefold()
+
+
 @dataclass(slots=True)
 class Claim:
     ref: Ref

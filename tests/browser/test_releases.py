@@ -83,7 +83,6 @@ def test_linking_rules_are_previewed_and_then_shown_on_their_page(
         expect(page.get_by_role("article", name="one")).to_contain_text(re.compile("1 link.*interest.due"))
         expect(page.get_by_role("article", name="two")).to_contain_text("no asset of the class Cube")
         check_accessible(page)
-        page.screenshot(path=f"/tmp/rules-b/{page.url.split('/')[3]}.png", full_page=True)  # SHOT
 
     check_rules()
     page.get_by_role("button", name="Import now").click()

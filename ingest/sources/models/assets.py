@@ -8,7 +8,7 @@ from typing import Any
 
 from catalog.asset_types import Part
 from catalog.refs import Ref
-from ingest.analysis import Analysis
+from ingest.analysis import Analysis, attributes_topic
 from ingest.resolver import Connection, Resolver
 from ingest.sources.models.checking import Path
 from ingest.sources.models.model import DATA_TYPE, DESCRIPTION
@@ -28,6 +28,8 @@ class Assets:
     def define(self) -> None:
         of, positions = self._sheet.of_class, Counter[Ref | None]()
         standard = {it.name: _STANDARD[it.name] for it in of.values if it not in of.attributes}
+        for attribute in of.attributes:
+            self._analysis.publish(attributes_topic(self._sheet.document.source, of.type), attribute.name)
         for line, path, values in self._sheet.checked.rows:
             ref = self._ref(path, line)
             attributes: dict[str, Any] = {standard[it]: values[it] for it in standard if it in values}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -37,18 +37,25 @@ def comparable(value: Any) -> str:
 
 
 class Table:
-    """Assets, by their places in a list. No comparison holds on an attribute that none of them has."""
+    """Assets, by their places in a list. No comparison holds on an attribute that none of them may have."""
 
-    def __init__(self, assets: Sequence[Known]) -> None:
-        self.assets = assets
+    def __init__(self, assets: Sequence[Known], declared: Callable[[str], Iterable[str]] = lambda _: ()) -> None:
+        """`declared` gives the attributes that a model allows a type."""
+        self.assets, self._declared = assets, declared
         self._columns: dict[tuple[int, str], Column | None] = {}
         self._indexes: dict[tuple[int, str], dict[str, set[int]]] = {}
 
     def column(self, reference: Reference) -> Column | None:
         key = parents, attribute = reference.parents, plain(reference.attribute)
         if key not in self._columns:
-            values = [_value(it, parents, attribute) for it in self.assets]
+            owners: Sequence[Known | None] = self.assets
+            for _ in range(parents):
+                owners = [it and it.holder for it in owners]
+            values = [it and _value(it, attribute) for it in owners]
             is_known = attribute in _COMMON or not values or any(it is not None for it in values)
+            if not is_known:
+                types = {it.ref.type for it in owners if it}
+                is_known = attribute in {plain(it) for type in types for it in self._declared(type)}
             self._columns[key] = list(map(comparable, values)) if is_known else None
         return self._columns[key]
 
@@ -70,11 +77,7 @@ class Table:
         return set(equal) if is_equal else set(range(len(values))).difference(equal, index[""])
 
 
-def _value(asset: Known | None, parents: int, attribute: str) -> Any:
-    for _ in range(parents):
-        asset = asset and asset.holder
-    if asset is None:
-        return None
+def _value(asset: Known, attribute: str) -> Any:
     if attribute == "name":
         return asset.ref.name
     for listed in asset.attributes.get("properties", ()):

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from catalog.asset_types import ASSET_TYPES, Part, class_names
+from ingest.analysis import attributes_topic
 from ingest.connections import USES
 from ingest.documents import Context, Known, Uses
 from ingest.sources.rules.conditions import Condition, parse_condition, references
@@ -44,7 +45,8 @@ class Resource:
         wanted = {it.casefold() for it in classes}
         types = tuple(sorted(it for it in self._by_type if class_names(it) & wanted))
         if types not in self._tables:
-            self._tables[types] = Table([it for type in types for it in self._by_type[type]])
+            assets = [it for type in types for it in self._by_type[type]]
+            self._tables[types] = Table(assets, lambda it: self.context.ask(attributes_topic(self.name, it)))
         return self._tables[types]
 
     @cached_property
@@ -118,7 +120,7 @@ class Picker:
     def check_attributes(self, condition: Condition, table: Table, side: str = "") -> None:
         for reference in references(condition):
             if reference.side == side and table.column(reference) is None:
-                self._lacks(reference.attribute, f"asset with a value for {reference}")
+                self._lacks(reference.attribute, f"asset of that class with the attribute {reference}")
 
     def _passing(self, element: Element) -> set[Known]:
         self._check_classes(element.classes)

@@ -35,6 +35,7 @@ export function RuleResults({ title, ...shown }: Shown & { title: string }) {
 }
 
 function flowOf({ direction }: Rule, { source, target }: RuleSetResult) {
+  if (source === target) return `Within ${source}`;
   if (direction === "Auto") return `Between ${source} and ${target}`;
   return direction === "SourceToTarget" ? `From ${source} to ${target}` : `From ${target} to ${source}`;
 }

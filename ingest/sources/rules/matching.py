@@ -39,7 +39,9 @@ def comparable(value: Any) -> str:
 class Table:
     """Assets, by their places in a list. No comparison holds on an attribute that none of them may have."""
 
-    def __init__(self, assets: Sequence[Known], declared: Callable[[str], Iterable[str]] = lambda _: ()) -> None:
+    def __init__(
+        self, assets: Sequence[Known], declared: Callable[[str], Iterable[str]] = lambda _: ()
+    ) -> None:
         """`declared` gives the attributes that a model allows a type."""
         self.assets, self._declared = assets, declared
         self._columns: dict[tuple[int, str], Column | None] = {}

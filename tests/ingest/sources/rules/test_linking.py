@@ -1,3 +1,4 @@
+import json
 from itertools import permutations
 
 import pytest
@@ -213,3 +214,17 @@ def test_lineage_passes_through_a_process_that_is_linked(both):
     both.ingest(rule_set(*rules))
     assert set(both.reached("b.SALE")) == {"a.sale_load", "b.TMP", "TMP.ID"}
     assert set(both.reached("b.TMP", "downstream")) >= {"a.sale_load", "b.SALE"}
+
+
+def test_custom_attributes_are_compared_even_where_no_asset_fills_them(catalog):
+    attributes = [{"name": "Source table", "type": "text"}, {"name": "Retired", "type": "date"}]
+    classes = [{"name": "Data cube", "role": "holds data", "attributes": attributes}]
+    files = {
+        "bi.json": json.dumps({"headwater_model": "BI", "classes": classes}),
+        "cubes.csv": "Data cube (model: BI),Source table,Retired\nOrders,SALE,\nStock,,\n",
+    }
+    load(catalog, "Left", LEFT)
+    catalog.ingest(files, source="Right")
+    cubes = element("data cube", condition="Retired IS NULL")
+    catalog.ingest(rule_set(rule('source.Name = target."Source Table"', element("Table"), cubes)))
+    assert (catalog.pairs(), causes(catalog)) == ({"a.sale > Orders"}, set())

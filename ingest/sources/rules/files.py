@@ -82,7 +82,9 @@ class _Node:
         self.tag = self._spelling(etree.QName(element).localname, fitting, f"{place} cannot hold")
         attributes, tags = ([*it.split(), "description"] for it in _SHAPES[self.tag])
         self.attributes = {
-            self._spelling(etree.QName(name).localname, attributes, f"<{self.tag}> has no attribute"): value
+            self._spelling(etree.QName(name).localname, attributes, f"<{self.tag}> has no attribute"): str(
+                value
+            )
             for name, value in element.items()
             if "XMLSchema-instance}" not in name and name != "version"
         }

@@ -65,7 +65,7 @@ class RuleReader(Reader):
             _apply_definition(file, document.source, context, analysis)
             return analysis
         sources = {"source_resource": file.source, "target_resource": file.target}
-        analysis.define(ref, file.line, **sources, definition=file.definition)
+        analysis.define(ref, file.line, None, **sources, definition=file.definition)
         application = Application(ref, file.source, file.target, file.parameters)
         if file.kind == PARAMETERS:
             _ask_for_definition(file, application, document.source, context, analysis)

@@ -117,3 +117,7 @@ def test_no_stored_document_holds_a_password(bank, files):
         assert password in written, slot
         assert password not in stored, slot
         assert password not in shown, slot
+
+
+def test_a_dbt_dashboard_leads_back_through_datastage_to_core_banking(bank):
+    assert {"PAYMENTS.CHANNEL_CODE", "PAYMENTS.SETTLED_AT"} <= ultimate_sources(bank, "Channel trends")

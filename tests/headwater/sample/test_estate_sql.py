@@ -15,10 +15,10 @@ def bank(catalog):
 
 
 def sql_edges(bank, kind):
-    """{target: sources} of the traced edges that are not made on the DataStage engine."""
+    """{target: sources} of the edges that the bank's scripts, views and packages make."""
     found = {}
     for edge in bank.edges():
-        if edge["kind"] == kind and edge["via"][0] != "ETLPROD" and edge["certainty"] != "declared":
+        if edge["kind"] == kind and edge["via"][0] in ("FINDW", "COREBANK", "Finance warehouse"):
             found.setdefault(short(edge["target"]), set()).add(short(edge["source"]))
     return found
 

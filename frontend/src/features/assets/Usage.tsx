@@ -135,12 +135,12 @@ function StoreUsers({
   writes: Use[];
   more: More;
 }) {
-  // A view is the maker of its own edges, but does not write or read itself.
+  // A view or report is the maker of its own edges, but does not write or read itself.
   const others = (uses: Use[]) => uses.map((use) => use.job).filter(({ id }) => id !== asset.id);
   const writers = others(writes);
   return (
     <div className="pair">
-      {(asset.type !== "view" || writers.length > 0) && (
+      {(!["view", "report"].includes(asset.type) || writers.length > 0) && (
         <Partners
           title="Written by"
           assets={writers}

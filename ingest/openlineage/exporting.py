@@ -10,6 +10,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
+from django.db.models import Q
+
 from catalog.asset_types import Part
 from catalog.assets import AssetView, children_of, load_assets
 from catalog.bulk import batches
@@ -75,8 +77,11 @@ class Export:
         for via, message in sorted(Gap.objects.at(moment).values_list("via_id", "message").distinct()):
             self._gaps[via].append(message)
         ids = {*self._edges.values_list("via_id", flat=True).distinct(), *self._callers}
-        ids.update(*self._callers.values())
-        known = load_assets(ids, moment)
+        known = load_assets(ids.union(*self._callers.values(), self._gaps), moment)
+        ids.update(
+            *self._callers.values(),
+            (id for id in self._gaps if id in known and known[id].part == Part.PROCESS),
+        )
         self._processes = {id: known[id] for id in sorted(ids) if id in known}
         self._jobs = {BY_HAND: {"namespace": "Headwater", "name": "Manual links"}}
         taken: Counter[str] = Counter()
@@ -100,7 +105,10 @@ class Export:
 
     def _rows_by_process(self) -> Iterator[tuple[int, list[Row]]]:
         wrong = {(it.via, it.source, it.target, it.kind) for it in self._links if it.via}
-        stored = self._edges.exclude(kind__in=(Kind.CONTROL, Kind.ROWS)).order_by("via_id")
+        # Where a gap breaks the way through a job, only its stages show what it reads and writes.
+        ends = Q(source__part=Part.STORE) | Q(target__part=Part.STORE)
+        touching = Edge.objects.at(self._moment).filter(ends, kind=Kind.ROWS)
+        stored = (self._edges.exclude(kind=Kind.CONTROL) | touching).order_by("via_id")
         rows = map(Row._make, stored.values_list(*Row._fields).iterator())
         for via, its in groupby(rows, attrgetter("via_id")):
             yield via, sorted({row for row in its if row[:4] not in wrong})
@@ -128,9 +136,12 @@ class Export:
             (source, field), (target, into) = (
                 _end(self._assets[it]) for it in (row.source_id, row.target_id)
             )
-            if row.kind != Kind.ORIGIN:
+            is_rows = row.kind == Kind.ROWS
+            if source.part == Part.STORE if is_rows else row.kind != Kind.ORIGIN:
                 inputs[source.id] = source
-            if row.kind != Kind.READS:
+            if is_rows and target.part == Part.STORE:
+                outputs.setdefault(target.id, Output())
+            elif not is_rows and row.kind != Kind.READS:
                 named = {} if row.kind == Kind.ORIGIN else self._name(source)
                 outputs.setdefault(target.id, Output()).add(row, named, field, into)
         process, callers = self._processes.get(via), [it for it in self._callers[via] if it in self._jobs]

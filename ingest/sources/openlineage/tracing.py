@@ -81,6 +81,9 @@ class Tracer:
                 if source != store:
                     self._analysis.add(Flow(source, store, kind, self._scope(store), LINE, Certainty.ASSUMED))
                     self._read.add(source)
+            if not traced and set(inputs) <= {store}:
+                # Without an edge, no page would list the job as the writer.
+                self._analysis.origin(store, self._scope(store), LINE, "unknown", "")
             if traced and (untraced := [it for it in columns[store] if it.casefold() not in traced]):
                 names = ", ".join(untraced[:MOST_NAMED]) + " and others" * (len(untraced) > MOST_NAMED)
                 ends = [self._datasets.end(store, it) for it in untraced]

@@ -93,3 +93,12 @@ def test_the_download_is_what_the_command_prints(catalog, capsys, client_as):
     reply = client_as("viewer").get("/api/v1/export/openlineage/")
     assert reply.getvalue().decode() == exported(capsys) != ""
     assert "openlineage-revision-1.jsonl" in reply["Content-Disposition"]
+
+
+def test_a_job_with_only_a_gap_is_exported_with_it(catalog, capsys):
+    catalog.ingest(lines(event(1, [], ["b"])))
+    told = json.loads(exported(capsys))
+    assert [it["name"] for it in told["outputs"]] == ["dw.s.b"]
+    assert catalog.lineage("s.b")["verdict"] == "gap"
+    (errors,) = told["run"]["facets"]["extractionError"]["errors"]
+    assert errors == {"errorMessage": "load: its events do not say what is read to write b."}

@@ -28,7 +28,7 @@ class _AnySheet(TemplateReader):
     def header(self, head: bytes, file_name: str) -> tuple[str, list[str], str] | None:
         if (known := super().header(head, file_name)) or head.startswith(b"PK\3\4"):
             return known
-        grid = grids.head_grid(head, lambda _: False)
+        grid = grids.head_grid(head, lambda cells: len(cells) > 1)
         top = [it for it in grid.lines[: grids.TOP] if it.number == self.header_row] or grid.lines[
             : grids.TOP
         ]

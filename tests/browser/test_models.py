@@ -15,10 +15,10 @@ HOW_TO = Path(__file__).parents[2] / "docs/custom-models.md"
 WAREHOUSE = """CREATE TABLE FIN.INVOICE (GROSS INT, TAX INT, NOTE INT);
 CREATE VIEW FIN.V_SALES AS SELECT GROSS - TAX AS REVENUE, NOTE FROM FIN.INVOICE;"""
 CLASSES = [
-    ("Universe", "Holds data", "Nothing", "Globe", []),
-    ("Object", "Is a field", "Universe", "Usual", ["Source table", "Source column"]),
-    ("Report", "Holds data", "Nothing", "Usual", []),
-    ("Report field", "Is a field", "Report", "Usual", ["Shows"]),
+    ("Universe", "Holds data", "Nothing", []),
+    ("Object", "Is a field", "Universe", ["Source table", "Source column"]),
+    ("Report", "Holds data", "Nothing", []),
+    ("Report field", "Is a field", "Report", ["Shows"]),
 ]
 ROWS = {
     "Universe": [["Sales", "What sales managers may ask"]],
@@ -39,11 +39,12 @@ def define_the_model(page):
             page.get_by_role("button", name="Add a class").click()
         form = page.get_by_role("region", name=f"Class {number}")
         form.get_by_label("Class name").fill(name)
-        for label, choice in zip(("Role in lineage", "Under", "Icon"), chosen, strict=True):
+        for label, choice in zip(("Role in lineage", "Under"), chosen, strict=True):
             form.get_by_label(label).select_option(label=choice)
         for place, attribute in enumerate(attributes, 1):
             form.get_by_role("button", name="Add an attribute").click()
             form.get_by_label(f"Attribute {place}", exact=True).fill(attribute)
+    page.get_by_label("Icon").first.select_option(label="Globe")
 
 
 def test_a_report_is_traced_to_a_source_column(new_page, check_accessible, tmp_path):
@@ -90,6 +91,7 @@ def test_a_report_is_traced_to_a_source_column(new_page, check_accessible, tmp_p
         page.get_by_label("Files to import").set_input_files(
             [file(f"rules{number}.xml", it.encode()) for number, it in enumerate(rule_sets)]
         )
+        expect(page.get_by_role("link", name="All imports")).to_be_visible()
         expect(page.get_by_text("Done", exact=True)).to_be_visible()
         page.get_by_role("link", name="Search the catalog").click()
         page.get_by_placeholder("Search columns").fill("quarterly sales")

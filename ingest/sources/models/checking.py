@@ -86,7 +86,7 @@ class Checked:
             try:
                 self._add(line)
             except ValueError as error:
-                self.problems.append(Problem(line, f"{error} The row was not loaded."))
+                self.problems.append(Problem(line, f"{error} The row is not loaded."))
 
     def _places(self, match: Match, body: list[Line]) -> dict[str, int]:
         """Where each of the template's columns is."""
@@ -99,11 +99,11 @@ class Checked:
                 places[column] = place
             elif any(any(line.cells[place : place + 1]) for line in body):
                 if not folded(heading):
-                    self._of_sheet(f"Column {place + 1} has no heading, and was not read.")
+                    self._of_sheet(f"Column {place + 1} has no heading, and is not read.")
                 elif column:
-                    self._of_sheet(f"Two columns are headed {quoted(heading)}. The second was not read.")
+                    self._of_sheet(f"Two columns are headed {quoted(heading)}. The second is not read.")
                 elif chosen[folded(heading)]:
-                    self._of_sheet(f"{self._of.name} has no attribute {quoted(heading)}, so it was not read.")
+                    self._of_sheet(f"{self._of.name} has no attribute {quoted(heading)}, so it is not read.")
         for it in self._of.attributes:
             if it.required and it.name not in places and body:
                 self._of_sheet(f"The column {it.name} is required, and is missing.")
@@ -132,5 +132,5 @@ class Checked:
                 if value := self._value(line, attribute):
                     values[attribute.name] = value
             except ValueError as error:
-                self.problems.append(Problem(line, f"{error} The row was loaded without it."))
+                self.problems.append(Problem(line, f"{error} The row is loaded without it."))
         self.rows.append(Row(line.line, path, values))

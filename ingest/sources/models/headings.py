@@ -11,7 +11,7 @@ from ingest.documents import Refused
 from ingest.sources.models.model import Class, Json, Model, folded, record
 
 SIGNATURE = "headwater_match"
-_MARK = re.compile(r"([^()]{1,60})\([\s_]*model[\s_]*:([^()]{1,60})\)", re.IGNORECASE)
+_MARK = re.compile(r"([^(),;|\t]{1,60})\([\s_]*model[\s_]*:([^(),;|\t]{1,60})\)", re.IGNORECASE)
 
 
 class Match(NamedTuple):

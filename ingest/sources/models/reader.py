@@ -28,7 +28,7 @@ def problems_of(sheet: Sheet) -> list[Problem]:
     try:
         return sheet.checked.problems
     except Refused as refusal:
-        return [Problem(sheet.lines[0], f"{refusal.message} No row was loaded.")]
+        return [Problem(sheet.lines[0], f"{refusal.message} No row is loaded.")]
 
 
 def _masked_cell(text: str) -> str:

@@ -216,6 +216,8 @@ const PARTS: Partial<Record<Part, [Icon, Tone]>> = {
   process: [IconRoute, "process"],
 };
 
+export const hasOwnLook = (type: string) => Object.hasOwn(TYPES, type);
+
 export function customLook(part: Part, chosen: string): [Icon, Tone] {
   const [icon, tone] = PARTS[part] ?? [IconBox, "plain"];
   return [(MODEL_ICONS as Record<string, Icon>)[chosen] ?? icon, tone];

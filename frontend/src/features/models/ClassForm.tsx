@@ -1,5 +1,6 @@
 import { Button, Checkbox, CloseButton, NativeSelect, TagsInput, TextInput } from "@mantine/core";
-import { customLook, MODEL_ICONS } from "@/features/assets/icons";
+import { typeNamed } from "@/api/queries";
+import { customLook, hasOwnLook, look, MODEL_ICONS } from "@/features/assets/icons";
 import { humanise } from "@/ui/format";
 import { Tile } from "@/ui/parts";
 import { type Attribute, type ModelClass, ROLES, VALUE_TYPES } from "./models";
@@ -21,6 +22,8 @@ export function ClassForm({
   onRemove,
 }: Editing<Drafted> & { others: Drafted[] }) {
   const { attributes } = value;
+  const type = value.name.trim().toLowerCase().replace(/\s+/g, "_");
+  const isBuiltIn = hasOwnLook(type) && typeNamed(type).part === ROLES[value.role];
   const [icon, tone] = customLook(ROLES[value.role], value.icon);
   const field = (name: "name" | "role" | "parent" | "icon") => ({
     size: "xs",
@@ -39,7 +42,7 @@ export function ClassForm({
   return (
     <section className="padded stack" aria-label={title}>
       <div className="fix-fields">
-        <Tile icon={icon} tone={tone} size={30} />
+        <Tile {...(isBuiltIn ? look({ type }) : { icon, tone })} size={30} />
         <TextInput {...field("name")} className="wide" label="Class name" required maxLength={31} />
         <NativeSelect {...field("role")} label="Role in lineage" data={options(ROLES)} />
         <NativeSelect
@@ -50,7 +53,8 @@ export function ClassForm({
         <NativeSelect
           {...field("icon")}
           label="Icon"
-          data={[{ value: "", label: "Usual" }, ...options(MODEL_ICONS)]}
+          disabled={isBuiltIn}
+          data={[{ value: "", label: isBuiltIn ? "Built-in" : "Usual" }, ...options(MODEL_ICONS)]}
         />
         <Button
           size="xs"

@@ -100,7 +100,8 @@ function SheetReport({ model, sheet, onHeader }: Props) {
       <div className="row wrap">
         <h3>{sheet.name}</h3>
         <span className="muted">
-          {isKnown && `${sheet.of_class}${sheet.model === model.name ? "" : ` of ${sheet.model}`} · `}
+          {isKnown && sheet.model !== model.name && `Model ${sheet.model} · `}
+          {isKnown && sheet.of_class !== sheet.name && `${sheet.of_class} · `}
           {sheet.loaded < sheet.rows && `${number(sheet.loaded)} of `}
           {counted(sheet.rows, "row")}
         </span>

@@ -104,7 +104,7 @@ def test_each_problem_names_its_sheet_row_and_cause(catalog):
         ",Orders,Net,,\nRisk,Orders,,,Lost\n,Staff,Heads,,\nRisk,Orders,Tax,,One, two\nRisk,Orders,Loss\n"
     )
     catalog.ingest(FILES | {"Cubes.csv": CUBES + cubes, "Measures.csv": MEASURES + measures})
-    kept, left = " The row was loaded without it.", " The row was not loaded."
+    kept, left = " The row is loaded without it.", " The row is not loaded."
     assert problems() == [
         "Sheet Cubes, row 2: Built: 01/02/2025 may have the day or the month first. Write it as "
         f"year-month-day.{kept}",
@@ -131,9 +131,9 @@ def test_a_changed_model_checks_its_sheets_again(catalog):
     attributes = [*CUBE_ATTRIBUTES[1:], {"name": "Owner", "required": True}]
     catalog.ingest(model([CLASSES[0], CLASSES[1] | {"attributes": attributes}]))
     assert problems() == [
-        "Sheet Cubes, row 1: Data cube has no attribute “Rows”, so it was not read.",
+        "Sheet Cubes, row 1: Data cube has no attribute “Rows”, so it is not read.",
         "Sheet Cubes, row 1: The column Owner is required, and is missing.",
-        "Sheet Measures, row 1: The model BI has no class Measure. No row was loaded.",
+        "Sheet Measures, row 1: The model BI has no class Measure. No row is loaded.",
     ]
     catalog.ingest(model())
     assert (loaded(catalog), problems()) == (LOADED, [])
@@ -210,7 +210,7 @@ def test_a_model_comes_back_as_its_file_and_its_templates(catalog, admin):
 
 def test_other_headings_are_matched_once(catalog, admin):
     catalog.ingest(FILES)
-    foreign = "Export\nName,Asset type,Area,Junk\nReturns,silver,Risk,x\n"
+    foreign = "Export\nName;Asset type;Area;Junk\nReturns;silver;Risk;x\n"
 
     def check():
         form = {"file": SimpleUploadedFile("cubes_01.csv", foreign.encode())}
@@ -229,7 +229,7 @@ def test_other_headings_are_matched_once(catalog, admin):
     (remembered,) = admin.get("models/")[0]["matches"]
     assert admin.client.delete(f"/api/v1/models/{remembered['id']}/").status_code == 202
     assert Import.objects.latest("id").status == "done"
-    assert problems() == ["Sheet cubes_02, row 2: Its columns are not matched to a model. No row was loaded."]
+    assert problems() == ["Sheet cubes_02, row 2: Its columns are not matched to a model. No row is loaded."]
 
 
 def test_custom_assets_have_what_built_in_ones_have(catalog, admin, capsys):

@@ -94,7 +94,13 @@ function report(edges: Omit<Edge, "id">[], rest: Partial<Picture> = {}): Picture
 }
 const OPEN = { processes: [{ asset: job.id, open: true, sources: [] }] };
 
-const typeOf = (name: string) => ({ name, label: name, plural: name, icon: "", part: PARTS[name] ?? "group" });
+const typeOf = (name: string) => ({
+  name,
+  label: name,
+  plural: name,
+  icon: "",
+  part: PARTS[name] ?? "group",
+});
 const graphOf = (from: Picture, business = false) => buildGraph(from, lookup(from, typeOf), business);
 const nameOf = ({ box, spot }: End) =>
   [box.title, ...box.rows.filter((row) => row === spot).map((row) => row.title)].join(".");

@@ -23,8 +23,10 @@ class Part(StrEnum):
 
 STORED = (Part.STORE, Part.MEMBER)
 CUSTOM = "custom"
+# Every store has this search rank, and nothing else has.
+STORE_RANK = 1
 # The parts that a custom type may play, each with its search rank.
-CUSTOM_RANKS = {Part.STORE: 1, Part.MEMBER: 2, Part.PROCESS: 2, Part.GROUP: 4, Part.DESIGN: 5}
+CUSTOM_RANKS = {Part.STORE: STORE_RANK, Part.MEMBER: 2, Part.PROCESS: 2, Part.GROUP: 4, Part.DESIGN: 5}
 CUSTOM_NAME = re.compile(rf"{CUSTOM}\.({'|'.join(CUSTOM_RANKS)})\.(.+)")
 
 

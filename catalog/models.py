@@ -7,7 +7,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-from catalog.asset_types import CUSTOM, CUSTOM_RANKS, Part, built_in_and, types_playing
+from catalog.asset_types import CUSTOM, CUSTOM_RANKS, STORE_RANK, Part, built_in_and, types_playing
 from catalog.versioning import END_OF_TIME, Dated, Moment, Versioned, unchecked
 
 # Concepts are assets too, with ids far above those that imports give out.
@@ -184,6 +184,12 @@ class Entry(Versioned):
             models.Index(fields=["search_name", "search_rank"], name="entry_search"),
             # The tree counts what each asset holds from the index alone.
             models.Index(fields=["holder", "added", "removed"], name="entry_holder"),
+            # A picture names and groups the tables beyond a hub from the index alone.
+            models.Index(
+                fields=["asset", "added", "removed", "holder", "search_name", "search_rank"],
+                name="entry_store",
+                condition=models.Q(search_rank=STORE_RANK),
+            ),
             _sparse_index("entry_description", "description_key", "search_rank"),
             _sparse_index("entry_code", "code_key", "search_rank"),
         ]

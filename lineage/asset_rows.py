@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from catalog.assets import joined_paths, load_assets
 from catalog.bulk import reader
@@ -30,12 +30,12 @@ DRAWN_BY = "Drawn by {author}: {reason}"
 def asset_rows(report: Report, shown: list[Path]) -> list[Row]:
     ids = [path.arc.id for path in shown]
     columns = Edge.objects.values_list("id", "step_id", "expression", "document_id", "line")
-    edges = {edge[0]: edge for edge in reader(columns, "id")(id for id in ids if id > 0)}
+    edges = {edge[0]: edge for edge in reader(columns, "id")(ids)}
     links = ManualLink.objects.filter(id__among=[-id for id in ids if id < 0]).values(
         "id", "author", "reason"
     )
     drawn = {-link["id"]: DRAWN_BY.format(**link) for link in links}
-    evidence = Evidence({edge[3] for edge in edges.values()}, report.moment)
+    place = Evidence({edge[3] for edge in edges.values()}, report.moment).place
     others = {path.arc.near for path in shown} | {edge[1] for edge in edges.values()}
     assets = load_assets(others.difference(report.assets), report.moment) | report.assets
     dotted, gaps_at = joined_paths(assets, "."), _gaps_beside(report, shown)
@@ -43,21 +43,36 @@ def asset_rows(report: Report, shown: list[Path]) -> list[Row]:
 
     rows: list[Row] = []
     for kind, certainty, distance, arc, _, node in shown:
-        asset = assets[node.asset]
-        how: tuple[Any, ...] = ("",) * len(HOW)
-        if arc.id > 0:
-            _, step, expression, document, line = edges[arc.id]
-            how = (
-                dotted[arc.via],
-                assets[step].name if step else "",
-                expression,
-                *evidence.place(document, line),
-            )
-        note, is_final = drawn.get(arc.id, ""), asset.id in finals
-        if is_final and report.only_own_loader(asset.id):
+        asset, note = node.asset, ""
+        if edge := edges.get(arc.id):
+            _, step, expression, document, line = edge
+            job, stage = dotted[arc.via], assets[step].name if step else ""
+            file, line = place(document, line)
+        else:
+            job = stage = expression = file = line = ""
+            note = drawn[arc.id]
+        is_final = asset in finals
+        if is_final and report.only_own_loader(asset):
             note = f"{OWN_LOADER} {note}" if note else OWN_LOADER
-        grade = distance, kinds[kind], certainties[certainty], "yes" if is_final else "no"
-        rows.append((dotted[asset.id], asset.type, *grade, dotted[arc.near], *how, gaps_at(asset.id), note))
+        # Spelled out: unpacking parts into a row takes as long as all the rest.
+        rows.append(
+            (
+                dotted[asset],
+                assets[asset].type,
+                distance,
+                kinds[kind],
+                certainties[certainty],
+                "yes" if is_final else "no",
+                dotted[arc.near],
+                job,
+                stage,
+                expression,
+                file,
+                line,
+                gaps_at(asset),
+                note,
+            )
+        )
     return rows
 
 

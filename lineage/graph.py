@@ -116,7 +116,7 @@ class Graph:
     def load_arcs(self, assets: Iterable[int]) -> None:
         if wanted := set(assets).difference(self.arcs):
             found: dict[int, list[Arc]] = {asset: [] for asset in wanted}
-            for arc in self._arcs_from(self._read_edges(wanted)):
+            for arc in self._arcs_from(self._edge_rows(wanted)):
                 found[arc.near].append(arc)
             for arc in self._drawn_from(wanted):
                 found[arc.near].append(arc)
@@ -142,6 +142,9 @@ class Graph:
             self._processes_met |= wanted
             for via, *edge in self._read_marks(wanted):
                 self.wrong[via].add(tuple(edge))
+
+    def _edge_rows(self, assets: set[int]) -> list[tuple[Any, ...]]:
+        return self._read_edges(assets)
 
     def _arcs_from(self, rows: list[tuple[Any, ...]]) -> list[Arc]:
         rows.sort(key=itemgetter(0))

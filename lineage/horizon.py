@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from lineage.crowds import CrowdedGraph
 from lineage.graph import INTERNAL, Arc
 from lineage.paths import neighbours, spread
 from lineage.walk import Node, Walk
@@ -13,27 +14,32 @@ from lineage.walk import Node, Walk
 class Horizon:
     """A *box* is a table or file. Whatever is inside a process comes with the box that leads into it."""
 
-    def __init__(self, walk: Walk) -> None:
-        self.walk, self._graph = walk, walk.graph
+    def __init__(self, walk: Walk, graph: CrowdedGraph) -> None:
+        self.walk, self.graph = walk, graph
         self.boxes: set[int] = set()
         # Each node inside, with the box that it is in, or came from.
         self.inside: dict[Node, int] = {}
         self._waiting: dict[int, list[Node]] = defaultdict(list)
-        # For each box, and for the start: the boxes that it leads to, with the assets reached in each.
-        self._next: dict[int, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+        # For each box, and for the start: the assets that it leads to, each with its box.
+        self._next: dict[int, dict[int, int]] = defaultdict(dict)
         self._enter(self._meet([*walk.seeds, *(hop.to for hop in walk.first_hops)], walk.start))
 
-    def beyond(self, box: int) -> dict[int, set[int]]:
-        return {far: assets for far, assets in self._next.get(box, {}).items() if far not in self.boxes}
+    def beyond(self, box: int) -> dict[int, int]:
+        """The assets one step further that are not inside, each with its box."""
+        boxes = self.boxes
+        return {asset: far for asset, far in self._next.get(box, {}).items() if far not in boxes}
 
     def admit(self, boxes: Iterable[int]) -> None:
         fresh = [box for box in boxes if box not in self.boxes]
         self.boxes.update(fresh)
-        self._enter({node: box for box in fresh for node in self._waiting.pop(box, ())})
+        nodes = {node: box for box in fresh for node in self._waiting.pop(box, ())}
+        for column in self.graph.crowds if fresh else ():
+            nodes |= self._from_crowd(column, set(fresh))
+        self._enter(nodes)
 
     def arcs(self) -> set[Arc]:
         """Those inside, less the steps that lead only to boxes outside."""
-        walk, is_internal = self.walk, self._graph.is_internal
+        walk, is_internal = self.walk, self.graph.is_internal
         steps = {node: walk.hops[node] for node in self.inside if is_internal(node.asset)}
         _, backward = neighbours(steps)
         lead_in: set[Node] = set()
@@ -52,18 +58,25 @@ class Horizon:
             met: dict[Node, int] = {}
             for node, box in nodes.items():
                 met |= self._meet((hop.to for hop in self.walk.hops[node]), box)
+                if node.asset in self.graph.crowds:
+                    self._next[box].update(self.graph.crowd(node.asset))
+                    met |= self._from_crowd(node.asset, self.boxes)
             nodes = met
+
+    def _from_crowd(self, column: int, boxes: set[int]) -> dict[Node, int]:
+        """Those of a column's crowd that are in these boxes, each with its box."""
+        hops = self.walk.extend(Node(column), self.graph.arcs_into(column, boxes))
+        return {hop.to: self.graph.box(hop.to.asset) for hop in hops}
 
     def _meet(self, nodes: Iterable[Node], near: int) -> dict[Node, int]:
         """Returns those that may be entered now."""
-        admitted, places, ahead = {}, self._graph.places, self._next[near]
+        admitted, places, ahead = {}, self.graph.places, self._next[near]
         for node in nodes:
             part, holder = places[node.asset]
             if part in INTERNAL:
                 admitted[node] = near
                 continue
-            box = holder or node.asset
-            ahead[box].add(node.asset)
+            box = ahead[node.asset] = holder or node.asset
             if box in self.boxes:
                 admitted[node] = box
             else:

@@ -48,12 +48,14 @@ class Listing:
     limit: int | None = None
 
     def arrange(self, paths: list[Path], assets: Assets, moment: Moment) -> list[Path]:
-        """Rows that sort alike keep their order."""
+        """The paths come nearest first. Rows that sort alike keep their order."""
         if self.source:
             sources, wanted = sources_of([path.node.asset for path in paths], moment), set(self.source)
             paths = [path for path in paths if not wanted.isdisjoint(sources[path.node.asset])]
         if self.text or self.type or self.kind or self.certainty:
             paths = [path for path in paths if self._admits(path, assets)]
+        if self.sort == "distance":
+            return paths
         order = ORDERS[self.sort.removeprefix("-")]
         return sorted(paths, key=lambda path: order(path, assets), reverse=self.sort.startswith("-"))
 

@@ -2,12 +2,11 @@ from django.db import models
 
 from catalog.models import Asset, Document
 from catalog.versioning import Dated, Versioned, unchecked
-from lineage.vocabulary import Kind
 
 
 class Edge(Versioned):
     document = models.ForeignKey(Document, **unchecked(indexed=True))
-    source = models.ForeignKey(Asset, **unchecked(indexed=True))
+    source = models.ForeignKey(Asset, **unchecked())
     target = models.ForeignKey(Asset, **unchecked(indexed=True))
     # The sum of its `Level`s: an edge that passes through nothing is at both.
     levels = models.SmallIntegerField()
@@ -26,10 +25,13 @@ class Edge(Versioned):
     line = models.IntegerField()
 
     class Meta:
-        # What a busy view calls is found without reading all that it feeds.
+        # From the index alone, a hub's targets are counted, and its edges of other kinds passed over.
         indexes = [
             *Versioned.Meta.indexes,
-            models.Index(fields=["source"], name="edge_calls", condition=models.Q(kind=Kind.CONTROL.value)),
+            models.Index(
+                fields=["source", "kind", "target", "levels", "basis", "added", "removed", "id"],
+                name="edge_onward",
+            ),
         ]
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from heapq import nsmallest
 from typing import Any
@@ -12,17 +12,16 @@ from django.db.models import Count
 
 from catalog.asset_types import Part
 from catalog.assets import load_assets, sources_of
-from catalog.bulk import reader
 from catalog.meanings import meanings
 from catalog.models import Entry
+from lineage.crowds import CrowdedGraph
 from lineage.edges import assets_named, control_arcs, edges_by_id, worth_drawing
 from lineage.gaps import gaps_passed
-from lineage.graph import Graph
 from lineage.horizon import Horizon
 from lineage.narrowing import narrow
 from lineage.question import Question
 from lineage.vocabulary import Level
-from lineage.walk import ROW_KINDS, Walk
+from lineage.walk import Walk
 
 Json = dict[str, Any]
 # A first picture takes whole steps for as long as it stays within these.
@@ -31,9 +30,6 @@ FIRST_STEPS, FIRST_BOXES = 3, 12
 FAN = 8
 MOST_BOXES = 1500
 MOST_GROUPS = 6
-# A hub's picture is small, but counting what lies beyond it takes every edge.
-WORTH_KEEPING, MOST_KEPT = 5000, 20
-_kept: dict[tuple[object, ...], Json] = {}
 
 
 @dataclass(frozen=True)
@@ -48,31 +44,14 @@ class Framing:
     closed: Collection[int] = ()
 
 
-def lineage_picture(question: Question, framing: Framing) -> Json:
-    global _kept
-    key = *question.key, repr(framing)
-    if not (reply := _kept.get(key)):
-        picture = Picture(question, framing)
-        reply = picture.as_json()
-        if picture.assets_met >= WORTH_KEEPING:
-            _kept = dict([*_kept.items(), (key, reply)][-MOST_KEPT:])
-    return reply | {"as_of": question.moment.time.isoformat()}
-
-
 class Picture:
     def __init__(self, question: Question, framing: Framing) -> None:
         self.question, self.moment, self._framing = question, question.moment, framing
-        # For the boxes of large fan-outs: the name, and the schema or host.
-        self._places: dict[int, tuple[str, int]] = {}
         self._outline = self._horizon(Level.DATA, self._always_open())
         if own := self._own_processes_open():
             self._outline = self._horizon(Level.DATA, self._always_open() | own)
         self._choose_boxes()
         self._shown = self._with_processes_open()
-
-    @property
-    def assets_met(self) -> int:
-        return len(self._outline.walk.graph.places)
 
     def _always_open(self) -> set[int]:
         inside = self.question.ends_inside
@@ -94,10 +73,9 @@ class Picture:
 
     def _horizon(self, level: Level, flipped: Collection[int]) -> Horizon:
         question = self.question
-        # Unlike a report, a picture does not count the indirect uses that it hides.
-        skipped = () if question.indirect else ROW_KINDS
-        walk = Walk(question, Graph(self.moment, level, question.direction, flipped, skipped))
-        return Horizon(narrow(walk.complete()) if question.to or question.through else walk)
+        graph = CrowdedGraph(question, level, flipped)
+        walk = Walk(question, graph)
+        return Horizon(narrow(walk.complete()) if question.to or question.through else walk, graph)
 
     def _choose_boxes(self) -> None:
         outline, framing, question = self._outline, self._framing, self.question
@@ -118,22 +96,15 @@ class Picture:
             outline.admit(self._next_of(box, group))
 
     def _next_of(self, box: int, group: int | None = None) -> list[int]:
-        beyond = sorted(self._outline.beyond(box))
+        beyond = sorted(dict.fromkeys(self._outline.beyond(box).values()))
         if self._framing.everything and not group:
             return beyond[:MOST_BOXES]
         if len(beyond) <= FAN and not group:
             return beyond
-        self._load_places(beyond)
+        labels = self._outline.graph.labels(beyond)
         if group:
-            beyond = [far for far in beyond if self._places[far][1] == group]
-        return nsmallest(FAN, beyond, key=self._places.__getitem__)
-
-    def _load_places(self, boxes: Collection[int]) -> None:
-        if wanted := set(boxes).difference(self._places):
-            entries = Entry.objects.at(self.moment).values_list("asset_id", "search_name", "holder_id")
-            self._places |= {
-                box: (name, holder or 0) for box, name, holder in reader(entries, "asset_id")(wanted)
-            }
+            beyond = [far for far in beyond if labels[far][1] == group]
+        return nsmallest(FAN, beyond, key=labels.__getitem__)
 
     def _with_processes_open(self) -> Horizon:
         outline, framing = self._outline, self._framing
@@ -149,7 +120,7 @@ class Picture:
         shown.admit(outline.boxes)
         return shown
 
-    def _rim(self) -> dict[int, dict[int, set[int]]]:
+    def _rim(self) -> dict[int, dict[int, int]]:
         boxes = {self.question.start.id, *self._outline.boxes}
         return {box: beyond for box in sorted(boxes) if (beyond := self._outline.beyond(box))}
 
@@ -204,16 +175,13 @@ class Picture:
             "meanings": [it.as_json() for it in meanings(assets.values(), self.moment).values()],
         }
 
-    def _beyond(self, box: int, beyond: dict[int, set[int]]) -> Json:
-        groups = defaultdict(list)
-        if len(beyond) > FAN:
-            self._load_places(beyond)
-            for far, assets in beyond.items():
-                groups[self._places[far][1]].append(len(assets))
-        largest = sorted(filter(None, groups), key=lambda group: (-len(groups[group]), group))[:MOST_GROUPS]
-        return {
-            "box": box,
-            "boxes": len(beyond),
-            "assets": sum(map(len, beyond.values())),
-            "groups": [{"group": it, "boxes": len(groups[it]), "assets": sum(groups[it])} for it in largest],
-        }
+    def _beyond(self, box: int, beyond: dict[int, int]) -> Json:
+        boxes = dict.fromkeys(beyond.values())
+        groups = self._largest_groups(boxes, beyond.values()) if len(boxes) > FAN else []
+        return {"box": box, "boxes": len(boxes), "assets": len(beyond), "groups": groups}
+
+    def _largest_groups(self, boxes: Iterable[int], box_of_each_asset: Iterable[int]) -> list[Json]:
+        labels = self._outline.graph.labels(boxes)
+        sizes, assets = (Counter([labels[box][1] for box in its]) for its in (boxes, box_of_each_asset))
+        largest = sorted(filter(None, sizes), key=lambda group: (-sizes[group], group))[:MOST_GROUPS]
+        return [{"group": it, "boxes": sizes[it], "assets": assets[it]} for it in largest]

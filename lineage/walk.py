@@ -72,6 +72,8 @@ class Walk:
         self.processes: list[int] = []
         # The node of each stored column that has been reached as it is.
         self._columns: dict[int, Node] = {}
+        # Downstream, the edges that copy a table, file or link whole.
+        self._copies: dict[int, list[Arc]] = {}
         self._plant()
 
     def expand(self, nodes: Iterable[Node]) -> list[Node]:
@@ -81,6 +83,12 @@ class Walk:
             for node in fresh:
                 self.hops[node] = self._hops_from(node)
         return fresh
+
+    def extend(self, node: Node, arcs: list[Arc]) -> list[Hop]:
+        """Adds the hops along edges that the graph had left out, and returns them."""
+        hops = self._along(arcs, node)
+        self.hops[node] += hops
+        return hops
 
     def complete(self) -> Self:
         frontier = [*self.seeds, *(hop.to for hop in self.first_hops)]
@@ -149,8 +157,8 @@ class Walk:
     def _hops_from(self, node: Node) -> list[Hop]:
         graph = self.graph
         arcs, holder = graph.arcs[node.asset], graph.places[node.asset].holder
-        if holder and graph.arcs[holder]:
-            arcs = arcs + self._bearing_on(node, graph.arcs[holder])
+        if holder and (bearing := self._bearing_on(node, holder)):
+            arcs = arcs + bearing
         if not (node.aspect and self._opens(node)):
             return self._along(arcs, node)
         inside = [
@@ -160,11 +168,14 @@ class Walk:
         ]
         return inside + self._along(arcs, node)
 
-    def _bearing_on(self, column: Node, holder_arcs: list[Arc]) -> list[Arc]:
+    def _bearing_on(self, column: Node, holder: int) -> list[Arc]:
         """Those edges of a column's table, file or link that concern the column."""
         if not self._upstream:
-            return [arc for arc in holder_arcs if arc.kind == DIRECT]
-        holder_arcs = [arc for arc in holder_arcs if arc.kind != Kind.READS]
+            if holder not in self._copies:
+                self._copies[holder] = [arc for arc in self.graph.arcs[holder] if arc.kind == DIRECT]
+            return self._copies[holder]
+        if not (holder_arcs := [arc for arc in self.graph.arcs[holder] if arc.kind != Kind.READS]):
+            return []
         writers = self.graph.writers.get(column.asset) or _makers(self.graph.arcs[column.asset])
         return [
             arc
@@ -182,8 +193,8 @@ class Walk:
             far = arc.far
             # Nearly every edge simply carries a value into a stored column.
             is_plain = arc.kind == DIRECT and arc.basis & basis and arc.via not in wrong
-            if is_plain and far in columns:
-                hops.append(_new(Hop, (columns[far], arc)))
+            if is_plain and (to := columns.get(far)):
+                hops.append(_new(Hop, (to, arc)))
             elif is_plain and places[far].part == MEMBER:
                 to = columns[far] = _new(Node, (far, VALUE, None, None, None))
                 hops.append(_new(Hop, (to, arc)))

@@ -526,4 +526,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="entry", index=models.Index(fields=["holder", "added", "removed"], name="entry_holder")
         ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("search_rank", 1)),
+                fields=["asset", "added", "removed", "holder", "search_name", "search_rank"],
+                name="entry_store",
+            ),
+        ),
     ]

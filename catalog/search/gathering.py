@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Trim
 
-from catalog.asset_types import ASSET_TYPES, Part, types_playing
+from catalog.asset_types import ASSET_TYPES, STORE_RANK, Part, types_playing
 from catalog.models import FIRST_CONCEPT, Concept, Entry, Note
 from catalog.search.filters import Filters, entries_within
 from catalog.search.index import TEXT_FIELDS
@@ -36,7 +36,6 @@ BEST_NAMES = 25
 MOST_TRIED, MOST_TRIED_WITH_FILTERS = 2000, 20_000
 MOST_HOLDERS = 200
 CONCEPTS = types_playing(Part.CONCEPT)
-STORE_RANK = ASSET_TYPES["table"].search_rank
 # Each band of ranks is fetched apart, so that columns crowd out no table, and link columns no column.
 BANDS = ((0, STORE_RANK), (STORE_RANK + 1, BACKSTAGE_RANK - 1), (BACKSTAGE_RANK, 99))
 COLUMNS = ("asset_id", "type", "search_name", "virtual", "holder_id")

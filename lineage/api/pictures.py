@@ -9,7 +9,7 @@ from catalog.api.serializers import AssetSerializer, IdField, MeaningSerializer,
 from lineage.api.serializers import AnswerSerializer, EdgeSerializer, QuestionSerializer
 from lineage.api.views import QuestionView
 from lineage.overview import GROUPINGS, overview
-from lineage.picture import MOST_BOXES, Framing, lineage_picture
+from lineage.picture import MOST_BOXES, Framing, Picture
 
 
 class FramingSerializer(Shape):
@@ -68,7 +68,7 @@ class PictureView(QuestionView):
         framing = self.query(FramingSerializer)
         steps = (step.partition(".") for step in framing["expand"])
         framing["expand"] = [(int(box), int(group) if group else None) for box, _, group in steps]
-        return Response(lineage_picture(self.question(id), Framing(**framing)))
+        return Response(Picture(self.question(id), Framing(**framing)).as_json())
 
 
 class GroupingSerializer(Shape):

@@ -95,6 +95,7 @@ class Migration(migrations.Migration):
                     "source",
                     models.ForeignKey(
                         db_constraint=False,
+                        db_index=False,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="catalog.asset",
@@ -243,6 +244,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="edge",
-            index=models.Index(condition=models.Q(("kind", 3)), fields=["source"], name="edge_calls"),
+            index=models.Index(
+                fields=["source", "kind", "target", "levels", "basis", "added", "removed", "id"],
+                name="edge_onward",
+            ),
         ),
     ]

@@ -3,7 +3,6 @@ import pytest
 from catalog.moments import now
 from headwater.sample.dsx_writer import ODBC, Connection, Job
 from lineage.models import Edge
-from lineage.picture import Framing, lineage_picture
 from lineage.usage import usage
 from lineage.vocabulary import Level
 from tests.support.catalog import short
@@ -115,17 +114,6 @@ def test_a_kept_report_sees_a_new_link(catalog, steward, monkeypatch):
     assert set(catalog.reached("b.x")) == {"a.x", "a.y"}
     steward.draw("c.x", "b.x")
     assert set(catalog.reached("b.x")) == {"a.x", "a.y", "c.x"}
-
-
-def test_a_kept_picture_sees_a_new_link_and_keeps_to_its_framing(catalog, steward, monkeypatch):
-    def edges(**framing):
-        return len(lineage_picture(catalog.question("c.x"), Framing(**framing))["edges"])
-
-    monkeypatch.setattr("lineage.picture.WORTH_KEEPING", 0)
-    catalog.ingest(toy(load="a.x > b.x", other="columns c x"))
-    assert edges() == 0
-    steward.draw("b.x", "c.x")
-    assert (edges(), edges(depth=1), edges()) == (2, 1, 2)
 
 
 def test_usage_counts_drawn_links_and_those_of_the_whole_table(catalog, steward):

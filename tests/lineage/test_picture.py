@@ -1,6 +1,11 @@
 import pytest
 
+from catalog.moments import now
+from lineage import links
+from lineage.crowds import MOST_EDGES
+from lineage.models import Edge
 from lineage.picture import Framing, Picture
+from lineage.vocabulary import Kind
 from tests.support.catalog import short
 from tests.support.toy import toy
 
@@ -29,6 +34,34 @@ def test_a_large_fan_out_comes_a_few_at_a_time(catalog):
     assert drawn(catalog, "hub.x") == ({f"hub.x > t{n:02}.x" for n in range(8)}, {"hub": 22})
     more = Framing(expand=[(catalog.asset("dw.hub").id, catalog.asset("db.dw").id)] * 2)
     assert drawn(catalog, "hub.x", framing=more)[1] == {"hub": 6}
+
+
+def test_a_crowd_is_counted_exactly_and_every_box_of_it_can_be_reached(catalog):
+    tables = [f"t{n:02}" for n in range(20)]
+    crowd = [f"hub.x > {table}.c{n}" for table in tables for n in range(MOST_EDGES // 20 + 1)]
+    catalog.ingest(toy(fan="; ".join(crowd), old="hub.x > gone.x", denied="hub.x > wrong.x"))
+    catalog.ingest(
+        toy(old="hub.x > t19.c0; hub.x > t19.other; hub > whole; hub.x ? filtered; t00.c0 > t19.z")
+    )
+    links.mark_wrong(Edge.objects.get(target_id=catalog.asset("wrong.x").id).id, now(), "Office", "Not so.")
+    links.draw(catalog.asset("hub.x"), catalog.asset("filtered"), Kind.DIRECT, "Office", "It is so.")
+    hub, schema, question = (
+        catalog.asset("dw.hub"),
+        catalog.asset("db.dw"),
+        catalog.question("hub.x", "downstream"),
+    )
+    listed = catalog.reached("hub.x", "downstream")
+
+    first = Picture(question, Framing(depth=1)).as_json()
+    shown = {edge["target"] for edge in first["edges"]}
+    left = {
+        "boxes": 14,
+        "assets": len({it["asset"] for it in listed.values() if it["distance"] == 1} - shown),
+    }
+    assert first["beyond"][0] == {"box": hub.id, **left, "groups": [{"group": schema.id, **left}]}
+    for framing in (Framing(expand=[(hub.id, schema.id), (hub.id, None)]), Framing(everything=True)):
+        whole = Picture(question, framing).as_json()
+        assert (whole["edges"], whole["beyond"]) == (catalog.lineage("hub.x", "downstream")["edges"], [])
 
 
 def test_one_job_opens_and_the_others_stay_whole(catalog):

@@ -145,3 +145,17 @@ def test_exports_hold_the_rows_of_the_list_and_the_edges_of_the_estate(catalog, 
         ]
     exported = {pair.replace("dw.", "") for pair in catalog.pairs()}
     assert exported == {f"{edge.source} > {edge.target}" for edge in estate.edges if edge.sign == ">"}
+
+
+def test_a_picture_is_the_same_when_every_column_has_a_crowd(catalog, estate, monkeypatch):
+    def picture(question, framing, most_edges):
+        monkeypatch.setattr("lineage.crowds.MOST_EDGES", most_edges)
+        return Picture(question, framing).as_json()
+
+    monkeypatch.setattr("lineage.picture.FAN", 1)
+    for indirect, level in product((False, True), LEVELS):
+        start = estate.random.choice([f"dw.{it}" for it in COLUMNS + TABLES] + estate.jobs)
+        question = catalog.question(start, "downstream", level, indirect=indirect)
+        expand = [(estate.ids[it], None) for it in estate.random.choices(TABLES, k=4)]
+        for framing in (Framing(depth=1, expand=expand), Framing(everything=True)):
+            assert picture(question, framing, 0) == picture(question, framing, 1000), (question, framing)

@@ -1,4 +1,6 @@
+import csv
 import io
+import random
 import re
 import zipfile
 
@@ -50,6 +52,17 @@ def test_a_sheet_that_is_too_long_goes_on_in_another(monkeypatch):
 
 def test_csv_beyond_ascii_is_marked_for_excel():
     assert as_csv([Sheet("", ["N"], [["Größe"]], main=True)]) == "\ufeffN\r\nGröße\r\n".encode()
+
+
+def test_csv_is_what_the_standard_library_writes(monkeypatch):
+    monkeypatch.setattr(tabular, "ROWS_AT_ONCE", 7)
+    pick = random.Random(1).choices
+    cells = [-1, 0, 12, None, "", *("a" + "".join(pick('b ,;"\r\n\t=', k=3)) for _ in range(40))]
+    rows = [pick(cells, k=width) for width in pick([2, 3], [1, 20], k=200)]
+    expected = io.StringIO()
+    csv.writer(expected).writerows([["A", "B"], *rows, [], ["C"]])
+    sheets = [Sheet("", ["A", "B"], rows, main=True), Sheet("", ["C"], [], main=True)]
+    assert as_csv(sheets).decode() == expected.getvalue()
 
 
 def test_a_workbook_has_the_rows_of_the_screen_and_tells_of_drawn_links(catalog, toy_reader, client_as):

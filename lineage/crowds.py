@@ -73,7 +73,7 @@ class CrowdedGraph(Graph):
         bases = [it for it in Basis if it & self._question.basis]
         is_plain = Q(kind=Kind.DIRECT, basis__in=bases, target__part=Part.MEMBER.value)
         is_plain &= ~Q(target_id__in=list(marks.values_list("target", flat=True)))
-        edges = self.edges().exclude(kind__in=self._skipped).filter(source_id=column)
+        edges = self._walked_edges().filter(source_id=column)
         boxed = edges.values("id", far=F("target_id"), box=Case(When(is_plain, then="target__parent_id")))
         sql, params = boxed.query.sql_with_params()
         with connection.cursor() as cursor:

@@ -143,6 +143,11 @@ class Graph:
             for via, *edge in self._read_marks(wanted):
                 self.wrong[via].add(tuple(edge))
 
+    def _walked_edges(self) -> QuerySet[Edge]:
+        # PostgreSQL can find the kinds wanted in an index, but not pass over those unwanted.
+        wanted = [kind for kind in Kind if kind not in self._skipped]
+        return self.edges().filter(kind__in=wanted) if self._skipped else self.edges()
+
     def _edge_rows(self, assets: set[int]) -> list[tuple[Any, ...]]:
         return self._read_edges(assets)
 
@@ -170,8 +175,7 @@ class Graph:
 
     @cached_property
     def _read_edges(self) -> Reader:
-        edges = self.edges().exclude(kind__in=self._skipped)
-        return reader(edges.values_list(*self._arc_columns), f"{self.near}_id")
+        return reader(self._walked_edges().values_list(*self._arc_columns), f"{self.near}_id")
 
     @cached_property
     def _read_places(self) -> Reader:

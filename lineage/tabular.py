@@ -63,7 +63,7 @@ def as_csv(sheets: Iterable[Sheet]) -> bytes:
 
 
 def _lines(rows: Iterable[Row]) -> Iterator[str]:
-    """Most cells repeat in their column, so this takes a third of the time that `csv.writer` does."""
+    """Most cells repeat in their column, so this takes about half the time that `csv.writer` does."""
     for _, alike in groupby(rows, len):
         for batch in batches(alike, ROWS_AT_ONCE):
             columns = map(_fields, zip(*batch, strict=True))

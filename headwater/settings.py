@@ -47,6 +47,8 @@ APPEND_SLASH = False
 USE_I18N = False
 USE_TZ = True
 TIME_ZONE = "UTC"
+# A new connection costs more than most requests do.
+CONNECTION_SECONDS = 600
 
 
 def _database(url: str) -> dict[str, Any]:
@@ -54,6 +56,7 @@ def _database(url: str) -> dict[str, Any]:
         return {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": home.private_file(HOME / "catalog.sqlite3"),
+            "CONN_MAX_AGE": CONNECTION_SECONDS,
             "OPTIONS": {
                 # A deferred transaction that turns to writing fails at once, whatever the timeout.
                 "transaction_mode": "IMMEDIATE",
@@ -67,8 +70,7 @@ def _database(url: str) -> dict[str, Any]:
     import dj_database_url
 
     try:
-        # A new connection costs more than most requests do.
-        return dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
+        return dict(dj_database_url.parse(url, conn_max_age=CONNECTION_SECONDS, conn_health_checks=True))
     except ValueError as error:
         raise ImproperlyConfigured(f"DATABASE_URL: {error}") from None
 

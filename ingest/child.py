@@ -7,8 +7,9 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
+from pathlib import Path
 from typing import Any, TypeVar
 
 import django
@@ -19,6 +20,7 @@ PROCESSES = min(os.cpu_count() or 1, 4)
 MOST_IN_FLIGHT = 2 * PROCESSES
 # At Python's default of 700, looking for cycles takes a fifth of an import's time.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+NICENESS = 10
 Answer = TypeVar("Answer")
 # Only the holder of the writer's lock uses it.
 _pool: ProcessPoolExecutor | None = None
@@ -65,12 +67,20 @@ def _break_when_one_dies(pool: Any) -> None:
 
 
 def _start(database: str) -> None:
-    os.nice(10)  # People who are browsing come first.
+    _give_way()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     django.setup()
     connection.settings_dict["NAME"] = database
+
+
+def _give_way() -> None:
+    """People who are browsing come first. Linux weighs sessions against each other before processes."""
+    os.nice(NICENESS)
+    with suppress(OSError):
+        os.setsid()
+        Path("/proc/self/autogroup").write_text(str(NICENESS))
 
 
 def _end_with_parent() -> None:

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.db import transaction
 
 from tests.support.skips import CORPUS
 
@@ -21,3 +22,14 @@ def test_the_tables_that_the_sql_joins_are_those_of_the_parent_map(catalog):
     # So none of them was taken from the manifest's own dependencies.
     assert {it["certainty"] for it in edges} == {"exact"}
     assert catalog.gaps() == []
+
+
+def test_a_catalog_after_its_manifest_gives_what_both_do_at_once(catalog):
+    folder = CORPUS / "dbt/pinterest"
+    with transaction.atomic():
+        catalog.ingest(folder)
+        together = catalog.snapshot()
+        transaction.set_rollback(True)
+    catalog.ingest(folder / "manifest.json")
+    catalog.ingest(folder / "catalog.json")
+    assert catalog.snapshot() == together

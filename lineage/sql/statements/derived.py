@@ -42,7 +42,10 @@ class Heading:
 
 def define_by_query(step: Step, heading: Heading, query: Cursor) -> None:
     is_empty = query.has("WITH NO DATA", "DEFINITION ONLY") and heading.kind == "table"
-    body = query.until(*_AFTER_QUERY)
+    start = query.at
+    query.take("WITH")  # the first CTE may be called DATA
+    query.until(*_AFTER_QUERY)
+    body = query.part(start, query.at)
     if body.word() == "(":  # clauses of storage may follow the brackets
         rest = body.copy()
         inside = rest.group()

@@ -159,3 +159,9 @@ def test_two_scripts_do_not_share_a_table_named_by_a_placeholder_alone(catalog):
     scripts = {"a.hql": "CREATE TABLE ${t} (x int);", "b.hql": "INSERT INTO out (v) SELECT y FROM ${t};"}
     catalog.ingest(scripts, options={"dialect": "hive"})
     assert (catalog.pairs(), causes(catalog)) == ({"${t}.y > out.v"}, {"unresolved_parameter"})
+
+
+def test_a_cte_called_data_is_not_the_clause_with_data(catalog):
+    sql = "CREATE TABLE s.t AS WITH data AS (SELECT a FROM s.u) SELECT a FROM data WITH DATA"
+    catalog.ingest({"t.sql": sql}, options={"dialect": "postgres"})
+    assert (catalog.pairs(), catalog.gaps()) == ({"u.a > t.a"}, [])

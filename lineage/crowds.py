@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from django.db import connection
-from django.db.models import Case, F, OuterRef, Q, Subquery, When
+from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, When
 
 from catalog.asset_types import STORE_RANK, Part
 from catalog.bulk import reader
@@ -62,18 +62,23 @@ class CrowdedGraph(Graph):
         # Upstream, a column's edges also tell who writes it; and to find paths, the walk must be complete.
         if question.upstream or question.to or question.through:
             return super()._edge_rows(assets)
-        columns = (it for it in assets if it in self.places and self.places[it].part == Part.MEMBER)
-        busy = {column for (column,) in self._read_busy(columns)}
-        others = [edge for column in busy for edge in self._take_census(column)]
-        return super()._edge_rows(assets - busy) + self._read_by_id(others)
+        rest, ids = set(assets), list[int]()
+        for busy, *parts in self._read_busy(assets):
+            rest.remove(busy)
+            edges = self._walked_edges().filter(source_id=busy)
+            if parts == [Part.MEMBER, Part.STORE]:
+                ids += self._take_census(busy, edges)
+            else:
+                # Most of a busy table's edges are of the kinds skipped. For ids alone, the index will do.
+                ids += edges.values_list("id", flat=True)
+        return super()._edge_rows(rest) + self._read_by_id(ids)
 
-    def _take_census(self, column: int) -> list[int]:
+    def _take_census(self, column: int, edges: QuerySet[Edge]) -> list[int]:
         """Returns its other edges, which the walk must weigh one by one."""
         marks = ManualLink.objects.at(self.moment).filter(source=column, via__gt=0)
         bases = [it for it in Basis if it & self._question.basis]
         is_plain = Q(kind=Kind.DIRECT, basis__in=bases, target__part=Part.MEMBER.value)
         is_plain &= ~Q(target_id__in=list(marks.values_list("target", flat=True)))
-        edges = self._walked_edges().filter(source_id=column)
         boxed = edges.values("id", far=F("target_id"), box=Case(When(is_plain, then="target__parent_id")))
         sql, params = boxed.query.sql_with_params()
         with connection.cursor() as cursor:
@@ -86,8 +91,8 @@ class CrowdedGraph(Graph):
     @cached_property
     def _read_busy(self) -> Reader:
         one_too_many = Edge.objects.filter(source_id=OuterRef("id")).values("source_id")[MOST_EDGES:][:1]
-        columns = Asset.objects.filter(parent__part=Part.STORE.value).alias(extra=Subquery(one_too_many))
-        return reader(columns.filter(extra__isnull=False).values_list("id"), "id")
+        busy = Asset.objects.alias(extra=Subquery(one_too_many)).filter(extra__isnull=False)
+        return reader(busy.values_list("id", "part", "parent__part"), "id")
 
     @cached_property
     def _read_by_id(self) -> Reader:

@@ -144,9 +144,7 @@ class Graph:
                 self.wrong[via].add(tuple(edge))
 
     def _walked_edges(self) -> QuerySet[Edge]:
-        # PostgreSQL can find the kinds wanted in an index, but not pass over those unwanted.
-        wanted = [kind for kind in Kind if kind not in self._skipped]
-        return self.edges().filter(kind__in=wanted) if self._skipped else self.edges()
+        return self.edges().exclude(kind__in=self._skipped)
 
     def _edge_rows(self, assets: set[int]) -> list[tuple[Any, ...]]:
         return self._read_edges(assets)

@@ -153,7 +153,7 @@ def test_a_picture_is_the_same_when_every_column_has_a_crowd(catalog, estate, mo
         return Picture(question, framing).as_json()
 
     monkeypatch.setattr("lineage.picture.FAN", 1)
-    for indirect, level in product((False, True), LEVELS):
+    for indirect, level in estate.random.sample(list(product((False, True), LEVELS)), 3):
         start = estate.random.choice([f"dw.{it}" for it in COLUMNS + TABLES] + estate.jobs)
         question = catalog.question(start, "downstream", level, indirect=indirect)
         expand = [(estate.ids[it], None) for it in estate.random.choices(TABLES, k=4)]

@@ -6,10 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import dropwhile, takewhile
 from typing import Any
 
 from ingest.documents import Refused
-from ingest.grids import csv_grid, head_grid
+from ingest.grids import Line, csv_grid, head_grid
 from ingest.sources.links.nodes import Node, Placer, part_of, role_of
 from ingest.sources.links.rows import End, Link, Named, Reading, named, padded, squeezed
 
@@ -23,6 +24,7 @@ KINDS = {
     "edge_attribute": 3,
     "source_code": 2,
 }
+LONGEST_TITLE = 8
 _FILE = re.compile(rf"(?:^|/)({'|'.join(KINDS)})\.csv$", re.IGNORECASE)
 _HEADER = re.compile(r"(?:layer|resource|node|edge|sourcecode)?id")
 _EXPRESSIONS = ("expression", "transformation", "transformationlogic")
@@ -41,10 +43,18 @@ def _is_row(cells: list[str]) -> bool:
     return len(cells) > KINDS.get(cells[0].lower(), len(cells))
 
 
+def _below_title(lines: list[Line], kind: str) -> list[Line]:
+    return [*dropwhile(lambda it: not (any(it.cells[1:]) if kind else _is_row(it.cells)), lines)]
+
+
 def recognises(head: bytes, file_name: str) -> bool:
-    rows = [it.cells for it in head_grid(head, _is_row, backslash=True).lines[:2]]
-    if not (kind := kind_of_file(file_name)):
-        return bool(rows) and all(map(_is_row, rows[:1])) and all(it[0].lower() in KINDS for it in rows)
+    kind, lines = kind_of_file(file_name), head_grid(head, _is_row, backslash=True).lines
+    rows = [it.cells for it in _below_title(lines[:LONGEST_TITLE], kind)[:2]]
+    if not kind:
+        # Other tables, too, have a row that starts with such a word, but they have a header above it.
+        above = takewhile(lambda it: not _is_row(it.cells), lines)
+        is_headed = any(sum(map(bool, it.cells)) > 2 for it in above)
+        return bool(rows) and not is_headed and all(it[0].lower() in KINDS for it in rows)
     return any(len(it) >= KINDS[kind] for it in rows) and squeezed(rows[0][0]) not in ("name", "source")
 
 
@@ -75,7 +85,8 @@ def read(reading: Reading) -> list[Link]:
 
 def _own_rows(reading: Reading) -> Iterator[tuple[str, Row]]:
     alone = kind_of_file(reading.document.name[-1])
-    for place, line in enumerate(csv_grid(reading.document.text, _is_row, backslash=True).lines):
+    lines = csv_grid(reading.document.text, _is_row, backslash=True).lines
+    for place, line in enumerate(_below_title(lines, alone)):
         kind, *cells = [alone, *line.cells] if alone else line.cells
         if (kind := kind.lower()) not in KINDS:
             raise Refused(f"A row must start with one of {', '.join(KINDS)}.", line.line)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -20,7 +21,8 @@ _SEPARATOR = re.compile(r"[./\\]")
 
 def tokens(parts: Iterable[str]) -> Tokens:
     """The same wherever a path was cut, since a dot may part two names or be in one."""
-    return tuple(filter(None, map(str.strip, _SEPARATOR.split(".".join(parts).casefold()))))
+    path = unicodedata.normalize("NFC", ".".join(parts)).casefold()
+    return tuple(filter(None, map(str.strip, _SEPARATOR.split(path))))
 
 
 def line_of(ref: Ref) -> list[Ref]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -50,15 +51,16 @@ SECTIONS = {
 }
 _ALIASES = {"schema": "databaseschema", "table": "databasetable", "column": "databasecolumn"}
 _ANCESTORS = {heading for it in SECTIONS.values() for heading in it.headings.split()}
-# A heading beyond these makes it a file of asset values, which is the glossary's.
+# A file of asset values, which is the glossary's, has the same sections and other headings.
+_VALUES = re.compile(r"(?:short|long)description|label|steward|term|governed|assetid")
 _DETAILS = {
     *("name", "description", "vendor", "version", "instance", "location", "dbms", "path", "position", ""),
     *("odbctype", "datatype", "nativetype", "length", "minimumlength", "nullability", "fraction"),
 }
 
 
-def _is_marker(cells: list[str]) -> bool:
-    return bool(MARKER.fullmatch(cells[0]))
+def _is_header(cells: list[str]) -> bool:
+    return squeezed(cells[0]) == "name" and len(cells) > 1
 
 
 def _key(title: str) -> str:
@@ -66,22 +68,20 @@ def _key(title: str) -> str:
 
 
 def recognises(head: bytes, file_name: str) -> bool:
-    lines = head_grid(head, _is_marker).lines
+    lines = head_grid(head, _is_header).lines
     headers = [
         (SECTIONS.get(_key(marker[1])), set(map(squeezed, below.cells)))
         for line, below in pairwise(lines)
         if (marker := MARKER.fullmatch(line.cells[0])) and marker[2].lower() == "begin"
     ]
-    # The last may be cut short.
-    headers = headers[:-1] if len(headers) > 1 and lines[-2:] and _is_marker(lines[-2].cells) else headers
-    return bool(headers) and all(
-        it and (not it.headings or headings <= _DETAILS | _ANCESTORS) for it, headings in headers
-    )
+    if not all(it for it, _ in headers) or any(_VALUES.search(it) for _, its in headers for it in its):
+        return False
+    return any(it and (not it.headings or headings <= _DETAILS | _ANCESTORS) for it, headings in headers)
 
 
 def read(reading: Reading) -> list[Link]:
     placer = Placer(reading)
-    for position, (key, header, line) in enumerate(_rows(csv_grid(reading.document.text, _is_marker).lines)):
+    for position, (key, header, line) in enumerate(_rows(csv_grid(reading.document.text, _is_header).lines)):
         node = _node(key, header, line)
         if node.part == Part.MEMBER:
             given = node.attributes.pop("Position", "")
@@ -99,6 +99,8 @@ def _rows(lines: list[Line]) -> Iterator[tuple[str, list[str], Line]]:
                 raise Refused(f"Headwater does not read sections of {title} among these.", line.line)
         elif line.cells[0].startswith("*") or not has_begun:
             continue
+        elif line.cells[0].startswith("+++"):
+            raise Refused("A marker must be like “+++ Application - Begin +++”.", line.line)
         elif not title:
             raise Refused("This row is outside every section.", line.line)
         elif header:
@@ -120,7 +122,7 @@ def _node(key: str, header: list[str], line: Line) -> Node:
         details = [pair for pair in zip(header, line.cells, strict=False) if squeezed(pair[0]) in _DETAILS]
     else:
         name, *names, description = padded(line.cells, len(chain) + 1)
-        names, details = [*names, name], [("description", description)]
+        names, details = [*names, name], [("description", own.get("description", description))]
     node = None
     for section, name in zip(chain, names, strict=True):
         if name:

@@ -52,7 +52,7 @@ def test_sections_declare_assets_that_mappings_link(catalog, link, faults):
         "Billing.Invoice.post.total,/data/in/sales.csv.AMOUNT\nother./data/in/sales.csv.AMOUNT,APP.LEAD.ID\n"
         "db1.CRM.APP.LEAD,cognos.Finance.Margins\nBilling,FIN.RATE\n"
     )
-    assert link({"e.csv": links.EXTENDED, "a.csv": links.ASSETS, "m.csv": IGC + rows}) == {
+    assert link({"e.csv": links.EXTENDED.replace(",", ";"), "a.csv": links.ASSETS, "m.csv": IGC + rows}) == {
         "post.total > /data/in/sales.csv.AMOUNT",
         "/data/in/sales.csv.AMOUNT > LEAD.ID",
         "APP.LEAD > Finance.Margins",
@@ -74,7 +74,7 @@ def test_openigc(catalog, link, faults):
 
 @pytest.mark.parametrize("seed", [None, 1, 2])
 def test_mantas_files_in_any_order_or_as_one(catalog, link, faults, seed):
-    files = [*links.MANTA_FILES.items()] if seed else [("export.csv", links.MANTA_EXPORT)]
+    files = [*links.MANTA_FILES.items()] if seed else [("export.csv", f"sep=,\n{links.MANTA_EXPORT}")]
     random.Random(seed).shuffle(files)
     for name, text in files:
         assert refusals(catalog.ingest({name: text})) == {}

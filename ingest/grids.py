@@ -27,11 +27,12 @@ OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _FIRST_MEMBERS = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/")
 _TOO_LONG = f"A file may have {MOST_ROWS:,} rows at most. Split it."
 # Stands for a line break in a sheet's cell, so that each row of its CSV is the line of the same number.
-_BREAK = "␤"
+# The invisible joiner tells it from a pilcrow that someone typed.
+_BREAK = "\N{WORD JOINER}¶"
 # What a backslash may escape, and the noncharacter that stands for each while the text is split.
 _ESCAPED = {it: chr(0xFDD0 + number) for number, it in enumerate(f'"\\{SEPARATORS}')}
 _ESCAPE = re.compile(rf"\\([{re.escape(''.join(_ESCAPED))}])")
-_RESTORED = str.maketrans({_BREAK: "\n"} | {stand_in: it for it, stand_in in _ESCAPED.items()})
+_RESTORED = str.maketrans({stand_in: it for it, stand_in in _ESCAPED.items()})
 HeaderTest = Callable[[list[str]], object]
 csv.field_size_limit(LARGEST_GLOSSARY)
 
@@ -89,7 +90,7 @@ def csv_grid(text: str, is_header: HeaderTest, backslash: bool = False, strict: 
     separator = max(SEPARATORS, key=fit)
     lines, rows, start = [], _reader(text, separator), 1
     for number, cells in enumerate(rows, 1):
-        if any(cells := [(it if it.isascii() else it.translate(_RESTORED)).strip() for it in cells]):
+        if any(cells := [(it if it.isascii() else _restored(it)).strip() for it in cells]):
             lines.append(Line(number, cells, line=start))
         if strict and (len(lines) > MOST_ROWS or any(cells[MOST_COLUMNS:])):
             raise Refused(f"A file may have {MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns at most.", number)
@@ -97,6 +98,10 @@ def csv_grid(text: str, is_header: HeaderTest, backslash: bool = False, strict: 
     if strict:
         _check_quotes(text, separator)
     return Grid("", lines, separator)
+
+
+def _restored(cell: str) -> str:
+    return cell.translate(_RESTORED).replace(_BREAK, "\n")
 
 
 def as_csv(sheet: Grid) -> bytes:

@@ -15,9 +15,7 @@ from ingest.sources.glossary.headings import TYPES, is_header, match_columns, sq
 from ingest.sources.glossary.ibm_assets import CONTEXT_COLUMNS, asset_reference
 from ingest.sources.glossary.rows import Cell, Reference, Row
 
-MARKER = re.compile(
-    r"\+\+\+\s*(?:import )?(.{1,60}?)\s*[-\u2013\u2014]\s*(begin|end)\s*\+\+\+", re.IGNORECASE
-)
+MARKER = re.compile(r"\+\+\+\s*(?:import )?(.{1,60}?)\s*[-–—]\s*(begin|end)\s*\+\+\+", re.IGNORECASE)
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-? ?)?totals?|sum|count|summe|gesamt|ergebnis|anzahl|totaal|totale)"
     r"(?: (?:number of |of )?(?:terms|rows))?[\s:=]*(?:[\d.,]+(?: terms| rows)?)?",

@@ -98,7 +98,10 @@ class _Declarer:
         # What it may have meant is in doubt too.
         near = (found or self._finder.holders(end)) if self._is_new(end, is_source) else []
         doubted = (fed, near) if is_source else (near, feeding)
-        self._gap(link, end.text, f"{end.text}{role} {fault}.", fix, *doubted)
+        # The columns of a missing table arrive together.
+        is_alone = found or len(end.parts) < 2 or self._finder.holders(end)
+        subject = end.text if is_alone else ".".join(filter(None, (end.lead, *end.parts[:-1])))
+        self._gap(link, subject, f"{end.text}{role} {fault}.", fix, *doubted)
 
     def _fault(self, end: Named, found: list[Ref]) -> tuple[str, str]:
         if end.fault:

@@ -14,9 +14,12 @@ _NAMED = [
         rf"""\bvalue=(?=(?:"[^"]*"|'[^']*')[^<>]{{0,200}}?\bname=["']{_NAME}["'])(?:"([^"]*)"|'([^']*)')""",
     )
 ]
-_ATTRIBUTE_ROW = rf'(?:"[^"\n]*"|[^",;\n]*)[,;] ?"?{_NAME}"?[,;] ?(?:"((?:[^"\\]|\\.)*)"|([^"\n]+))'
+_NEXT = r"[,;\t|] ?"
+_ATTRIBUTE_ROW = rf'(?:"[^"\n]*"|[^",;\t|\n]*){_NEXT}"?{_NAME}"?{_NEXT}(?:"((?:[^"\\]|\\.)*)"|([^"\n]+))'
 _IN_OWN_FILE = re.compile(rf"^{_ATTRIBUTE_ROW}", re.MULTILINE)
-_AFTER_KIND = re.compile(rf'^"?(?:node|edge)_attribute"?[,;] ?{_ATTRIBUTE_ROW}', re.MULTILINE | re.IGNORECASE)
+_AFTER_KIND = re.compile(
+    rf'^"?(?:node|edge)_attribute"?{_NEXT}{_ATTRIBUTE_ROW}', re.MULTILINE | re.IGNORECASE
+)
 
 
 def mask(text: str, is_of_attributes: bool) -> str:

@@ -93,7 +93,6 @@ class Placer:
     def __init__(self, reading: Reading) -> None:
         self._analysis, source = reading.analysis, reading.document.source
         self._resolver = Resolver(reading.context, reading.analysis, source, reading.file, _NO_PLACEHOLDER)
-        self._collection = Ref("collection", source)
         self._refs: dict[Node, Ref] = {}
 
     def define(self, node: Node) -> None:
@@ -103,8 +102,7 @@ class Placer:
         if is_declared:
             self._analysis.mention(ref, node.line)
         elif node.role != "record":
-            is_custom_top = not ref.parent and ref.type not in ("database", "host")
-            self._analysis.define(ref, node.line, self._collection if is_custom_top else None)
+            self._analysis.define(ref, node.line)
             self._analysis.claims[ref].attributes.update(node.attributes)
 
     def ref(self, node: Node) -> Ref:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from collections import defaultdict
 
 from lxml import etree
 
@@ -31,10 +31,15 @@ def read(reading: Reading) -> list[Link]:
         nodes[id].parent = _parent(element, nodes)
     # A flow document may list a stage without its fields, so all documents pool what holds what.
     own = [it for it in nodes.values() if _is_custom(classes[it])]
+    held: dict[str, set[str]] = defaultdict(set)
     for node in own:
         if node.parent:
+            held[classes[node.parent]].add(classes[node])
             reading.analysis.publish(_held_topic(classes[node.parent]), classes[node])
-    held_by = partial(_held_by, reading)
+
+    def held_by(class_name: str) -> set[str]:
+        return held[class_name].union(reading.context.ask(_held_topic(class_name)))
+
     for node in own:
         parent = classes[node.parent] if node.parent and _is_custom(classes[node.parent]) else ""
         node.part = part_of(classes[node], parent, held_by)
@@ -64,10 +69,6 @@ def _is_custom(class_name: str) -> bool:
 
 def _held_topic(class_name: str) -> str:
     return f"OpenIGC classes held by {class_name}"
-
-
-def _held_by(reading: Reading, class_name: str) -> list[str]:
-    return reading.context.ask(_held_topic(class_name))
 
 
 def _node(element: etree._Element) -> Node:

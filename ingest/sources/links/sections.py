@@ -20,7 +20,7 @@ class Section(NamedTuple):
     part: Part
     # The section of its parent.
     parent: str = ""
-    # Extended data sources are read by position; the others name their ancestors under these headings.
+    # Extended data sources may be read by position; the others name their ancestors under these headings.
     headings: str = ""
 
 
@@ -121,8 +121,10 @@ def _node(key: str, header: list[str], line: Line) -> Node:
         names.append(own.get("name", ""))
         details = [pair for pair in zip(header, line.cells, strict=False) if squeezed(pair[0]) in _DETAILS]
     else:
-        name, *names, description = padded(line.cells, len(chain) + 1)
-        names, details = [*names, name], [("description", own.get("description", description))]
+        keys = ["name", *(squeezed(it.label) for it in chain[:-1]), "description"]
+        cells = [own[it] for it in keys] if own.keys() >= set(keys) else line.cells
+        name, *names, description = padded(cells, len(keys))
+        names, details = [*names, name], [("description", description)]
     node = None
     for section, name in zip(chain, names, strict=True):
         if name:

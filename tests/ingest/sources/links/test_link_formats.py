@@ -74,7 +74,8 @@ def test_openigc(catalog, link, faults):
 
 @pytest.mark.parametrize("seed", [None, 1, 2])
 def test_mantas_files_in_any_order_or_as_one(catalog, link, faults, seed):
-    files = [*links.MANTA_FILES.items()] if seed else [("export.csv", f"sep=,\n{links.MANTA_EXPORT}")]
+    export = f"Export\n{links.MANTA_EXPORT}".replace(",", "\t")
+    files = [*links.MANTA_FILES.items()] if seed else [("export.csv", export)]
     random.Random(seed).shuffle(files)
     for name, text in files:
         assert refusals(catalog.ingest({name: text})) == {}

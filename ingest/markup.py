@@ -35,3 +35,7 @@ def parse_xml(text: str) -> etree._Element:
         # The parser's own words might quote a password.
         malformed = "The XML is cut short or malformed here."
         raise Refused(TOO_DEEP if "Excessive depth" in str(error) else malformed, error.lineno) from None
+
+
+def line_of(element: etree._Element) -> int:
+    return element.sourceline if isinstance(element.sourceline, int) else 1

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from catalog.limits import MOST_COLUMNS
 from ingest.documents import Refused
 from ingest.grids import Line, csv_grid, head_grid, head_text
-from ingest.markup import parse_xml
+from ingest.markup import line_of, parse_xml
 from ingest.sources.links.headings import find_layout
 from ingest.sources.links.rows import Link, Reading
 from ingest.sources.links.sheets import COMMA, links_of
@@ -28,7 +28,7 @@ def read_map(reading: Reading) -> list[Link]:
             not re.fullmatch(r"[0-9]{1,4}", index := column.get("index", ""))
             or not 0 < int(index) <= MOST_COLUMNS
         ):
-            raise Refused(f"A column's index must be from 1 to {MOST_COLUMNS:,}.", column.sourceline)
+            raise Refused(f"A column's index must be from 1 to {MOST_COLUMNS:,}.", line_of(column))
         headings[int(index)] = (column.text or "").strip()
     cells = [headings.get(it + 1, "") for it in range(max(headings, default=0))]
     if not find_layout([Line(1, cells)]):

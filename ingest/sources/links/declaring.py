@@ -119,7 +119,7 @@ class _Declarer:
     def _gap(
         self, link: Link, subject: str, message: str, fix: str, fed: Iterable[Ref], feeding: Iterable[Ref]
     ) -> None:
-        ends = ([*map(_carrier, its)] for its in (fed, feeding))
+        ends = map(_carrier, fed), map(_carrier, feeding)
         self._analysis.gap(Cause.UNKNOWN_ASSET, subject, message, fix, self._reading.file, link.line, *ends)
 
 

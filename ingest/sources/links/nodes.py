@@ -107,10 +107,12 @@ class Placer:
 
     def ref(self, node: Node) -> Ref:
         if node not in self._refs:
-            self._refs[node] = self._stored(node) or Ref(
-                type_of_class(node.label, node.part), node.name, node.parent and self.ref(node.parent)
-            )
+            self._refs[node] = self._stored(node) or self._custom(node)
         return self._refs[node]
+
+    def _custom(self, node: Node) -> Ref:
+        parent = self.ref(node.parent) if node.parent else None
+        return Ref(type_of_class(node.label, node.part), node.name, parent)
 
     def _stored(self, node: Node) -> Ref | None:
         *above, _ = node.line_of_descent

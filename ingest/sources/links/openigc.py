@@ -9,7 +9,7 @@ from lxml import etree
 
 from ingest.documents import Refused
 from ingest.grids import head_text
-from ingest.markup import parse_xml
+from ingest.markup import line_of, parse_xml
 from ingest.sources.links.nodes import Node, Placer, file_path, part_of, role_of
 from ingest.sources.links.rows import End, Link, Named, Reading
 from lineage.vocabulary import Basis
@@ -54,7 +54,7 @@ def read(reading: Reading) -> list[Link]:
 
     return [
         Link(
-            flow.sourceline or 1,
+            line_of(flow),
             [*map(end, flow.get("sourceIDs", "").split())],
             [*map(end, flow.get("targetIDs", "").split())],
             basis=_BASES.get(next(flow.iterancestors()).get("flowType", "").upper(), Basis.DESIGN),
@@ -72,7 +72,7 @@ def _held_topic(class_name: str) -> str:
 
 
 def _node(element: etree._Element) -> Node:
-    class_name, line = element.get("class", ""), element.sourceline or 1
+    class_name, line = element.get("class", ""), line_of(element)
     values = {
         it.get("name", "").removeprefix("$"): it.get("value") or ", ".join(each.text or "" for each in it)
         for it in element.iterfind("{*}attribute")
@@ -92,7 +92,7 @@ def _parent(element: etree._Element, nodes: dict[str, Node]) -> Node | None:
         is_link = reference.get("identityPart") == "false" or reference.get("name", "").startswith("custom_")
         if not is_link and (id := reference.get("assetIDs", "").strip()):
             if id not in nodes:
-                raise Refused(f"No asset in this file has the ID {id}.", reference.sourceline)
+                raise Refused(f"No asset in this file has the ID {id}.", line_of(reference))
             return nodes[id]
     return None
 

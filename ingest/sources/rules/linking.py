@@ -22,6 +22,8 @@ from lineage.vocabulary import Basis, Cause, Certainty
 
 RESULTS = "what linking rules came to"
 MOST_UNMATCHED_LISTED = 100
+# Beyond this, a gap names their tables.
+_MOST_COLUMNS_DOUBTED = 1000
 _GLOSSARY_CLASS = re.compile(r"(?:business ?|glossary ?)?(?:term|category)", re.IGNORECASE)
 Link = tuple[Ref, Ref]
 
@@ -195,7 +197,8 @@ def _doubted(
     """What the rule might have given a source, and then what it might have given a target."""
     for places, never in ((inward, Direction.TARGET_TO_SOURCE), (outward, Direction.SOURCE_TO_TARGET)):
         targets = target.picked if rule.direction != never else ()
-        yield [ends[0][at] for at in sorted(places)] + [ends[1][at] for at in sorted(targets)]
+        refs = [ends[0][at] for at in sorted(places)] + [ends[1][at] for at in sorted(targets)]
+        yield refs if len(refs) <= _MOST_COLUMNS_DOUBTED else list(dict.fromkeys(map(holder_of, refs)))
 
 
 def _tally(refs: list[Ref], picked: set[int], matched: set[int]) -> dict[str, Any]:

@@ -3,9 +3,10 @@ from itertools import permutations
 
 import pytest
 
+from headwater.sample.dsx_writer import dsx_chunks
 from ingest.previews import preview_of, preview_text
 from ingest.sources.rules import linking
-from tests.support.jobs import causes
+from tests.support.jobs import causes, mover
 from tests.support.rules import BY_NAMES, COLUMN, definition, element, parameters, rule, rule_set
 
 LEFT = "CREATE TABLE a.sale (id INT, net INT, memo INT); CREATE TABLE a.tmp (id INT);"
@@ -228,3 +229,11 @@ def test_custom_attributes_are_compared_even_where_no_asset_fills_them(catalog):
     cubes = element("data cube", condition="Retired IS NULL")
     catalog.ingest(rule_set(rule('source.Name = target."Source Table"', element("Table"), cubes)))
     assert (catalog.pairs(), causes(catalog)) == ({"a.sale > Orders"}, set())
+
+
+def test_a_datastage_job_has_endpoints(catalog):
+    load(catalog, "Right", RIGHT)
+    catalog.ingest({"move.dsx": b"".join(dsx_chunks([mover(source="sale", target="tmp")]))}, source="Left")
+    by_names = "source.structName = target.parent.Name AND source.featureName = target.Name"
+    catalog.ingest(rule_set(rule(by_names, '<endPoint class="Field"/>', direction="Auto")))
+    assert links(catalog) == {"b.SALE.ID > sale.ID", "tmp.ID > b.TMP.ID"}

@@ -82,7 +82,9 @@ function Side({ title, side, unpublished }: { title: string; side: Rule["source"
       <Some of={side.unmatched} first={5}>
         {(asset) => <Unmatched key={asset.id} asset={asset} unpublished={unpublished} />}
       </Some>
-      {unlisted > 0 && <span className="muted small">Only the first {side.unmatched.length} are listed.</span>}
+      {unlisted > 0 && (
+        <span className="muted small">Only the first {side.unmatched.length} are listed.</span>
+      )}
     </div>
   );
 }

@@ -69,7 +69,7 @@ def sheet_rows(grid: Grid, layout: Layout) -> list[Row]:
             continue
         line = line._replace(cells=_cells(grid, line))
         filled = {key for key, cell in zip(layout.keys, line.cells, strict=False) if cell and key}
-        if line.number == grid.lines[-1].number and _is_total(line.cells):
+        if line.number == grid.lines[-1].number and is_total(line.cells):
             refusal = "This looks like the sheet's total. If it is a term, give it a definition."
             rows.append(Row("", next(filter(None, line.cells)), line=line.number, refusal=refusal))
         elif rows and "type" in layout.keys and not filled & _OWN and not line.fault:
@@ -79,7 +79,7 @@ def sheet_rows(grid: Grid, layout: Layout) -> list[Row]:
     return rows
 
 
-def _is_total(cells: list[str]) -> bool:
+def is_total(cells: list[str]) -> bool:
     words = [cell for cell in cells if cell and not _FIGURE.fullmatch(cell)]
     return len(words) == 1 and bool(_TOTAL.fullmatch(words[0]))
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ingest.grids import Line
+from ingest.sources.glossary.tables import is_total
 from ingest.sources.models.headings import Match
 from ingest.sources.models.model import Attribute, Class, folded
 from ingest.sources.models.values import quoted, value_of
@@ -25,6 +27,11 @@ class Row(NamedTuple):
 class Problem(NamedTuple):
     at: Line
     message: str
+
+
+def _plain(name: str) -> str:
+    """Names that look the same are the same."""
+    return unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _key(names: Iterable[str]) -> Path:
@@ -84,6 +91,9 @@ class Checked:
         self.places = self._places(match, body)
         for line in body:
             try:
+                # Further down the hierarchy, a total is a row with no parent.
+                if not of.parent and len(body) > 1 and line is body[-1] and is_total(line.cells):
+                    raise ValueError("It looks like the sheet's total. If it is none, give it a description.")
                 self._add(line)
             except ValueError as error:
                 self.problems.append(Problem(line, f"{error} The row is not loaded."))
@@ -123,7 +133,7 @@ class Checked:
     def _add(self, line: Line) -> None:
         if any(line.cells[len(self._header.cells) :]):
             raise ValueError("It has more cells than headings. Quote text that holds the separator.")
-        path = self._parents.completed(tuple(self._value(line, it) for it in self._names))
+        path = self._parents.completed(tuple(_plain(self._value(line, it)) for it in self._names))
         if (first := self._first_rows.setdefault(_key(path), line.number)) != line.number:
             raise ValueError(f"Row {first} already has the {self._of.name} {_spelled(path)}.")
         values = {}

@@ -126,6 +126,17 @@ def test_each_problem_names_its_sheet_row_and_cause(catalog):
     assert "HR/Staff/Heads" in loaded(catalog)
 
 
+def test_a_total_is_no_asset_and_look_alike_names_are_one(catalog):
+    rows = "Le café\nLe\N{NO-BREAK SPACE}cafe\N{COMBINING ACUTE ACCENT}\nTotal\n"
+    catalog.ingest(model() | {"u.csv": f"Universe (model: BI)\n{rows}"})
+    repeated, total = problems()
+    assert (loaded(catalog), "Row 2 already" in repeated, "sheet's total" in total) == (
+        {"Le café"},
+        True,
+        True,
+    )
+
+
 def test_a_changed_model_checks_its_sheets_again(catalog):
     catalog.ingest(FILES)
     attributes = [*CUBE_ATTRIBUTES[1:], {"name": "Owner", "required": True}]

@@ -123,7 +123,8 @@ def _kept(value: object, shape: Any, path: str) -> Any:
             raise Refused(f"The {path} is not a JSON object.")
         return _kept_keys(value, shape, path)
     if shape is int:
-        return value if type(value) is int and 0 <= value < 2**63 else None
+        count = re.fullmatch(r"([0-9]{1,18})(?:\.0+)?", str(value))
+        return count and int(count[1])
     return shape(_UNSTORABLE.sub("\ufffd", value)) if isinstance(value, str) and value else None
 
 

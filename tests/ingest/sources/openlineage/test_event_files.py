@@ -10,6 +10,7 @@ from ingest.documents import Refused
 from ingest.sources.mappings.fixes import fix_text
 from ingest.sources.openlineage import streams
 from ingest.sources.openlineage.cleaning import cleaned
+from ingest.sources.openlineage.events import dig
 from ingest.sources.openlineage.naming import place_of
 from tests.support.jobs import causes, moves
 from tests.support.openlineage import copying, dataset, event, field, lines, runs_of, schema
@@ -220,3 +221,12 @@ def test_a_bad_event_costs_only_itself(catalog):
         (3, "The event's eventTime is not a time such as 2025-03-31T02:00:00Z."),
     ]
     assert [it["evidence"] for it in catalog.edges()] == [{"file": "events.log", "line": 4}]
+
+
+@pytest.mark.parametrize(("written", "count"), [(12, 12), (12.0, 12), ("12", 12), ("n/a", None), (-1, None)])
+def test_a_row_count_in_any_spelling(written, count):
+    output = dataset("b") | {"outputFacets": {"outputStatistics": {"rowCount": written}}}
+    assert (
+        dig(cleaned(event(1, [], [output]))["outputs"][0], "outputFacets", "outputStatistics", "rowCount")
+        == count
+    )

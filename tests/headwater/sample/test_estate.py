@@ -121,3 +121,8 @@ def test_no_stored_document_holds_a_password(bank, files):
 
 def test_a_dbt_dashboard_leads_back_through_datastage_to_core_banking(bank):
     assert {"PAYMENTS.CHANNEL_CODE", "PAYMENTS.SETTLED_AT"} <= ultimate_sources(bank, "Channel trends")
+
+
+def test_a_linking_rule_bridges_the_treasury_spreadsheet(bank):
+    reached = bank.reached("cash_limits.csv.BRANCH_CODE")
+    assert reached["/data/finance/outbound/branch_directory.csv.BRANCH_CODE"]["certainty"] == "declared"

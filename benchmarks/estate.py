@@ -30,7 +30,7 @@ from catalog.claims import ClaimRow, EntryRow, Standing, settle
 from catalog.models import Asset, Claim, Content, Document, DocumentVersion, Entry, Source
 from catalog.passages import text_key
 from catalog.refs import key_under
-from catalog.search.index import IndexWriter
+from catalog.search.index import IndexWriter, Shelf
 from headwater.database import migrate_if_needed
 from ingest import revisions
 from ingest.models import Fact, LookUp
@@ -129,11 +129,11 @@ class Builder:
         about = json.dumps({"dialect": "oracle", "statements": loads, "statements_understood": loads})
         script = ClaimRow(document, id - 1, 2, "script", name, collection, about, 1, text_key(text))
         script_key = self._define(script, collection_key)
-        self._index.add_text(text_key(text) or 0, text)
+        self._index.add_text(Shelf.CODE, text_key(text) or 0, text)
         attributes: dict[str, Any] = {"line_count": 1}
         if table.description:
             attributes = {"description": table.description, **attributes}
-            self._index.add_text(text_key(table.description) or 0, table.description)
+            self._index.add_text(Shelf.DESCRIPTION, text_key(table.description) or 0, table.description)
         own = ClaimRow(document, id, 2, "table", table.path[2], schema, json.dumps(attributes), 1)
         key = self._define(own, schema_key)
         for at, column in enumerate(table.columns):

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from functools import cache
-from heapq import nsmallest
-from itertools import islice, starmap
+from itertools import islice, pairwise, starmap
 from typing import Any
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Trim
 
-from catalog.asset_types import ASSET_TYPES, STORE_RANK, Part, types_playing
+from catalog.asset_types import ASSET_TYPES, STORE_RANK, STORED, Part, types_playing
 from catalog.models import FIRST_CONCEPT, Concept, Entry, Note
+from catalog.passages import LISTED
 from catalog.search.filters import Filters, entries_within
-from catalog.search.index import TEXT_FIELDS
+from catalog.search.index import TEXT_FIELDS, TEXTS, Shelf
 from catalog.search.matches import (
     BACKSTAGE_RANK,
     FRONT,
@@ -31,9 +31,11 @@ from catalog.search.query import Query, shortest
 from catalog.search.readings import Reading, Swap, as_typed
 from catalog.words import search_name, words
 
-BEST_NAMES = 25
-# How many distinct names or texts are tried. A filter passes few of their assets, so it gets more.
-MOST_TRIED, MOST_TRIED_WITH_FILTERS = 2000, 20_000
+# How many distinct names or texts have been tried after each round. A round is spared once enough are found.
+MOST_TRIED = 2000
+NAME_ROUNDS, TEXT_ROUNDS = (25, 250, MOST_TRIED), (MOST_MATCHES + 100, MOST_TRIED)
+# A filter's last round has no limit, so that it finds its hits among any number of matches.
+ALL = 10**8
 MOST_HOLDERS = 200
 CONCEPTS = types_playing(Part.CONCEPT)
 # Each band of ranks is fetched apart, so that columns crowd out no table, and link columns no column.
@@ -46,14 +48,13 @@ def gather(query: Query, filters: Filters, names_only: bool = False, enough: int
     """At least the best `enough` matches. Concepts are narrowed by type alone."""
     gatherer = _Gatherer(query, filters, enough)
     if query.words:
-        gatherer.concepts_by_name()
-        gatherer.imported_by_name()
-        gatherer.by_path()
+        gatherer.by_name()
         if not names_only:
-            gatherer.by_text()
+            gatherer.by_text(Shelf.DESCRIPTION, Reason.DESCRIPTION)
         gatherer.replacements()
         if not names_only:
             gatherer.through_concepts()
+            gatherer.by_text(Shelf.CODE, Reason.CODE)
     pool = gatherer.pool
     pool.matches = {id: match for id, match in pool.matches.items() if match.type in gatherer.types}
     pool.cut &= gatherer.types
@@ -63,47 +64,70 @@ def gather(query: Query, filters: Filters, names_only: bool = False, enough: int
 class _Gatherer:
     def __init__(self, query: Query, filters: Filters, enough: int) -> None:
         self.query, self.pool, self.enough = query, Pool(), enough
-        self.types = set(query.types).intersection(filters.get("type") or query.types)
+        types = query.revision.types
+        self.types = set(types).intersection(filters.get("type") or types)
         self.entries, self.notes = entries_within(filters, query.moment), Note.objects.at(query.moment)
-        self.most_tried = MOST_TRIED_WITH_FILTERS if any(filters.values()) else MOST_TRIED
+        self.most_tried = ALL if any(filters.values()) else MOST_TRIED
+        self.deprecated: set[int] = set()
+        self.keeps_terms = "term" in self.types and not any(filters[it] for it in filters if it != "type")
 
-    def concepts_by_name(self) -> None:
-        names = self.query.whole_names | self._tried(self.query.concept_names(self.most_tried), CONCEPTS)
-        notes = self.notes.filter(search_name__among=names)
-        for concept, field, text in self._concepts(notes, "field", "text"):
+    def by_name(self) -> None:
+        self._add_concepts(self.query.whole_names)
+        if wants_concepts := not self.types.isdisjoint(CONCEPTS):
+            self._concepts_by_words()
+        for band in filter(self._types_in, BANDS):
+            self._imported_by_name(band)
+        self._by_path()
+        # Otherwise they only lead to their assets.
+        if not wants_concepts and not self._is_outranked(Reason.ASSIGNED_NEAR):
+            self._concepts_by_words()
+
+    def _concepts_by_words(self) -> None:
+        for start, end in self._rounds(self.enough + 100, MOST_TRIED):
+            names = self.query.concept_names(end)
+            self._add_concepts(dict(islice(names.items(), start, end)))
+            if len(names) <= end:
+                return
+            if self.pool.standings.total() >= self.enough:
+                break
+        self.pool.cut.update(self.types)
+
+    def _add_concepts(self, names: dict[str, Why]) -> None:
+        if not names:
+            return
+        for concept, field, text in self._concepts(self.notes.filter(search_name__among=names)):
             why = names[concept.search_name]
             if field == "abbreviations":
                 reading = Reading(why.reading.words, why.reading.swaps or (Swap(text, ""),))
                 why = Why(Reason.SAME_MEANING if why.reason in WHOLE_NAME else Reason.GLOSSARY_WORDS, reading)
-            self.pool.add(concept, why)
+            is_term = (concept.type, field) == ("term", "name") and concept.id not in self.deprecated
+            self.pool.add(concept, why, is_sure=is_term and self.keeps_terms)
 
-    def imported_by_name(self) -> None:
-        if self.types.issubset(CONCEPTS):
-            return
-        near = self._tried(self.query.imported_names(self.most_tried), self.types)
-        whys, names = self.query.whole_names | near, list(near)
-        exact = [name for name, why in self.query.whole_names.items() if why.reason == Reason.EXACT]
-        alike = [name for name, why in self.query.whole_names.items() if why.reason != Reason.EXACT]
-        groups = (
-            (Reason.EXACT, exact),
-            (Reason.PLURAL, alike),
-            (Reason.WORDS, names[:BEST_NAMES]),
-            (Reason.WORDS, names[BEST_NAMES:MOST_TRIED]),
-        )
+    def _imported_by_name(self, band: tuple[int, int]) -> None:
+        def add(names: dict[str, Why]) -> list[Candidate]:
+            for asset in (found := self._imported(self.entries, "search_name", names, band)):
+                self.pool.add(asset, names[asset.search_name])
+            return found
 
-        def add(group: list[str], band: tuple[int, int]) -> None:
-            for asset in self._imported(self.entries, "search_name", group, band):
-                self.pool.add(asset, whys[asset.search_name])
-
-        for band in BANDS:
-            for best_reason, group in groups:
-                if group and self._could_count(best_reason, band):
-                    add(group, band)
+        if self._could_count(Reason.EXACT, band):
+            exact = {name: why for name, why in self.query.whole_names.items() if why.reason == Reason.EXACT}
+            found = add(self.query.whole_names)
+            if len(found) > MOST_MATCHES and any(it.search_name not in exact for it in found):
+                add(exact)  # The other names may have crowded them out.
+        for start, end in self._rounds(*NAME_ROUNDS):
             # The longest names come last in a rank, so they are spared once their one rank is full.
-            if names[MOST_TRIED:] and self._could_count(Reason.WORDS, band, of_its_rank=True):
-                add(names[MOST_TRIED:], band)
+            if not self._could_count(Reason.WORDS, band, of_its_rank=start > 0):
+                return
+            names = self.query.imported_names(max(end, MOST_TRIED))
+            some = dict(islice(names.items(), start, end))
+            if some and not self._could_count(next(iter(some.values())).reason, band, of_its_rank=start > 0):
+                return
+            add(some)
+            if len(names) <= end:
+                return
+        self.pool.cut.update(self._types_in(band))
 
-    def by_path(self) -> None:
+    def _by_path(self) -> None:
         """`orders.net`, or `orders net`: the last words are in the name, and the others above it."""
         query = self.query
         qualifier = len(words(query.text.rpartition(".")[0]))
@@ -112,7 +136,7 @@ class _Gatherer:
         if not starts or (not is_dotted and self._is_outranked(Reason.PATH)):
             return
         names = {at: {"".join(query.words[at:]), *query.names_with_words_from(at)} for at in starts}
-        tried = {name for its in names.values() for name in shortest(its, MOST_TRIED)}
+        tried = [name for its in names.values() for name in shortest(its, MOST_TRIED)]
         above = {"".join(query.words[first:at]) for at in starts for first in range(at)}
         holders = Entry.objects.at(query.moment).filter(search_name__among=above)
         holder_ids = holders.order_by("search_rank", "asset_id").values_list("asset_id", flat=True)
@@ -135,36 +159,49 @@ class _Gatherer:
 
         add(self._imported(held, "holder_id", list(holder_ids[:MOST_HOLDERS])))
         if is_dotted:
-            add([row[0] for row in self._concepts(self.notes.filter(search_name__among=tried))])
+            placed = Exists(self.notes.filter(subject=OuterRef("subject"), field="parent"))
+            add([row[0] for row in self._concepts(self.notes.filter(placed, search_name__among=tried))])
+            whole = wholes[qualifier]
+            others = [name for name in tried if name != whole]
             for band in BANDS:
-                if self._could_count(Reason.QUALIFIED, band):
-                    add(self._imported(self.entries, "search_name", tried, band))
+                if not self._could_count(Reason.QUALIFIED, band):
+                    continue
+                add(same := self._imported(self.entries, "search_name", [whole], band))
+                if len(same) <= MOST_MATCHES and self._could_count(Reason.PATH, band):
+                    add(self._imported(self.entries, "search_name", others, band))
+            if len(names[qualifier]) > len(tried):
+                self.pool.cut.update(self.types)
 
-    def by_text(self) -> None:
-        if self._is_outranked(Reason.DESCRIPTION) or not (found := self.query.text_keys):
+    def by_text(self, shelf: Shelf, reason: Reason) -> None:
+        types = self.types if shelf == Shelf.DESCRIPTION else set(filter(_may_have_code, self.types))
+        if not types or self._is_outranked(reason):
             return
-        if len(found) > self.most_tried:
-            self.pool.cut.update(self.types)
-        reading, keys = self.query.in_texts, set(map(int, nsmallest(self.most_tried, found)))
-        for column, reason in (("description_key", Reason.DESCRIPTION), ("code_key", Reason.CODE)):
-            for band in BANDS:
+        why = Why(reason, self.query.in_texts)
+        for _, end in self._rounds(*TEXT_ROUNDS):
+            keys = self.query.text_keys(shelf, end)
+            for band in BANDS if keys else ():
                 if self._could_count(reason, band):
-                    for asset in self._imported(self.entries, column, keys, band):
-                        self.pool.add(asset, Why(reason, reading), distance=1)
-        written = self.notes.filter(text_key__among=keys, field__in=TEXT_FIELDS).order_by("-id")
-        notes = dict(written.values_list("subject", "id")[: self.most_tried])
-        for asset in self._by_id(notes):
-            self.pool.add(asset, Why(Reason.DESCRIPTION, reading, note=notes[asset.id]))
+                    for asset in self._imported(self.entries, TEXTS[shelf][0], keys, band):
+                        self.pool.add(asset, why, distance=1)
+            if keys and shelf == Shelf.DESCRIPTION:
+                written = self.notes.filter(text_key__among=keys, field__in=TEXT_FIELDS).order_by("-id")
+                notes = dict(written.values_list("subject", "id")[: self.most_tried])
+                for asset in self._by_id(notes):
+                    self.pool.add(asset, why._replace(note=notes[asset.id]))
+            if len(keys) <= end:
+                return
+            if self.pool.standings.total() >= self.enough:
+                break
+        self.pool.cut.update(types)
 
     def replacements(self) -> None:
         """A deprecated term gives its place to the term that replaces it, and follows that."""
         terms = {id: match for id, match in self.pool.matches.items() if match.type == "term"}
-        if not terms:
+        if not (old := sorted(self.deprecated.intersection(terms))):
             return
-        deprecated = self.notes.filter(subject__among=terms, field="status", text="deprecated")
-        if not (old := sorted(deprecated.values_list("subject", flat=True))):
-            return
-        successors = dict(self.notes.filter(field="replaced_by").values_list("subject", "target"))
+        successors = dict(
+            self.notes.filter(self._is_named("target"), field="replaced_by").values_list("subject", "target")
+        )
         for id in old:
             match, line = terms[id], [id]
             while (following := successors.get(line[-1])) and following not in line:
@@ -219,10 +256,12 @@ class _Gatherer:
         imported = self.types.difference(CONCEPTS)
         return {it for it in imported if band[0] <= ASSET_TYPES[it].search_rank <= band[1]}
 
-    def _tried(self, found: dict[str, Any], types: Collection[str]) -> dict[str, Any]:
-        if len(found) > self.most_tried:
-            self.pool.cut.update(types)
-        return dict(islice(found.items(), self.most_tried))
+    def _rounds(self, *ends: int) -> Iterator[tuple[int, int]]:
+        return pairwise(sorted({0, *ends, self.most_tried}))
+
+    def _is_named(self, column: str) -> Exists:
+        """A note may be about, or point at, a concept that was deleted."""
+        return Exists(self.notes.filter(subject=OuterRef(column), field="name"))
 
     def _by_id(self, ids: Collection[int]) -> Iterator[Candidate]:
         yield from self._imported(self.entries, "asset_id", list(ids))
@@ -237,17 +276,28 @@ class _Gatherer:
         types = self._types_in(band)
         if not (values and types):
             return []
-        entries = entries.filter(search_rank__range=band, **{f"{column}__among": set(values)})
+        ranks = [ASSET_TYPES[it].search_rank for it in types]
+        entries = entries.filter(
+            search_rank__range=(min(ranks), max(ranks)), **{f"{column}__among": set(values)}
+        )
         # In the order of the index, so that the database can stop early.
         rows = list(entries.order_by(column).values_list(*COLUMNS)[: MOST_MATCHES + 1])
         if len(rows) > MOST_MATCHES:
             self.pool.cut.update(types)
         return list(starmap(Candidate, rows))
 
-    def _concepts(self, notes: QuerySet[Note], *more: str) -> list[tuple[Any, ...]]:
+    def _concepts(self, notes: QuerySet[Note]) -> list[tuple[Candidate, str, str]]:
+        """The subject, field and text of each note. It also learns which subjects are deprecated."""
         its_type = Subquery(Concept.objects.filter(id=OuterRef("subject") - FIRST_CONCEPT).values("type"))
-        rows = notes.annotate(type=its_type).values_list("subject", "type", "search_name", *more)
-        return [(Candidate(*row[:3]), *row[3:]) for row in rows]
+        is_old = Exists(self.notes.filter(subject=OuterRef("subject"), field="status", text="deprecated"))
+        alive = notes.filter(Q(field="name") | self._is_named("subject"))
+        rows = list(alive.values_list("subject", its_type, "search_name", "field", "text", is_old))
+        self.deprecated.update(row[0] for row in rows if row[5])
+        return [(Candidate(id, type, name), field, text) for id, type, name, field, text, _ in rows]
+
+
+def _may_have_code(type: str) -> bool:
+    return type in LISTED or ASSET_TYPES[type].part not in (*STORED, Part.CONCEPT)
 
 
 def _distance(outline: Outline, line: tuple[int, ...], above: list[str]) -> int | None:

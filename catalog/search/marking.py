@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, islice
 from typing import Any
 
@@ -20,7 +21,7 @@ Pieces = list[dict[str, Any]]
 
 def marked_name(name: str, wanted: Sequence[Word]) -> Pieces:
     """Letter by letter, since a name may match across its parts or inside them."""
-    owners = [(at, letter) for at, it in enumerate(name) for letter in "".join(words(it))]
+    owners = [(at, letter) for at, it in enumerate(name) for letter in _plain(it)]
     flat = "".join(letter for _, letter in owners)
     starts = {start for start, _ in _parts(name, 0)}
     marks: set[int] = set()
@@ -40,9 +41,15 @@ def snippet(text: str, wanted: Sequence[Word]) -> tuple[Pieces, int]:
     flat = unaccented(text).casefold().replace("_", "").split("\n")
     longest = max((word.text for word in wanted), key=len)
     likely = islice((number for number, line in enumerate(flat) if longest in line), MOST_LINES_COMPARED)
-    found = {number: list(_spans(lines[number][:LONGEST_LINE], wanted)) for number in likely} or {0: []}
-    number = max(found, key=lambda it: len({word for word, _ in found[it]}))
-    line, marks = lines[number].rstrip(), {at for _, span in found[number] for at in span}
+    held = {number: {word for word in wanted if word.text in flat[number]} for number in likely}
+    number, spans, best = next(iter(held), 0), [], 0
+    # A line has at most the words whose letters it has, so few lines need be read closely.
+    for other in sorted(held, key=lambda it: -len(held[it])):
+        if len(held[other]) > best:
+            its = list(_spans(lines[other][:LONGEST_LINE], held[other]))
+            if (count := len({word for word, _ in its})) > best:
+                number, spans, best = other, its, count
+    line, marks = lines[number].rstrip(), {at for _, span in spans for at in span}
     indent = len(line) - len(line.lstrip())
     start = max(indent, min(min(marks, default=0) - BEFORE, len(line) - LENGTH))
     pieces = _pieces(line[start : start + LENGTH], {at - start for at in marks})
@@ -50,9 +57,15 @@ def snippet(text: str, wanted: Sequence[Word]) -> tuple[Pieces, int]:
     return dots * (start > indent) + pieces + dots * (len(line) > start + LENGTH), number
 
 
-def _spans(line: str, wanted: Sequence[Word]) -> Iterator[tuple[Word, range]]:
+@lru_cache(maxsize=1000)
+def _plain(letter: str) -> str:
+    return "".join(words(letter))
+
+
+def _spans(line: str, wanted: set[Word]) -> Iterator[tuple[Word, range]]:
     for token in TOKEN.finditer(line):
-        for word in (word for word in wanted if any(map(word.fits, token_words(token[0])))):
+        its = token_words(token[0])
+        for word in [word for word in wanted if its and word.text in its[0] and any(map(word.fits, its))]:
             parts = [
                 it for it in _parts(token[0], token.start()) if word.fits("".join(words(line[slice(*it)])))
             ]

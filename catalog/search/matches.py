@@ -100,23 +100,25 @@ class Pool:
     matches: dict[int, Match] = field(default_factory=dict)
     # The types of which more may match.
     cut: set[str] = field(default_factory=set)
-    # How many imported assets have each place, distance and rank.
+    # How many matches have each place, distance and rank. It leaves out those that may yet drop or fall.
     standings: Counter[tuple[int, ...]] = field(default_factory=Counter)
+    _counted: set[int] = field(default_factory=set)
 
-    def add(self, asset: Candidate, why: Why, distance: int = 0) -> None:
+    def add(self, asset: Candidate, why: Why, distance: int = 0, is_sure: bool = False) -> None:
         rank, name = ASSET_TYPES[asset.type].search_rank, asset.search_name
         place = PLACES[why.reason, rank >= BACKSTAGE_RANK]
         order = (place, distance, rank, len(name), name, asset.virtual, asset.id)
-        self.offer(Match(order, asset.id, asset.type, why, asset.holder))
+        self.offer(Match(order, asset.id, asset.type, why, asset.holder), is_sure or asset.id < FIRST_CONCEPT)
 
-    def offer(self, match: Match) -> None:
+    def offer(self, match: Match, is_sure: bool = False) -> None:
         known = self.matches.get(match.id)
         if known is None or match.order < known.order:
             self.matches[match.id] = match
-            if match.id < FIRST_CONCEPT:
+            if known and match.id in self._counted:
+                self.standings[known.order[:3]] -= 1
+            if is_sure or match.id in self._counted:
+                self._counted.add(match.id)
                 self.standings[match.order[:3]] += 1
-                if known:
-                    self.standings[known.order[:3]] -= 1
 
     def best(self) -> list[Match]:
         ordered = sorted(self.matches.values())

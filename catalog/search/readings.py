@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from catalog.models import Note
-from catalog.search.index import NAMING_FIELDS, Shelf, Word, look_up
+from catalog.search.index import NAMING_FIELDS, Shelf, Word
+from catalog.search.lookups import look_up
 from catalog.versioning import Moment
 from catalog.words import words
 
@@ -73,9 +74,12 @@ def _other_words(typed: Sequence[str], moment: Moment) -> dict[str, set[Phrase]]
     """By a run of words, joined: the names and abbreviations that mean the same."""
     runs = {"".join(typed[start:end]) for end in range(len(typed) + 1) for start in range(end)}
     holding = look_up(Shelf.CONCEPT, [Word(word) for word in typed], moment).values()
-    names = runs.union(*(sorted(its, key=lambda name: (len(name), name))[:MOST_TERMS] for its in holding))
+    names = runs.union(*(sorted(sorted(set(its)), key=len)[:MOST_TERMS] for its in holding))
     notes = Note.objects.at(moment)
-    if not (terms := set(notes.filter(search_name__among=names).values_list("subject", flat=True))):
+    # A term that only holds a word says nothing of it, unless it has an abbreviation.
+    abbreviated = Exists(notes.filter(subject=OuterRef("subject"), field="abbreviations"))
+    telling = notes.filter(search_name__among=names).filter(Q(search_name__in=runs) | abbreviated)
+    if not (terms := set(telling.values_list("subject", flat=True))):
         return defaultdict(set)
     linked = notes.filter(Q(subject__among=terms) | Q(target__among=terms), field="synonyms")
     synonyms = [(one, other or 0) for one, other in linked.values_list("subject", "target")]

@@ -21,6 +21,8 @@ from catalog.versioning import Moment
 
 MOST_FOLDED = 20
 MOST_VALUES = 50
+# Once counting has stopped, a facet's counts are only floors. These many hits are enough to give them.
+SAMPLE = 200
 INTERNAL = {name for name, it in ASSET_TYPES.items() if it.is_internal}
 # By asset: its own id, then those above it.
 Lines = dict[int, tuple[int, ...]]
@@ -30,17 +32,19 @@ Values = dict[str, dict[int, dict[Any, str]]]
 
 def results(text: str, filters: Filters, moment: Moment, offset: int, limit: int) -> Json:
     filters = {facet: chosen for facet, chosen in filters.items() if chosen}
-    query, pool, is_mended = find(text, moment, {})
-    matches, cut = {match.id: match for match in pool.best()}, pool.cut
-    if filters and pool.cut:
+    # With a filter, the search without it serves only to offer other choices.
+    query, pool, is_mended = find(text, moment, {}, enough=SAMPLE if filters else MOST_MATCHES)
+    matches, types = {match.id: match for match in pool.best()}, filters.get("type")
+    if (cut := pool.cut.intersection(types or pool.cut)) and filters:
         narrowed = gather(query, filters)
         matches |= {match.id: match for match in narrowed.best()}
         cut = narrowed.cut
-    # Of a type that is not chosen, a hit is only counted, unless another facet must be asked about it.
-    types = filters.get("type") if len(filters) == 1 else None
-    lines = _lines([it for it in matches.values() if not types or it.type in types], query.outline)
-    matches = {id: it for id, it in matches.items() if id in lines or (types and it.type not in types)}
-    values = _values(matches, lines, moment)
+    asked = sorted(matches.values())
+    if filters.keys() <= {"type"}:
+        # Of a type that is not chosen, a hit is only counted.
+        asked = [it for it in asked if not types or it.type in types]
+        asked = asked[:SAMPLE] if cut else asked
+    values = _values(matches, _lines(asked, query.outline), moment)
 
     passed = {facet: _having(set(chosen), values[facet]) for facet, chosen in filters.items()}
 
@@ -78,7 +82,7 @@ def results(text: str, filters: Filters, moment: Moment, offset: int, limit: int
         }
 
     hits = sorted(matches[id] for id in passing())
-    rows = _folded(hits[:MOST_MATCHES], lines, query.outline)
+    rows = _folded(hits[:MOST_MATCHES], query.outline)
     page = rows[offset : offset + limit]
     in_sight = [match for _, its in page for match in its[:MOST_FOLDED]]
     assets = load_assets((match.id for match in in_sight), moment)
@@ -101,7 +105,6 @@ def results(text: str, filters: Filters, moment: Moment, offset: int, limit: int
 
 
 def _lines(matches: list[Match], outline: Outline) -> Lines:
-    """Those that are in the catalog. A note may name a concept that was deleted."""
     outline.load(it.holder if it.id < FIRST_CONCEPT else it.id for it in matches)
     imported = {it.id: (it.id, *outline.line(it.holder)) for it in matches if it.id < FIRST_CONCEPT}
     return imported | {
@@ -145,8 +148,9 @@ def _labels(facet: str, values: list[Any], moment: Moment) -> dict[Any, str]:
     return {value: known.get(value, str(value)) for value in values}
 
 
-def _folded(hits: list[Match], lines: Lines, outline: Outline) -> list[tuple[int | None, list[Match]]]:
+def _folded(hits: list[Match], outline: Outline) -> list[tuple[int | None, list[Match]]]:
     """A job's links, link columns and variables stand together, where the best of them would."""
+    lines = _lines([it for it in hits if it.type in INTERNAL], outline)
     rows: dict[tuple[bool, int], tuple[int | None, list[Match]]] = {}
     for match in hits:
         job = None

@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Length
 
 from catalog.models import SearchWord
-from catalog.search.index import Shelf, Word, look_up, starting
+from catalog.search.index import TEXTS, Shelf, starting
 from catalog.versioning import Moment
 from catalog.words import TOKEN, words
 
@@ -25,13 +25,18 @@ MOST_COMPARED = 2000
 def mended(text: str, moment: Moment) -> str:
     """Empty if there is nothing to mend."""
     typed = [word for word in words(text)[:MOST_WORDS] if word.isalpha() and SHORTEST <= len(word) <= LONGEST]
-    unknown = [Word(word, is_prefix=True) for word in typed]
-    for shelf in (Shelf.NAME, Shelf.CONCEPT, Shelf.TEXT):
-        unknown = [word for word, holders in look_up(shelf, unknown, moment).items() if not holders]
-    better = _nearest([word.text for word in unknown], moment) if unknown else {}
+    unknown = [word for word in typed if not _starts_any(word, moment)]
+    better = _nearest(unknown, moment) if unknown else {}
     if not better:
         return ""
     return TOKEN.sub(lambda token: " ".join(better.get(word, word) for word in words(token[0])), text).strip()
+
+
+def _starts_any(word: str, moment: Moment) -> bool:
+    # As a union, since for an OR both databases would first collect every row.
+    rows = SearchWord.objects.at(moment).values("id")
+    first, *others = (rows.filter(starting(shelf + word)) for shelf in (Shelf.NAME, Shelf.CONCEPT, *TEXTS))
+    return first.union(*others, all=True).exists()
 
 
 def _nearest(typos: list[str], moment: Moment) -> dict[str, str]:
@@ -43,7 +48,7 @@ def _nearest(typos: list[str], moment: Moment) -> dict[str, str]:
     in_all: Counter[str] = Counter()
     for word, size in near.values_list("word", Length("holders")):
         in_all[word[1:]] += size
-        in_names[word[1:]] += size * (word[0] != Shelf.TEXT)
+        in_names[word[1:]] += size * (word[0] not in TEXTS)
     better = {
         typo: max(sorted(known), key=lambda word: (in_names[word], in_all[word]))
         for typo in typos

@@ -2,19 +2,22 @@
 
 from catalog import bulk
 from catalog.models import Claim, Entry, SearchWord
-from catalog.search.index import ALWAYS, TEXTS, Shelf, starting
+from catalog.search.index import ALWAYS, Shelf, starting
 from catalog.words import LONGEST_NAME, name_words
 
 
 def sweep() -> None:
     names = {name_words(*pair) for pair in Entry.objects.values_list("type", "name").distinct().iterator()}
     wholes = {name: "".join(name)[:LONGEST_NAME] for name in names}
-    columns = [*((Entry, column) for column in TEXTS), (Claim, "listing_key")]
-    keys = {str(key) for model, it in columns for key in model.objects.values_list(it, flat=True).distinct()}
     # The first shelf says what is indexed already, so it goes first, in case the rest is cut short.
     _keep(Shelf.WHOLE, {"_".join(name) for name in names})
     _keep(Shelf.NAME, {(word, whole) for name, whole in wholes.items() for word in name})
-    _keep(Shelf.TEXT, keys)
+    _keep(Shelf.DESCRIPTION, _keys(Entry, "description_key"))
+    _keep(Shelf.CODE, _keys(Entry, "code_key") | _keys(Claim, "listing_key"))
+
+
+def _keys(model: type[Entry | Claim], column: str) -> set[str]:
+    return set(map(str, model.objects.values_list(column, flat=True).distinct()))
 
 
 def _keep(shelf: Shelf, wanted: set[str] | set[tuple[str, str]]) -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 from catalog.models import SearchWord
-from catalog.search import search
+from catalog.search import gathering, search
 from headwater.sample.dsx_writer import ORACLE, Connection, Job, Parameter, ParameterSet
 from tests.support.glossary import Person
 from tests.support.jobs import load
@@ -124,6 +124,25 @@ def test_counts_stop_and_filters_still_reach_what_lies_beyond(catalog, steward):
     assert ask(steward=inner) == (1, False, ["cost_of_late_delivery"])
     assert ask(source="other") == (1, False, ["cost_zzz_of_zinc"])
     assert ask(term=term) == ask(label=label, steward=[outer, inner]) == (1, False, ["cost_zone_far"])
+
+
+def test_a_description_is_not_lost_among_common_code_and_a_filter_tries_every_text(catalog, monkeypatch):
+    monkeypatch.setattr(gathering, "MOST_TRIED", 2)
+    monkeypatch.setattr(gathering, "TEXT_ROUNDS", (2,))
+    files = {
+        f"{at}.sql": f"CREATE VIEW s.v{at} AS SELECT 'amber rose' a, {at} b FROM s.t;" for at in range(8)
+    }
+    files["t.sql"] = "CREATE TABLE s.t (a INT); COMMENT ON TABLE s.t IS 'Amber roses';"
+    catalog.ingest(files, **SQL)
+    found = names(catalog, "amber rose")
+    assert (found[0], len(found)) == ("t", 7)  # Then three texts, each of a view and its script.
+    assert names(catalog, "amber rose", types=["view"]) == [f"v{at}" for at in range(8)]
+
+
+def test_letters_inside_a_name_are_found_after_each_import(catalog):
+    for name in ("xkiwiy", "xkiwiyz"):
+        catalog.ingest({f"{len(name)}.sql": f"CREATE TABLE s.{name} (a INT);"}, **SQL)
+        assert names(catalog, "kiwi")[-1] == name
 
 
 @pytest.mark.parametrize(

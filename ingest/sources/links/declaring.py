@@ -15,7 +15,7 @@ from ingest.documents import Refused
 from ingest.sources.links.constants import origin_of
 from ingest.sources.links.finding import Finder, share_a_path
 from ingest.sources.links.rows import End, Link, Named, Reading
-from lineage.vocabulary import Cause, Certainty, Kind
+from lineage.vocabulary import Cause, Kind
 
 SHOWN = 3
 _MEND = "Correct the row, and import the file again."
@@ -80,7 +80,7 @@ class _Declarer:
     ) -> None:
         if self._is_new(source, target, kind, expression, link.basis):
             scope = Scope(self._reading.file, basis=link.basis)
-            flow = Flow(source, target, kind, scope, link.line, Certainty.DECLARED, expression, role)
+            flow = Flow(source, target, kind, scope, link.line, link.certainty, expression, role)
             self._analysis.add(flow)
 
     def _is_new(self, *what: object) -> bool:

@@ -12,7 +12,7 @@ from ingest.grids import head_text
 from ingest.markup import line_of, parse_xml
 from ingest.sources.links.nodes import Node, Placer, file_path, part_of, role_of
 from ingest.sources.links.rows import End, Link, Named, Reading
-from lineage.vocabulary import Basis
+from lineage.vocabulary import Basis, Certainty
 
 _ROOT = re.compile(r"<(?:\w+:)?doc\b[^>]{0,2000}www\.ibm\.com/iis/flow-doc")
 _BASES = {"SYSTEM": Basis.BOTH, "OPERATIONAL": Basis.OPERATIONAL}
@@ -58,9 +58,15 @@ def read(reading: Reading) -> list[Link]:
             [*map(end, flow.get("sourceIDs", "").split())],
             [*map(end, flow.get("targetIDs", "").split())],
             basis=_BASES.get(next(flow.iterancestors()).get("flowType", "").upper(), Basis.DESIGN),
+            certainty=_certainty(next(flow.iterancestors())),
         )
         for flow in flows
     ]
+
+
+def _certainty(sub_flows: etree._Element) -> Certainty:
+    """Whatever enters a reused asset reaches all of its exits, also those of its other users."""
+    return Certainty.ASSUMED if sub_flows.get("reuseType", "").upper() == "EXIT" else Certainty.DECLARED
 
 
 def _is_custom(class_name: str) -> bool:

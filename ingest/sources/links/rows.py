@@ -9,7 +9,7 @@ from typing import NamedTuple
 from catalog.refs import Ref
 from ingest.analysis import Analysis
 from ingest.documents import Context, Document
-from lineage.vocabulary import Basis
+from lineage.vocabulary import Basis, Certainty
 
 _QUOTED = r'"((?:[^\\]|\\.){1,500}?)"'
 _BETWEEN_DOTS = re.compile(
@@ -52,6 +52,7 @@ class Link(NamedTuple):
     # Assets with the very same path are all meant.
     means_all: bool = False
     basis: Basis = Basis.DESIGN
+    certainty: Certainty = Certainty.DECLARED
     # Why the row cannot be trusted; it then makes a gap and no edge.
     fault: str = ""
 

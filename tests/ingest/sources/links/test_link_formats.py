@@ -64,6 +64,13 @@ def test_sections_declare_assets_that_mappings_link(catalog, link, faults):
     assert {"FIN.RATE", "Finance.Margins"} <= set(catalog.reached("Billing", "downstream"))
 
 
+def test_a_way_out_of_a_reused_openigc_asset_is_only_assumed(catalog, link):
+    leaving = '</subFlows><subFlows flowType="DESIGN" reuseType="EXIT"><flow sourceIDs="f"'
+    link({"flows.xml": links.OPENIGC_FLOWS.replace('<flow sourceIDs="f"', leaving)})
+    certainties = {(it["target"]["path"][-1], it["certainty"]) for it in catalog.edges()}
+    assert certainties == {("raw", "declared"), ("REVENUE", "assumed")}
+
+
 def test_openigc(catalog, link, faults):
     expected = {"INVOICE.NET > load.raw", "INVOICE.TAX > load.raw", "load.raw > SALES.REVENUE"}
     assert link({"flows.xml": links.OPENIGC_FLOWS}) == expected

@@ -161,6 +161,12 @@ class _Gatherer:
         if is_dotted:
             placed = Exists(self.notes.filter(subject=OuterRef("subject"), field="parent"))
             add([row[0] for row in self._concepts(self.notes.filter(placed, search_name__among=tried))])
+            if is_common := len(names[qualifier]) > len(tried):
+                self.pool.cut.update(self.types)
+            # Only a sample of a very common name could be placed, which adds little to the asset itself.
+            is_found = any(it.why.reason == Reason.QUALIFIED for it in self.pool.matches.values())
+            if is_common and is_found and self.most_tried != ALL:
+                return
             whole = wholes[qualifier]
             others = [name for name in tried if name != whole]
             for band in BANDS:
@@ -169,8 +175,6 @@ class _Gatherer:
                 add(same := self._imported(self.entries, "search_name", [whole], band))
                 if len(same) <= MOST_MATCHES and self._could_count(Reason.PATH, band):
                     add(self._imported(self.entries, "search_name", others, band))
-            if len(names[qualifier]) > len(tried):
-                self.pool.cut.update(self.types)
 
     def by_text(self, shelf: Shelf, reason: Reason) -> None:
         types = self.types if shelf == Shelf.DESCRIPTION else set(filter(_may_have_code, self.types))

@@ -23,6 +23,7 @@ from rest_framework.response import Response
 from catalog.api.base import CatalogView
 from catalog.limits import LARGEST_BODY, LARGEST_GLOSSARY
 from catalog.models import DocumentVersion
+from ingest import model_templates
 from ingest.analysing import RecordingContext, storable
 from ingest.api import model_shapes as shapes
 from ingest.api.serializers import ImportSerializer
@@ -30,7 +31,7 @@ from ingest.api.views import accepted
 from ingest.documents import DEFAULT_SOURCE, Refused
 from ingest.files import InputFile
 from ingest.models import Import
-from ingest.sources.models import headings, templates
+from ingest.sources.models import headings
 from ingest.sources.models.definitions import ModelReader, as_file, model_named, parse_definition
 from ingest.sources.models.headings import Match, parse_match
 from ingest.sources.models.model import SIGNATURE, Json, Model, folded, parse_model
@@ -43,8 +44,8 @@ from lineage.tabular import CONTENT_TYPES
 
 FILES: dict[str, tuple[Callable[[Model], bytes], str]] = {
     "json": (as_file, CONTENT_TYPES["json"]),
-    "xlsx": (templates.as_workbook, CONTENT_TYPES["xlsx"]),
-    "zip": (templates.as_zip, "application/zip"),
+    "xlsx": (model_templates.as_workbook, CONTENT_TYPES["xlsx"]),
+    "zip": (model_templates.as_zip, "application/zip"),
 }
 
 

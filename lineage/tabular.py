@@ -10,8 +10,6 @@ from datetime import datetime
 from itertools import chain, count, groupby, islice
 from typing import Any, NamedTuple
 
-from catalog.bulk import batches
-
 Json = dict[str, Any]
 Cell = str | int
 Row = Sequence[Cell]
@@ -65,7 +63,7 @@ def as_csv(sheets: Iterable[Sheet]) -> bytes:
 def _lines(rows: Iterable[Row]) -> Iterator[str]:
     """Most cells repeat in their column, so this takes about half the time that `csv.writer` does."""
     for _, alike in groupby(rows, len):
-        for batch in batches(alike, ROWS_AT_ONCE):
+        while batch := list(islice(alike, ROWS_AT_ONCE)):
             columns = map(_fields, zip(*batch, strict=True))
             yield "\r\n".join(map(",".join, zip(*columns, strict=True))) + "\r\n"
 

@@ -59,8 +59,13 @@ _SUBJECT_AREAS = (
 _SQL = Path(__file__).parent / "sql"
 
 SQL_SOURCES = {
-    _SQL / database: {"source": source, "dialect": "oracle", "database": database}
-    for source, database in (("Core banking", "COREBANK"), ("Finance warehouse", "FINDW"))
+    _SQL / database: {"source": source, "dialect": dialect, "database": database}
+    for source, dialect, database in (
+        ("Finance warehouse", "oracle", "FINDW"),
+        ("Risk warehouse", "greenplum", "RISKDW"),
+        ("Data lake", "hive", "LAKE"),
+        ("Core banking", "oracle", "COREBANK"),
+    )
 }
 """The folders of the bank's scripts, each with the options of its import."""
 

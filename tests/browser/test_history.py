@@ -19,7 +19,7 @@ def test_a_release_is_read_as_a_list_a_picture_and_a_history(
     expect(jobs).to_have_text(
         ["Export_Board_Pack", "Export_Profit_Summary", "Load_Fact_Branch_Profit", "Stage_Operating_Costs"]
     )
-    expect(jobs.nth(1)).to_have_attribute("href", re.compile(r"\?as_of=3$"))
+    expect(jobs.nth(1)).to_have_attribute("href", re.compile(r"\?as_of=5$"))
     budget = (
         page.get_by_role("region", name="Expressions").get_by_role("listitem").filter(has_text="svBudget")
     )
@@ -36,7 +36,7 @@ def test_a_release_is_read_as_a_list_a_picture_and_a_history(
     page.go_back()
     budget.get_by_role("link", name="QUARTERLY_PROFIT_VARIANCE").click()
     page.get_by_role("tab", name="History").click()
-    expect(page.locator(".revision strong")).to_have_text(["Revision 4", "Revision 2", "Revision 1"])
+    expect(page.locator(".revision strong")).to_have_text(["Revision 6", "Revision 2", "Revision 1"])
     expect(budget.first).to_be_visible()
     check_accessible(page)
 

@@ -20,27 +20,27 @@ class Command(serve.Command):
     help = "Serve a sample estate. It has a data folder of its own, so your catalog stays as it is."
 
     def prepare(self) -> None:
-        """Revisions 1 to 3 are the first release, and 4 is the second. A restart goes on where it stopped."""
+        """Revisions 1 to 5 are the first release, and 6 is the second. A restart goes on where it stopped."""
         from headwater.sample import SQL_SOURCES, write_estate
         from headwater.sample.bank import earlier
         from headwater.sample.glossary import write_glossary
 
         done = Import.objects.filter(author=AUTHOR, status=Status.DONE).count()
-        core, warehouse = SQL_SOURCES.items()
         with TemporaryDirectory() as temporary:
             first, second = Path(temporary, "first"), Path(temporary, "second")
             if done < 1:
                 write_estate(first)
                 earlier.write(first)
                 _import(first, {})
-            if done < 2:
-                _import(*warehouse)
+            *warehouses, core = SQL_SOURCES.items()
+            for scripts in warehouses[max(done - 1, 0) :]:
+                _import(*scripts)
             # Before the last import of the first release, so that it is there as of that revision.
             if not Concept.objects.exists():
                 write_glossary()
-            if done < 3:
+            if done < 5:
                 _import(*core)
-            if done < 4:
+            if done < 6:
                 for area in earlier.AREAS:
                     area.write(second)
                 jobs = Document.objects.filter(kind="job")

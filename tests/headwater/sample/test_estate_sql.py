@@ -70,11 +70,11 @@ def test_the_scripts_agree_with_the_jobs_and_add_no_gaps(bank):
 def test_a_restart_of_the_demo_imports_nothing(bank):
     before = Import.objects.count()
     demo.Command().prepare()
-    assert Import.objects.count() == before == 4
+    assert Import.objects.count() == before == 6
 
 
 def test_what_the_second_release_changes(bank):
-    lines = said(Diff(bank.moment(3), bank.moment(4)))
+    lines = said(Diff(bank.moment(5), bank.moment(6)))
     variance, performance = (
         f"FACT_BRANCH_PROFIT.{it}" for it in ("QUARTERLY_PROFIT_VARIANCE", "PERFORMANCE")
     )
@@ -86,4 +86,4 @@ def test_what_the_second_release_changes(bank):
         *(f"~ PROFIT_BUDGET.BUDGET_PROFIT_USD > {it} through svBudget" for it in (variance, performance)),
     }
     assert lines >= {"+ Export_Board_Pack", "- Export_Profit_Summary", "+ COST_CATEGORY", "- GL_ACCOUNT"}
-    assert Note.objects.at(bank.moment(3)).count() == Note.objects.count() > 0
+    assert Note.objects.at(bank.moment(5)).count() == Note.objects.count() > 0

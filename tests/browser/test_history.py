@@ -12,9 +12,9 @@ def test_a_release_is_read_as_a_list_a_picture_and_a_history(
 ):
     page = new_page(server, storage_state=admin_cookies)
     page.goto("/history")
-    for revision in (4, 3):
+    for revision in (6, 5):
         page.get_by_label(f"Pick revision {revision}").click()
-    page.get_by_role("link", name="Compare 3 with 4").click()
+    page.get_by_role("link", name="Compare 5 with 6").click()
     jobs = page.get_by_role("region", name="Jobs and scripts").get_by_role("link")
     expect(jobs).to_have_text(
         ["Export_Board_Pack", "Export_Profit_Summary", "Load_Fact_Branch_Profit", "Stage_Operating_Costs"]

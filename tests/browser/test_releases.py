@@ -16,12 +16,15 @@ SCRIPTS = {
 }
 
 
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    home, folder = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("scripts")
+def import_scripts(home, folder):
     for name, text in SCRIPTS.items():
         (folder / name).write_text(text)
     assert headwater(home, "ingest", folder, "--source", "dw", "--dialect", "postgres").returncode == 0
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    import_scripts(home := tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("scripts"))
     with running_server(home) as server:
         yield server
 
@@ -68,8 +71,9 @@ def test_preview_confirm_and_roll_back(server, admin_cookies, new_page, address,
 
 
 def test_linking_rules_are_previewed_and_then_shown_on_their_page(
-    server, admin_cookies, new_page, check_accessible
+    server, admin_cookies, new_page, check_accessible, tmp_path
 ):
+    import_scripts(server.home, tmp_path)
     page = new_page(server, storage_state=admin_cookies)
     loans, dues = (element("Table", COLUMN, f"Name = '{it}'") for it in ("loan", "interest"))
     rules = rule("source.Name = target.Name", loans, dues), rule(target=element("Cube"), name="two")

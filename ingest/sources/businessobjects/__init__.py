@@ -1,0 +1,1 @@
+"""SAP BusinessObjects: .unv universes, and Web Intelligence documents from saved REST replies."""

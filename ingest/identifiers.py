@@ -13,7 +13,9 @@ def publish_id(analysis: Analysis, source: str, ref: Ref, id: str) -> None:
     while line[0].parent:
         line.insert(0, line[0].parent)
     topic = _topic(ref.type, line[0].name if ref.parent else "", id, ref.name)
-    analysis.publish(topic, {"source": source.casefold(), "line": [(it.type, it.name, it.key) for it in line]})
+    analysis.publish(
+        topic, {"source": source.casefold(), "line": [(it.type, it.name, it.key) for it in line]}
+    )
 
 
 def with_id(context: Context, source: str, type: str, top: str, id: str, name: str = "") -> list[Ref]:

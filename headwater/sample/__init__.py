@@ -28,6 +28,7 @@ from headwater.sample.bank import (
     nightly,
     payments,
     reference,
+    risk_reports,
     runs,
     site,
     website,
@@ -54,6 +55,7 @@ _SUBJECT_AREAS = (
     runs,
     website,
     analytics,
+    risk_reports,
 )
 
 _SQL = Path(__file__).parent / "sql"

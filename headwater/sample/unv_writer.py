@@ -56,7 +56,11 @@ class Universe:
             for id, name in numbered
         ]
         joins = [
-            _number(id) + bytes(20) + _text(sql) + bytes(8) + _counted([_text(it) + _number(of) for it, of in terms])
+            _number(id)
+            + bytes(20)
+            + _text(sql)
+            + bytes(8)
+            + _counted([_text(it) + _number(of) for it, of in terms])
             for id, (sql, terms) in enumerate(self.joins, 1)
         ]
         derived = [_number(id) + _text(self.derived[name]) for id, name in numbered if name in self.derived]

@@ -1,6 +1,7 @@
 """Every kind of source: one folder, and one line here."""
 
 from ingest.documents import Reader
+from ingest.sources.businessobjects.reader import BusinessObjectsReader
 from ingest.sources.datastage.reader import DataStageReader
 from ingest.sources.dbt.reader import DbtReader
 from ingest.sources.links.reader import LinkReader
@@ -21,6 +22,7 @@ READERS: dict[str, Reader] = {
     for reader in (
         DataStageReader(),
         DbtReader(),
+        BusinessObjectsReader(),
         RunReader(),
         RuleReader(),
         FixReader(),

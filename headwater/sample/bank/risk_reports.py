@@ -9,8 +9,12 @@ from headwater.sample.unv_writer import Item, Universe, unv_file
 
 _BRANCH = Item(1, "dimension", "Branch", "\x031.branch_code", description="The branch that made the loans")
 _RATING = Item(2, "dimension", "Rating", "\x031.rating", description="The loans' credit rating")
-_WATCHED = Item(1, "condition", "On the watch list", where="\x022 IN @Prompt('Ratings?','A',{'C','D'},multi,free)")
-_EXPOSURE = Item(3, "measure", "Total exposure", "sum(\x031.total_exposure)", description="What borrowers owe")
+_WATCHED = Item(
+    1, "condition", "On the watch list", where="\x022 IN @Prompt('Ratings?','A',{'C','D'},multi,free)"
+)
+_EXPOSURE = Item(
+    3, "measure", "Total exposure", "sum(\x031.total_exposure)", description="What borrowers owe"
+)
 _LOANS = Item(4, "measure", "Number of loans", "sum(\x031.loans)")
 _AVERAGE = Item(5, "measure", "Average exposure", "\x023 / nullif(@Select(Exposure\\Number of loans), 0)")
 _UNIVERSE = Universe(
@@ -38,7 +42,10 @@ def _expression(item: Item) -> dict[str, str]:
 def _document(
     id: int, name: str, items: Sequence[Item], variable: tuple[str, str], conditions: Sequence[Item] = ()
 ) -> Iterator[tuple[str, Any]]:
-    yield f"{id}.json", {"document": {"id": id, "cuid": f"AXrisk{id}", "name": name, "path": "Public Folders/Risk"}}
+    yield (
+        f"{id}.json",
+        {"document": {"id": id, "cuid": f"AXrisk{id}", "name": name, "path": "Public Folders/Risk"}},
+    )
     source = {"dataSourceId": _UNIVERSE_ID, "dataSourceType": "unv", "dataSourcePrefix": "DS0"}
     dictionary = {"expression": [_expression(it) for it in items]}
     provider = {"id": "DP0", "name": "Loan book", **source, "dictionary": dictionary}
@@ -51,8 +58,16 @@ def _document(
         f'  <queriesTree><bOQuery name="Query">\n{results}    <conditionPart>{filters}</conditionPart>\n'
         "  </bOQuery></queriesTree>\n</queryspec:QuerySpec>\n",
     )
-    said = {"id": "L1", "name": variable[0], "formulaLanguageId": f"[{variable[0]}]", "definition": variable[1]}
-    yield f"{id}_variables_L1.json", {"variable": {"@dataType": "Numeric", "@qualification": "Measure", **said}}
+    said = {
+        "id": "L1",
+        "name": variable[0],
+        "formulaLanguageId": f"[{variable[0]}]",
+        "definition": variable[1],
+    }
+    yield (
+        f"{id}_variables_L1.json",
+        {"variable": {"@dataType": "Numeric", "@qualification": "Measure", **said}},
+    )
 
 
 def write(folder: Path) -> list[Path]:
@@ -65,7 +80,10 @@ def write(folder: Path) -> list[Path]:
     universe = {"id": _UNIVERSE_ID, "cuid": f"AXrisk{_UNIVERSE_ID}", "name": _UNIVERSE.name, "type": "unv"}
     replies = {"universes.json": {"universes": {"universe": [universe]}}}
     replies |= {f"documents_{name}": reply for name, reply in documents}
-    files = {name: (it if isinstance(it, str) else json.dumps(it, indent=2)).encode() for name, it in replies.items()}
+    files = {
+        name: (it if isinstance(it, str) else json.dumps(it, indent=2)).encode()
+        for name, it in replies.items()
+    }
     files["Credit_Risk.unv"] = unv_file(_UNIVERSE.members())
     (folder := folder / "businessobjects").mkdir(parents=True, exist_ok=True)
     for name, content in files.items():

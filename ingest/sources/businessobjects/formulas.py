@@ -14,7 +14,8 @@ _NAME = r"\[(?:\\.|[^\]\[\\])*+\]"
 _REFERENCE = rf"{_NAME}(?:\.{_NAME})?"
 # Strings, comments and headings use no field's value.
 _TOKENS = re.compile(
-    rf'"(?:\\.|[^"\\])*+"|/\*.*?(?:\*/|\Z)|//[^\n]*|NameOf\s*\(\s*{_REFERENCE}|({_REFERENCE})', re.I | re.DOTALL
+    rf'"(?:\\.|[^"\\])*+"|/\*.*?(?:\*/|\Z)|//[^\n]*|NameOf\s*\(\s*{_REFERENCE}|({_REFERENCE})',
+    re.I | re.DOTALL,
 )
 _PLAIN = re.compile(rf"=?\s*{_REFERENCE}")
 
@@ -48,7 +49,13 @@ class _Fields:
             ranked = self._spelled.get(_unescaped(name), {0: []})
             self._link(ranked[min(ranked)], name, target, line, "" if _PLAIN.fullmatch(text) else text)
         if not names:
-            role = "parameter" if "userresponse" in text.casefold() else "generated" if "(" in text else "constant"
+            role = (
+                "parameter"
+                if "userresponse" in text.casefold()
+                else "generated"
+                if "(" in text
+                else "constant"
+            )
             self._report.analysis.origin(target, self._report.scope, line, role, text)
 
     def _link(self, sources: list[Ref], name: str, target: Ref, line: int, expression: str) -> None:
@@ -59,7 +66,9 @@ class _Fields:
         if not sources:
             message = f"{target.name} uses {name}, which no reply about {report.ref.name} defines."
             fix = "Import the replies for each of its data providers, variables and links."
-            report.analysis.gap(Cause.UNKNOWN_ASSET, report.ref.name, message, fix, report.ref, line, [target])
+            report.analysis.gap(
+                Cause.UNKNOWN_ASSET, report.ref.name, message, fix, report.ref, line, [target]
+            )
 
 
 def variable(report: Report, root: Entry) -> None:

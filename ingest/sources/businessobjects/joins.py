@@ -25,7 +25,7 @@ def own_filters(design: Json, ids: Iterable[str]) -> list[str]:
 
 
 def joins_for(design: Json, ids: Iterable[str], sql: str) -> list[str]:
-    """Those between the tables in the query's SQL; with none, those on the shortest ways between its objects."""
+    """Those between the tables in the SQL; with none, those on the shortest ways between the objects."""
     joins = {it: set(design["tables"][it]) for it in design["joins"]}
     if sql:
         words = set(re.findall(r"[\w$#]+", sql.casefold()))

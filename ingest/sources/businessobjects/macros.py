@@ -37,7 +37,9 @@ def as_sql(text: str, refer: Callable[[str, str], str] | None = None) -> str:
             if not end or not (asks or refer or name == "derivedtable"):
                 done = call.start()
                 break
-            sql = "(NULL)" if asks else refer(name, argument) if refer and name != "derivedtable" else argument
+            sql = (
+                "(NULL)" if asks else refer(name, argument) if refer and name != "derivedtable" else argument
+            )
         parts.append(sql + "\n" * text.count("\n", call.start(), end))
         done = end
     return "".join([*parts, text[done:]])

@@ -66,7 +66,9 @@ class _Query:
         self._refs, self._site = [ref for ref, _ in fields], (report.context, report.source)
         self._source_id = root["dataSourceId"]
 
-    def gap(self, cause: Cause, subject: str, fault: str, fix: str, refs: Sequence[Ref] = (), line: int = 1) -> None:
+    def gap(
+        self, cause: Cause, subject: str, fault: str, fix: str, refs: Sequence[Ref] = (), line: int = 1
+    ) -> None:
         message = f"The query {self._root['name']} of {self._report.ref.name} {fault}."
         self._analysis.gap(cause, subject, message, fix, self._report.ref, line, refs or self._refs)
 
@@ -88,7 +90,10 @@ class _Query:
                 continue
             tracer.whole_tables(query, ref, sql.line)
             if query.parsed:
-                fault, fix = f"selects no column named {entry['name']}", "Give that column an alias in the SQL."
+                fault, fix = (
+                    f"selects no column named {entry['name']}",
+                    "Give that column an alias in the SQL.",
+                )
                 self.gap(Cause.UNKNOWN_COLUMN, self._report.ref.name, fault, fix, [ref], sql.line)
 
     def on_universe(self) -> None:
@@ -108,7 +113,9 @@ class _Query:
             self._whole_tables(planned["sql"], design["connection"] if design else [universe.name])
         specified = next(iter(report.ask(f"specification {id}")), None)
         if specified is None:
-            report.lacks(f"the filters of {self._root['name']}", f"dataproviders/{id}/specification", 1, self._refs)
+            report.lacks(
+                f"the filters of {self._root['name']}", f"dataproviders/{id}/specification", 1, self._refs
+            )
         certainty = Certainty.ASSUMED if planned["edited"] else Certainty.EXACT
         used = self._link(universe, specified or {"arms": [], "filters": []}, certainty)
         if design:
@@ -119,7 +126,7 @@ class _Query:
                 self._filter(universe, each, "", "join", max(certainty, Certainty.INFERRED))
 
     def _universes(self, name: str) -> list[Ref]:
-        """By id, else by name. Of namesakes, such as a .unv and its conversion, those that have its objects."""
+        """By id, else by name. Of namesakes, such as a .unv and its .unx, those that have its objects."""
         found = with_id(*self._site, "universe", "", self._source_id)
         for spelled in dict.fromkeys((name, re.sub(r"(?i)\.un[vx]$", "", name))):
             found = found or with_id(*self._site, "universe", "", "", spelled)
@@ -130,9 +137,15 @@ class _Query:
         subject = name or f"with the id {self._source_id}"
         fault, fix = "which is not in the catalog", "Import its .unv file, or load it with the template."
         if is_ambiguous:
-            fault, fix = "and several have that name", "Import each, with its reports, as a source of its own."
+            fault, fix = (
+                "and several have that name",
+                "Import each, with its reports, as a source of its own.",
+            )
         elif not name:
-            fault, fix = "which nothing names", f"Import the reply to universes/{self._source_id}, and the universe."
+            fault, fix = (
+                "which nothing names",
+                f"Import the reply to universes/{self._source_id}, and the universe.",
+            )
         self.gap(Cause.UNKNOWN_ASSET, f"universe {subject}", f"uses the universe {subject}, {fault}", fix)
 
     def _whole_tables(self, statements: list[str], connection: list[str]) -> None:
@@ -163,7 +176,9 @@ class _Query:
 
     def _filter(self, universe: Ref, id: str, name: str, role: str, certainty: Certainty) -> None:
         if source := self._object(universe, id, name, self._refs, 1):
-            self._analysis.indirect(source, self._report.ref, self._report.scope, 1, role, source.name, certainty)
+            self._analysis.indirect(
+                source, self._report.ref, self._report.scope, 1, role, source.name, certainty
+            )
 
     def _objects(self, universe: Ref, id: str, name: str) -> list[Ref]:
         found = with_id(*self._site, OBJECT, universe.name, id, name)
@@ -172,7 +187,9 @@ class _Query:
     def _object(self, universe: Ref, id: str, name: str, doubted: Sequence[Ref], line: int) -> Ref | None:
         if len(found := self._objects(universe, id, name)) == 1:
             return found[0]
-        fault = f"uses {name or 'an object'} ({id}), which {universe.name} " + ("has twice" if found else "lacks")
+        fault = f"uses {name or 'an object'} ({id}), which {universe.name} " + (
+            "has twice" if found else "lacks"
+        )
         fix = "Import the current universe. In a template, give the object its Identifier."
         self.gap(Cause.UNKNOWN_ASSET, f"objects of {universe.name}", fault, fix, doubted, line)
         return None

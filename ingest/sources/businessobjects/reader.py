@@ -16,7 +16,11 @@ from ingest.sources.businessobjects.unv import read_universe
 SOURCE = "BusinessObjects"
 UNIVERSE, NAMES, QUERY, REPLY = "universe", "list_reply", "query_reply", "report_reply"
 _CLOSED = {
-    (".unx", ".blx", ".dfx"): "Headwater cannot read a .unx universe or its layers. Under Admin, Models, fill in "
+    (
+        ".unx",
+        ".blx",
+        ".dfx",
+    ): "Headwater cannot read a .unx universe. Under Admin, Models, fill in "
     "the template of BusinessObjects from an audit tool's export, or import the .unv that it was converted from.",
     (".wid",): "Headwater cannot read a .wid document. Save the replies of the Web Intelligence REST service "
     "for it, as the manual's page on BusinessObjects lists them, and import those.",

@@ -18,9 +18,13 @@ from ingest.sources.businessobjects.outline import Entry
 
 _ROOT = re.compile(r'\s*(?:\{\s*"|(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+<(?:\w+:)?)(\w+)', re.DOTALL)
 # The request's path, with any separator.
-_DOCUMENT = re.compile(r"(?:.*[\W_])?(\d{1,12})[\W_]+(?:dataproviders|variables|links|reports)(?![a-z])(.*)", re.I)
+_DOCUMENT = re.compile(
+    r"(?:.*[\W_])?(\d{1,12})[\W_]+(?:dataproviders|variables|links|reports)(?![a-z])(.*)", re.I
+)
 _PROVIDER = re.compile(r"(?<![a-z])DP[0-9a-z]+", re.IGNORECASE)
-_SIGNATURE = re.compile(r'["<](?:cuid|formulaLanguageId|dataSourceId|linkedExpressions)[">]|com\.sap\.sl\.queryspec')
+_SIGNATURE = re.compile(
+    r'["<](?:cuid|formulaLanguageId|dataSourceId|linkedExpressions)[">]|com\.sap\.sl\.queryspec'
+)
 # Those that belong to no one document, or say which.
 _OF_THE_SITE = ("universe", "connection", "document")
 _OF_A_DOCUMENT = ("dataprovider", "variable", "link", "report", "element")
@@ -130,7 +134,9 @@ def _queries(root: Entry) -> Iterator[Entry]:
     for query in root.anywhere("bOQuery"):
         if id(query) not in subqueries:
             results = query.all("resultObjects")
-            yield Entry("query", "", [Entry.of("result", it["identifier"], name=it["name"]) for it in results])
+            yield Entry(
+                "query", "", [Entry.of("result", it["identifier"], name=it["name"]) for it in results]
+            )
     for entry in tested:
         for it in entry.children:
             is_result = entry.label == "resultObjects" and it.label == "identifier"

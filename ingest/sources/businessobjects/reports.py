@@ -51,17 +51,23 @@ class Report:
 
     def define(self, entry: Entry, name: str, kind: str, query: str = "") -> Ref:
         """Also tells formulas what they may call it, the surest spelling first."""
-        said = present(description=entry["description"], data_type=entry["dataType"], derivation=entry["definition"])
+        said = present(
+            description=entry["description"], data_type=entry["dataType"], derivation=entry["definition"]
+        )
         ref = self.analysis.define(self.field(entry["id"], name), entry.line, kind=kind, **said)
         plain = f"[{entry['name']}]"
         spellings = [entry["formulaLanguageId"] or plain, f"[{query}].{plain}" * bool(query), plain]
-        self.tell("fields", {"id": entry["id"], "name": ref.name, "spellings": [it.casefold() for it in spellings]})
+        self.tell(
+            "fields", {"id": entry["id"], "name": ref.name, "spellings": [it.casefold() for it in spellings]}
+        )
         return ref
 
     def lacks(self, what: str, request: str, line: int, doubted: Iterable[Ref] = ()) -> None:
         message = f"{self.ref.name} lacks {what}."
         fix = f"Save the reply to documents/{self.id}/{request}, and import it."
-        self.analysis.gap(Cause.UNKNOWN_ASSET, self.ref.name, message, fix, self.ref, line, [*doubted] or [self.ref])
+        self.analysis.gap(
+            Cause.UNKNOWN_ASSET, self.ref.name, message, fix, self.ref, line, [*doubted] or [self.ref]
+        )
 
 
 def document(report: Report, root: Entry) -> None:

@@ -43,7 +43,9 @@ class Tables(Tracer):
 
     def select(self, expression: str, uses: Sequence[str]) -> tuple[QueryLineage, list[str]]:
         """Traces an expression over the tables that it names or `uses`. Also returns their names."""
-        used = {key: number for number, key in enumerate({_key(it): 0 for it in uses if _key(it) in self._named})}
+        used = {
+            key: number for number, key in enumerate({_key(it): 0 for it in uses if _key(it) in self._named})
+        }
 
         def qualifier(match: re.Match[str]) -> str:
             if not match[1] or (key := _key(match[1])) not in self._named:
@@ -123,4 +125,6 @@ class Tables(Tracer):
                 elif query.parsed:
                     table = self._derived[key]
                     message = f"The derived table {table.name} has no column {column.name}."
-                    self.analysis.gap(Cause.UNKNOWN_COLUMN, table.name, message, REVIEW, table, line, [column])
+                    self.analysis.gap(
+                        Cause.UNKNOWN_COLUMN, table.name, message, REVIEW, table, line, [column]
+                    )

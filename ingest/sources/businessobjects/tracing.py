@@ -19,10 +19,14 @@ _NO_PLACEHOLDER = re.compile("(?!)()")
 _PLAIN = re.compile(r'(?:[\w$#]+\.|"[^"]*"\.)*(?:[\w$#]+|"[^"]*"|\*)|@select\s*\([^()]*\)', re.IGNORECASE)
 _LITERAL = re.compile(r"'[^']*'|[-+.\d]+|null", re.IGNORECASE)
 _MAKES = {"sql server": "tsql", "sybase": "tsql", "postgres": "postgres", "maria": "mysql"} | {
-    it: it for it in ("oracle", "teradata", "db2", "greenplum", "netezza", "hive", "mysql", "snowflake", "redshift")
+    it: it
+    for it in ("oracle", "teradata", "db2", "greenplum", "netezza", "hive", "mysql", "snowflake", "redshift")
 }
 _TROUBLES = {
-    Trouble.UNDEFINED_TABLE: (Cause.MISSING_DEFINITION, "Import the definitions of the tables that it reads."),
+    Trouble.UNDEFINED_TABLE: (
+        Cause.MISSING_DEFINITION,
+        "Import the definitions of the tables that it reads.",
+    ),
     Trouble.UNKNOWN_COLUMN: (Cause.UNKNOWN_COLUMN, "Import the table's current definition, or mend the SQL."),
 }
 
@@ -58,7 +62,9 @@ class Tracer:
         return self._resolver.table(table, self.connection, line)
 
     def column(self, source: Source, line: int) -> Ref:
-        return self._resolver.column(self._resolver.table(source.table, self.connection, line), source.column.text)
+        return self._resolver.column(
+            self._resolver.table(source.table, self.connection, line), source.column.text
+        )
 
     def stores(self, query: QueryLineage, line: int) -> list[Ref]:
         return [store for it in query.tables if (store := self.store(it, line))]

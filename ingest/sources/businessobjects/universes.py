@@ -39,7 +39,9 @@ def present(**values: Any) -> dict[str, Any]:
 class Universe:
     def __init__(self, document: Document, root: Entry, context: Context) -> None:
         self._root, self._source, self._analysis = root, document.source, Analysis()
-        self._ref = Ref("universe", root.value, identity="\0".join([document.source, *document.name]).casefold())
+        self._ref = Ref(
+            "universe", root.value, identity="\0".join([document.source, *document.name]).casefold()
+        )
         self._tables = Tables(context, self._analysis, document.source, self._ref, root)
         # What @Select and @Where may name. An object with no WHERE has None for it.
         self._named: dict[tuple[str, str], tuple[Ref, str] | None] = {}
@@ -49,13 +51,17 @@ class Universe:
 
     def analyse(self) -> Analysis:
         analysis, root, connection = self._analysis, self._root, self._root.first("connection")
-        properties = [{"name": name, "value": it} for name, it in present(Connection=connection.value).items()]
+        properties = [
+            {"name": name, "value": it} for name, it in present(Connection=connection.value).items()
+        ]
         about = present(description=root["description"], properties=properties)
         analysis.subject = analysis.define(self._ref, 1, **about)
         publish_id(analysis, self._source, self._ref, "")
         classes = [self._class(it, position) for position, it in enumerate(root.anywhere("class"), 1)]
         for position, join in enumerate(root.all("join"), 1):
-            holder = analysis.define(self._ref.child("universe_class", "Joins", "\0joins"), 1, position=len(classes) + 1)
+            holder = analysis.define(
+                self._ref.child("universe_class", "Joins", "\0joins"), 1, position=len(classes) + 1
+            )
             name = " ".join(join.value.split())[:200] or join["id"]
             self._define(holder, name, join["id"], join, join, kind="join", position=position)
         if unread := root.all("unread"):
@@ -77,7 +83,9 @@ class Universe:
 
     def _class(self, entry: Entry, position: int) -> Ref:
         holder = self._ref.child("universe_class", entry.value or entry["id"], entry["id"])
-        self._analysis.define(holder, entry.line, **present(description=entry["description"]), position=position)
+        self._analysis.define(
+            holder, entry.line, **present(description=entry["description"]), position=position
+        )
         for number, item in enumerate(entry.all(*_KINDS), 1):
             name, id, path = item.value or item["id"], item["id"], f"{entry.value}\\{item.value}"
             code = item.first("where" if item.label == "condition" else "select")
@@ -93,7 +101,9 @@ class Universe:
         return holder
 
     def _define(self, holder: Ref, name: str, id: str, item: Entry, code: Entry, **said: Any) -> Ref:
-        ref = self._analysis.define(holder.child(OBJECT, name, id), item.line, **said, **present(derivation=code.value))
+        ref = self._analysis.define(
+            holder.child(OBJECT, name, id), item.line, **said, **present(derivation=code.value)
+        )
         publish_id(self._analysis, self._source, ref, id)
         self._waiting.append((ref, id, item, code))
         return ref

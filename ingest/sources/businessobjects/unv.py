@@ -33,7 +33,9 @@ class _Member:
                 self.data = stream.read()
 
     def unknown(self) -> Refused:
-        return Refused(f"The part “{self.name}” of this universe is missing, or has an unknown layout. {_OTHERWISE}")
+        return Refused(
+            f"The part “{self.name}” of this universe is missing, or has an unknown layout. {_OTHERWISE}"
+        )
 
     def take(self, size: int) -> bytes:
         self.at += size
@@ -131,7 +133,9 @@ class _Decoder:
             elif procedure := _PROCEDURE.match(queries.get(id, "")):
                 tables.append(Entry.of("derived table", name, procedure=procedure[1]))
             else:
-                tables.append(Entry.of("derived table" if id in queries else "table", name, sql=queries.get(id, "")))
+                tables.append(
+                    Entry.of("derived table" if id in queries else "table", name, sql=queries.get(id, ""))
+                )
         return schema, tables
 
     def _joins(self) -> list[Entry]:

@@ -30,12 +30,12 @@ CUBE_ATTRIBUTES = [
     {"name": "Tier", "type": "choice", "choices": ["Gold", "Silver"], "required": True},
 ]
 CLASSES = [
-    {"name": "Universe", "role": "holds others", "icon": "globe"},
-    {"name": "Data cube", "role": "holds data", "parent": "Universe", "attributes": CUBE_ATTRIBUTES},
+    {"name": "Domain", "role": "holds others", "icon": "globe"},
+    {"name": "Data cube", "role": "holds data", "parent": "Domain", "attributes": CUBE_ATTRIBUTES},
     {"name": "Measure", "role": "is a field", "parent": "Data cube"},
 ]
-CUBES = "Universe,Data cube (model: BI),Rows,Built,Live,Tier\n"
-MEASURES = "Universe,Data cube,Measure (model: BI),Data type,Description\n"
+CUBES = "Domain,Data cube (model: BI),Rows,Built,Live,Tier\n"
+MEASURES = "Domain,Data cube,Measure (model: BI),Data type,Description\n"
 
 
 def model(classes=CLASSES):
@@ -43,7 +43,7 @@ def model(classes=CLASSES):
 
 
 FILES = model() | {
-    "Universe.csv": "Universe (model: BI)\nSales\nRisk\n",
+    "Domain.csv": "Domain (model: BI)\nSales\nRisk\n",
     "Cubes.csv": f"{CUBES}Sales,Orders,1234.5,2025-03-31,yes,Gold\n",
     "Measures.csv": f"{MEASURES}Sales,Orders,Revenue,money,What customers paid\n",
 }
@@ -80,7 +80,7 @@ def test_files_may_come_in_any_order(catalog, order):
 @pytest.mark.parametrize(
     "content",
     [
-        "Our cubes\n\ntier;DATA CUBE (Model: bi);universe;rows;built;live\n\n"
+        "Our cubes\n\ntier;DATA CUBE (Model: bi);domain;rows;built;live\n\n"
         'gold; Orders ;sales;"1.234,50";31.3.2025;X\n',
         f'{CUBES}Sales,Orders,"1,234.50","March 31, 2025",TRUE,GOLD\r\n,,,,,\r\n{CUBES}'.encode("utf-16"),
         workbook(
@@ -114,7 +114,7 @@ def test_each_problem_names_its_sheet_row_and_cause(catalog):
         f"Sheet Cubes, row 3: Rows: The cell holds the error #N/A.{kept}",
         f"Sheet Cubes, row 3: Tier: It needs a value.{kept}",
         f"Sheet Cubes, row 4: Row 2 already has the Data cube “Sales › ORDERS”.{left}",
-        f"Sheet Cubes, row 5: No sheet has loaded the Universe “HR”.{left}",
+        f"Sheet Cubes, row 5: No sheet has loaded the Domain “HR”.{left}",
         "Sheet Measures, row 2: Its Data cube may be “Risk › Orders” or “Sales › Orders”. Fill in its whole "
         f"path.{left}",
         f"Sheet Measures, row 3: It names no Measure.{left}",
@@ -122,13 +122,13 @@ def test_each_problem_names_its_sheet_row_and_cause(catalog):
         f"Sheet Measures, row 5: It has more cells than headings. Quote text that holds the separator.{left}",
     ]
     assert loaded(catalog) == {"Sales", "Risk", "Sales/Orders", "Risk/Orders", "Risk/Orders/Loss"}
-    catalog.ingest({"More.csv": "Universe (model: BI)\nHR\n"})
+    catalog.ingest({"More.csv": "Domain (model: BI)\nHR\n"})
     assert "HR/Staff/Heads" in loaded(catalog)
 
 
 def test_a_total_is_no_asset_and_look_alike_names_are_one(catalog):
     rows = "Le café\nLe\N{NO-BREAK SPACE}cafe\N{COMBINING ACUTE ACCENT}\nTotal\n"
-    catalog.ingest(model() | {"u.csv": f"Universe (model: BI)\n{rows}"})
+    catalog.ingest(model() | {"u.csv": f"Domain (model: BI)\n{rows}"})
     repeated, total = problems()
     assert (loaded(catalog), "Row 2 already" in repeated, "sheet's total" in total) == (
         {"Le café"},
@@ -165,7 +165,7 @@ def test_built_in_classes_meet_sql_on_the_same_assets(catalog):
 
 def test_passwords_in_cells_are_masked(catalog):
     rows = "Sales,,jdbc://u:hunter1@host,hunter2\nRisk,,Server=x;Pwd=hunter3,\n"
-    catalog.ingest(model() | {"u.csv": f"Universe (model: BI),,Description,Password\n{rows}"})
+    catalog.ingest(model() | {"u.csv": f"Domain (model: BI),,Description,Password\n{rows}"})
     assert loaded(catalog) == {"Sales", "Risk"}
     assert "hunter" not in "".join(catalog.stored_texts())
 
@@ -174,15 +174,15 @@ def test_passwords_in_cells_are_masked(catalog):
     ("classes", "message"),
     [
         ([], "1 to 100 classes"),
-        ([CLASSES[0], CLASSES[0] | {"name": "UNIVERSE"}], "two classes named UNIVERSE"),
-        ([CLASSES[0] | {"parent": "Universe"}], "leads in a circle"),
+        ([CLASSES[0], CLASSES[0] | {"name": "DOMAIN"}], "two classes named UNIVERSE"),
+        ([CLASSES[0] | {"parent": "Domain"}], "leads in a circle"),
         ([CLASSES[0] | {"name": "=1+1"}], "needs a name"),
         ([CLASSES[0] | {"role": "table"}], "one of: holds others"),
         ([CLASSES[0] | {"atributes": []}], "has the key 'atributes'"),
         ([CLASSES[0] | {"attributes": [{"name": "description"}]}], "two columns named description"),
         ([CLASSES[0] | {"attributes": [{"name": "Tier", "type": "choice"}]}], "needs choices"),
         ([CLASSES[0] | {"attributes": [{"name": "DB password"}]}], "looks like a password"),
-        ([CLASSES[0], CLASSES[2] | {"parent": "Universe"}], "under a class that holds data"),
+        ([CLASSES[0], CLASSES[2] | {"parent": "Domain"}], "under a class that holds data"),
         ([{"name": "Table", "role": "holds data"}], "under a class named Schema"),
     ],
 )
@@ -206,7 +206,7 @@ def test_a_model_comes_back_as_its_file_and_its_templates(catalog, admin):
     assert parse_definition(file.decode()) == parse_model({"headwater_model": "Copy", "classes": CLASSES})
     headings = {it.sheet: it.lines[0].cells for it in sheets(book)}
     assert headings["Measure"] == [
-        "Universe",
+        "Domain",
         "Data cube",
         "Measure (model: Copy)",
         "Description",
@@ -229,7 +229,7 @@ def test_other_headings_are_matched_once(catalog, admin):
 
     assert [check()[it] for it in ("of_class", "header", "loaded")] == ["", 2, 0]
     match = {"model": "BI", "of_class": "Data cube", "sheet": "cubes_01"}
-    columns = {"Name": "Data cube", "Asset type": "Tier", "Area": "Universe", "Junk": ""}
+    columns = {"Name": "Data cube", "Asset type": "Tier", "Area": "Domain", "Junk": ""}
     admin.post("models/matches/", 400, **match, columns=columns | {"Name": ""})
     admin.post("models/matches/", 202, **match, columns=columns)
     assert [check()[it] for it in ("of_class", "loaded", "problems")] == ["Data cube", 1, []]
@@ -247,7 +247,7 @@ def test_custom_assets_have_what_built_in_ones_have(catalog, admin, capsys):
     catalog.ingest(FILES, {"t.sql": "CREATE TABLE FIN.INVOICE (NET INT);"}, **IN_DW)
     measure, net, revenue = "custom.member.Measure", catalog.asset("NET").id, catalog.asset("Revenue").id
     types = {it["name"]: (it["plural"], it["icon"]) for it in admin.get("asset-types/")}
-    assert (types["custom.group.Universe"], types[measure]) == (("Universes", "globe"), ("Measures", ""))
+    assert (types["custom.group.Domain"], types[measure]) == (("Domains", "globe"), ("Measures", ""))
     assert {"type": measure, "count": 1} in admin.get("overview/")["counts"]
     assert [it.id for text in ("revenue", "customers paid") for it in search(text, now())] == [revenue] * 2
     (facet,) = admin.get("search/results/", q="orders", type="custom.store.Data cube")["facets"][0]["values"]

@@ -51,7 +51,8 @@ _LOGINS = [
         rf"\bidentified\s+(?:with\s+\S+\s+)?(?:by|as)\s+(?:(?:values|password)\s+)?{_VALUE}",
         rf"^[ \t]*(?:(?:--|rem\b|!|host\b)[ \t]*)?conn(?:ect)?[ \t]+{_LOGIN}",
         rf"\b(?:sqlplus|sqlldr|expdp|impdp|userid=)(?:[ \t]+-\w+)*[ \t]*{_LOGIN}",
-        rf"(?<![\w/.:-]){_LOGIN}@[\w$&(/]",
+        # Not BusinessObjects' `net/100*@Prompt(…)`.
+        rf"(?<![\w/.:-]){_LOGIN}@(?!(?:select|where|prompt|variable|aggregate_aware)\s*\()[\w$&(/]",
         rf"\bjdbc:oracle:\w+:{_LOGIN}@",
         rf"\bconnect\s+to\s+\S+\s+user\s+\S+\s+using\s+{_VALUE}",
         r"^[ \t]*\.?logon[ \t]+[^\s,]+[ \t]*,[ \t]*([^\s;,]+)",

@@ -19,7 +19,7 @@ _LOANS = Item(4, "measure", "Number of loans", "sum(\x031.loans)")
 _AVERAGE = Item(5, "measure", "Average exposure", "\x023 / nullif(@Select(Exposure\\Number of loans), 0)")
 _UNIVERSE = Universe(
     "Credit Risk",
-    "RISKDW",
+    "Risk reporting",
     "Greenplum 4",
     ["risk.v_exposure_by_branch"],
     {"Portfolio": [_BRANCH, _RATING, _WATCHED], "Exposure": [_EXPOSURE, _LOANS, _AVERAGE]},
@@ -84,6 +84,7 @@ def write(folder: Path) -> list[Path]:
         name: (it if isinstance(it, str) else json.dumps(it, indent=2)).encode()
         for name, it in replies.items()
     }
+    files["connections.ini"] = b"[Risk reporting]\nDatabase_Name=RISKDW\n"
     files["Credit_Risk.unv"] = unv_file(_UNIVERSE.members())
     (folder := folder / "businessobjects").mkdir(parents=True, exist_ok=True)
     for name, content in files.items():

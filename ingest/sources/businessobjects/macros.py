@@ -5,19 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from ingest.sources.sql.masking import mask as mask_sql
-
 _NAMES = "select|where|aggregate_aware|derivedtable|prompt|variable|script|execute"
 _CALL = re.compile(rf"@({_NAMES})\s*\(", re.IGNORECASE)
 _BRACKETS = re.compile(r"[()]")
 _BRACKETS_AND_STRINGS = re.compile(r"'[^']*'|[()]")
 ASKS = re.compile(r"@(?:prompt|variable|script|execute)\s*\(", re.IGNORECASE)
-_STAND_IN = "\x01"
-
-
-def mask(text: str) -> str:
-    """`a/b*@Prompt(…)` is no login."""
-    return mask_sql(_CALL.sub(lambda it: _STAND_IN + it[0][1:], text)).replace(_STAND_IN, "@")
 
 
 def as_sql(text: str, refer: Callable[[str, str], str] | None = None) -> str:

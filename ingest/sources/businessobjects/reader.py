@@ -7,11 +7,12 @@ from typing import IO
 
 from ingest.analysis import Analysis
 from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
-from ingest.sources.businessobjects import formulas, macros, queries, reports
+from ingest.sources.businessobjects import formulas, queries, reports
 from ingest.sources.businessobjects.outline import Entry
 from ingest.sources.businessobjects.replies import is_reply, read_reply
 from ingest.sources.businessobjects.universes import Universe
 from ingest.sources.businessobjects.unv import read_universe
+from ingest.sources.sql.masking import mask
 
 SOURCE = "BusinessObjects"
 UNIVERSE, NAMES, QUERY, REPLY = "universe", "list_reply", "query_reply", "report_reply"
@@ -66,7 +67,7 @@ class BusinessObjectsReader(Reader):
     def mask(self, piece: Piece) -> str:
         root = Entry.from_text(piece.raw.decode())
         for entry in root.walk():
-            entry.value = macros.mask(entry.value)
+            entry.value = mask(entry.value)
         return root.as_text()
 
     def analyse(self, document: Document, context: Context) -> Analysis:

@@ -117,7 +117,7 @@ class Universe:
             unknown.extend([path] * (key not in self._named))
             if not (found := self._named.get(key)):
                 return "(1 = 1)" if function == "where" else "(NULL)"
-            tables.referred[column := f"o{len(tables.referred)}"] = found[0]
+            tables.referred[column := f"o{found[0].key}"] = found[0]
             self._refers.setdefault(id, []).append(found[1])
             return f"({OBJECTS}.{column})"
 

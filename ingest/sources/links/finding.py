@@ -35,7 +35,7 @@ class Finder:
         path = name.parts if len(name.parts) > 1 else tuple(".".join(name.parts).rsplit(".", 1))
         if path[1:] and "/" in name.text and "." in path[-1]:
             path = (*path[:-1], *path[-1].rsplit(".", 1))
-        found = self.find(name._replace(parts=path[:-1], class_name="")) if path[1:] else []
+        found = self.find(name._replace(parts=path[:-1], class_name="", types=())) if path[1:] else []
         return [it for it in found if it.holds_rows]
 
     def _find(self, name: Named) -> list[Ref]:
@@ -45,7 +45,8 @@ class Finder:
         # A full name has one meaning. A tail may also be that of something else.
         if not found or (len(name.parts) < 4 and not name.lead):
             found.update(self._as_written(name))
-        return _told_apart(sorted(found, key=lambda it: (it.path, it.key)), name)
+        fitting = (it for it in found if it.type in name.types or not name.types)
+        return _told_apart(sorted(fitting, key=lambda it: (it.path, it.key)), name)
 
     def _as_written(self, name: Named) -> list[Ref]:
         found = self._index.ending_in(name.parts)

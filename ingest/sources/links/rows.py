@@ -36,6 +36,8 @@ class Named(NamedTuple):
     class_name: str = ""
     # Why it can name nothing.
     fault: str = ""
+    # The only types that it may be of, if any are given.
+    types: tuple[str, ...] = ()
 
 
 End = Named | Ref

@@ -6,13 +6,17 @@ import re
 from collections import Counter
 from typing import Any
 
-from catalog.asset_types import Part
+from catalog.asset_types import STORED, Part
 from catalog.refs import Ref
 from ingest.analysis import Analysis, attributes_topic
+from ingest.identifiers import publish_id
 from ingest.resolver import Connection, Resolver
+from ingest.sources.links.declaring import declare
+from ingest.sources.links.rows import Reading
 from ingest.sources.models.checking import Path
-from ingest.sources.models.model import DATA_TYPE, DESCRIPTION
+from ingest.sources.models.model import COMES_FROM, DATA_TYPE, DESCRIPTION, IDENTIFIER, folded
 from ingest.sources.models.sheets import Sheet
+from ingest.sources.models.sourcing import link_of
 from lineage.sql.names import Name, TableName
 
 _NO_PARAMETERS = re.compile("(?!)()")
@@ -40,6 +44,30 @@ class Assets:
                 positions[ref.parent] += 1
                 attributes["position"] = positions[ref.parent]
             self._analysis.define(ref, line, **attributes)
+        self._publish_ids()
+        self._link()
+
+    def _cells(self, attribute: str) -> list[tuple[str, Ref, int]]:
+        """With each row's asset and line, if the class has the attribute."""
+        return [
+            (values.get(it.name, ""), self._ref(path, line), line)
+            for it in self._sheet.of_class.attributes
+            if folded(it.name) == folded(attribute)
+            for line, path, values in self._sheet.checked.rows
+        ]
+
+    def _publish_ids(self) -> None:
+        """A report finds an object by its id, and a universe by its id or its name."""
+        for id, ref, _ in self._cells(IDENTIFIER):
+            for each in {id, id if ref.parent else ""}:
+                publish_id(self._analysis, self._sheet.document.source, ref, each)
+
+    def _link(self) -> None:
+        sheet = self._sheet
+        if sheet.of_class.part in STORED and (links := [link_of(*it) for it in self._cells(COMES_FROM)]):
+            file = Ref("collection", sheet.document.source).child("mapping_document", sheet.file)
+            self._analysis.define(file, 1, mappings=len(links))
+            declare(Reading(sheet.document, sheet.context, self._analysis, file), links)
 
     def _ref(self, path: Path, line: int) -> Ref:
         if path not in self._refs:

@@ -11,7 +11,7 @@ from catalog.refs import Ref
 from ingest import grids
 from ingest.analysis import Analysis
 from ingest.decoding import decode_lines
-from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
+from ingest.documents import LINKING, Context, Document, Piece, Reader, Refused, whole_file
 from ingest.secrets import MASK, is_secret_name, mask_logins, masked
 from ingest.sources.models.assets import Assets
 from ingest.sources.models.checking import Problem
@@ -39,7 +39,7 @@ class TemplateReader(Reader):
     name = "templates"
     label = "the filled templates of models"
     version = 1
-    tiers = {KIND: 1}
+    tiers = {KIND: LINKING}
     is_sure = True
 
     def __init__(self, matches: Sequence[Match] = ()) -> None:

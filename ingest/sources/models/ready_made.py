@@ -3,7 +3,7 @@
 After changing one, raise `TemplateReader.version`, so that loaded sheets are checked again.
 """
 
-from ingest.sources.models.model import SIGNATURE, parse_model
+from ingest.sources.models.model import COMES_FROM, IDENTIFIER, SIGNATURE, parse_model
 
 _DATABASES = {
     SIGNATURE: "Databases",
@@ -15,4 +15,18 @@ _DATABASES = {
     ],
 }
 
-READY_MADE = [parse_model(it) for it in (_DATABASES,)]
+_BUSINESS_OBJECTS = {
+    SIGNATURE: "BusinessObjects",
+    "classes": [
+        {"name": "Universe", "role": "holds others", "attributes": [{"name": IDENTIFIER}]},
+        {"name": "Universe class", "role": "holds data", "parent": "Universe"},
+        {
+            "name": "Universe object",
+            "role": "is a field",
+            "parent": "Universe class",
+            "attributes": [{"name": "Qualification"}, {"name": IDENTIFIER}, {"name": COMES_FROM}],
+        },
+    ],
+}
+
+READY_MADE = [parse_model(it) for it in (_DATABASES, _BUSINESS_OBJECTS)]

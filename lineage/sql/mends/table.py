@@ -85,7 +85,9 @@ def _odbc_escape(text: SqlText, index: int) -> Change:
         return None
     close = partner(text, index)
     text.tokens[close] = retyped(text.tokens[close], TokenType.R_PAREN, ")")
-    return 2, [retyped(text.tokens[index], TokenType.L_PAREN, "(")]
+    # Later mends look back, and would take the escape's word for an operand, as in `fn CONCAT`.
+    text.tokens[index + 1] = retyped(text.tokens[index], TokenType.L_PAREN, "(")
+    return 2, [text.tokens[index + 1]]
 
 
 def _database_link(text: SqlText, index: int) -> Change:

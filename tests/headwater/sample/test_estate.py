@@ -108,7 +108,7 @@ def test_a_week_of_runs_has_one_night_of_warnings_and_one_failure(bank, client_a
 
 
 def test_no_stored_document_holds_a_password(bank, files):
-    written = "".join(path.read_text("cp1252") for path in files)
+    written = "".join(path.read_text("latin-1") for path in files)
     stored = "".join(bank.stored_texts())
     shown = "".join(bank.snapshot())
     assert "PlanningPassword" in stored

@@ -61,6 +61,7 @@ def test_text_and_lines_are_as_written(line_end):
         ("db2", "SELECT d + 3 DAYS AS due FROM t", "d + 3 DAYS"),
         ("teradata", "SEL d (FORMAT 'YY') (CHAR(2)) y FROM t", "d (FORMAT 'YY') (CHAR(2))"),
         ("generic", "SELECT {fn UCASE(a)} FROM t", "{fn UCASE(a)}"),
+        ("generic", "SELECT {fn concat('Q', a)} FROM t", "{fn concat('Q', a)}"),
         ("oracle", "SELECT '#A#' || #B# x FROM t", "'#A#' || #B#"),
     ],
 )

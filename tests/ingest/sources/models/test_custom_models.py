@@ -174,7 +174,7 @@ def test_passwords_in_cells_are_masked(catalog):
     ("classes", "message"),
     [
         ([], "1 to 100 classes"),
-        ([CLASSES[0], CLASSES[0] | {"name": "DOMAIN"}], "two classes named UNIVERSE"),
+        ([CLASSES[0], CLASSES[0] | {"name": "DOMAIN"}], "two classes named DOMAIN"),
         ([CLASSES[0] | {"parent": "Domain"}], "leads in a circle"),
         ([CLASSES[0] | {"name": "=1+1"}], "needs a name"),
         ([CLASSES[0] | {"role": "table"}], "one of: holds others"),
@@ -198,7 +198,7 @@ def test_the_ui_has_every_icon():
 
 def test_a_model_comes_back_as_its_file_and_its_templates(catalog, admin):
     catalog.ingest(model())
-    stored, _ = admin.get("models/")
+    stored, *_ = admin.get("models/")
     admin.post("models/", 202, name="Copy", classes=stored["classes"])
     file, book, zipped = (
         admin.client.get(f"/api/v1/models/{it}/?name=copy").content for it in ("json", "xlsx", "zip")

@@ -201,3 +201,7 @@ class Analysis:
         elif standing > claim.standing:
             claim.ref, claim.standing, claim.line = ref, standing, line
         return claim
+
+
+def present(**attributes: Any) -> dict[str, Any]:
+    return {name: value for name, value in attributes.items() if value or (value == 0 and value is not False)}

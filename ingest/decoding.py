@@ -1,8 +1,16 @@
+import codecs
+
 from charset_normalizer import from_bytes
 
 from ingest.documents import Refused
 
 BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
+UTF16 = {
+    codecs.BOMUTF16_LE: "utf-16-le",
+    codecs.BOMUTF16_BE: "utf-16-be",
+    b"<\0": "utf-16-le",
+    b"\0<": "utf-16-be",
+}
 
 
 def decode(raw: bytes, code_page: str = "cp1252") -> str:
@@ -26,3 +34,8 @@ def decode_lines(raw: bytes, code_page: str = "cp1252") -> str:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise Refused("This line holds a NUL byte. Save the file as UTF-8.", line)
     return text
+
+
+def narrowed(head: bytes) -> bytes:
+    """The start of a file, with ASCII as single bytes."""
+    return head.decode(UTF16[head[:2]], "replace").encode() if head[:2] in UTF16 else head

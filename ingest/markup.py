@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import codecs
+import re
+
 from lxml import etree
 
 from catalog.limits import DEEPEST_ELEMENT, MOST_ELEMENTS
@@ -9,6 +12,7 @@ from ingest.documents import Refused
 
 NO_DOCTYPE = "Headwater reads no XML with a DOCTYPE. Remove it."
 TOO_DEEP = f"A document may be nested {DEEPEST_ELEMENT} deep at most."
+_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 
 def check_xml(text: str) -> None:
@@ -39,3 +43,13 @@ def parse_xml(text: str) -> etree._Element:
 
 def line_of(element: etree._Element) -> int:
     return element.sourceline if isinstance(element.sourceline, int) else 1
+
+
+def declared_code_page(head: bytes) -> str | None:
+    """None for Unicode, which is known from the bytes. Editors keep a declaration that they have outdated."""
+    declared = _ENCODING.search(head)
+    try:
+        name = codecs.lookup(declared[1].decode()).name if declared else "utf-8"
+    except LookupError:
+        raise Refused("The XML declares an unknown encoding. Save it as UTF-8.", 1) from None
+    return None if name.startswith(("utf", "ascii")) else name

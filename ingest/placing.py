@@ -1,4 +1,4 @@
-"""The place in the tree of a document that is a file: its source, then its folders."""
+"""The place of a document in the tree: under its source and folders, or its engine and project."""
 
 from pathlib import PurePosixPath
 from typing import Any
@@ -15,3 +15,15 @@ def define_file_document(document: Document, type: str, analysis: Analysis, **at
         holder = analysis.define(holder.child("folder", folder), 1)
     analysis.subject = analysis.define(holder.child(type, name), 1, **attributes)
     return analysis.subject
+
+
+def define_project(document: Document, analysis: Analysis) -> Ref:
+    project = project_named(document.name[0], document.name[1], document.source)
+    assert project.parent
+    analysis.define(project.parent, 1)
+    return analysis.define(project, 1)
+
+
+def project_named(engine: str, project: str, source: str) -> Ref:
+    # Test and production copies of a project, imported as two sources, stay apart.
+    return Ref("engine", engine).child("project", project, f"{project}\0{source}".casefold())

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ingest.analysis import Analysis
+from ingest.analysis import Analysis, present
 from ingest.sources.datastage import designs
 from ingest.sources.datastage.links import Link
 from ingest.sources.datastage.model import EXIT, Stage
 from ingest.sources.datastage.records import Record
-from ingest.sources.datastage.tracing import CORRECT, StageTrace, present
+from ingest.sources.datastage.tracing import CORRECT, StageTrace
 from lineage.vocabulary import Cause
 
 _GEOMETRY = {"x": "StageXPos", "y": "StageYPos", "width": "StageXSize", "height": "StageYSize"}

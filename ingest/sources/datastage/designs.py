@@ -5,26 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from catalog.refs import Ref
-from ingest.analysis import Analysis
+from ingest.analysis import Analysis, present
 from ingest.documents import Context, Document
+from ingest.placing import define_project
 from ingest.sources.datastage.links import data_type, is_key
 from ingest.sources.datastage.parameter_sets import publish_set
 from ingest.sources.datastage.parameters import shown
 from ingest.sources.datastage.records import Record
-from ingest.sources.datastage.tracing import present
 from ingest.sources.datastage.value_files import value_files
-
-
-def define_project(document: Document, analysis: Analysis) -> Ref:
-    project = project_named(document.name[0], document.name[1], document.source)
-    assert project.parent
-    analysis.define(project.parent, 1)
-    return analysis.define(project, 1)
-
-
-def project_named(engine: str, project: str, source: str) -> Ref:
-    # Test and production copies of a project, imported as two sources, stay apart.
-    return Ref("engine", engine).child("project", project, f"{project}\0{source}".casefold())
 
 
 def define_folder(project: Ref, category: str, analysis: Analysis) -> Ref | None:

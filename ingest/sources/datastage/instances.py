@@ -11,14 +11,13 @@ from catalog.asset_types import Part, types_playing
 from catalog.refs import Ref
 from ingest.analysis import Analysis, Flow
 from ingest.data_level import holder_of
+from ingest.instances import absorb, edge_of
 from ingest.sources.datastage.calls import Call
 from ingest.sources.datastage.parameters import Parameters, shown
 from ingest.sources.datastage.tracing import JobTrace
 from lineage.vocabulary import Basis, Cause, Certainty
 
 MOST_INSTANCES = 200
-# Attributes that list what a stage or job does, to which each instance may add.
-_LISTS = ("properties", "sql", "commands")
 
 
 @dataclass
@@ -83,14 +82,10 @@ def _agree(traced: Parameters, other: Parameters) -> bool:
     return all(mine.value == its.value and bool(mine.doubt) == bool(its.doubt) for mine, its in pairs)
 
 
-def _edge(flow: Flow) -> Hashable:
-    return flow.source, flow.target, flow.kind, flow.role, flow.scope.step
-
-
 def _weaken(job: JobTrace, without: JobTrace, guessed: list[str]) -> None:
     """The edges that the job has only thanks to the guessed values are inferred, with a gap."""
-    flows, sure = job.analysis.flows, set(map(_edge, without.analysis.flows))
-    doubted = [place for place, flow in enumerate(flows) if _edge(flow) not in sure]
+    flows, sure = job.analysis.flows, set(map(edge_of, without.analysis.flows))
+    doubted = [place for place, flow in enumerate(flows) if edge_of(flow) not in sure]
     if not doubted:
         return
     for place in doubted:
@@ -115,12 +110,12 @@ def _weaken(job: JobTrace, without: JobTrace, guessed: list[str]) -> None:
 def _merged(traced: list[Instance]) -> list[Instance]:
     by_edges: dict[Hashable, Instance] = {}
     for instance in traced:
-        first = by_edges.setdefault(frozenset(map(_edge, instance.job.analysis.flows)), instance)
+        first = by_edges.setdefault(frozenset(map(edge_of, instance.job.analysis.flows)), instance)
         if first is not instance:
             kept, other = first.job.analysis, instance.job.analysis
             first.calls += instance.calls
             kept.flows = min(kept.flows, other.flows, key=lambda flows: sum(it.certainty for it in flows))
-            _absorb(kept, other)
+            absorb(kept, other)
     return list(by_edges.values())
 
 
@@ -143,21 +138,6 @@ def combined(instances: Sequence[Instance]) -> Analysis:
         else:
             flows += own.flows
         if own is not whole:
-            _absorb(whole, own)
+            absorb(whole, own)
     whole.flows = flows
     return whole
-
-
-def _absorb(whole: Analysis, part: Analysis) -> None:
-    """Takes over all but the edges."""
-    for ref, claim in part.claims.items():
-        kept = whole.claims.setdefault(ref, claim)
-        if claim.standing > kept.standing:
-            kept.ref, kept.standing, kept.line = claim.ref, claim.standing, claim.line
-        for name, value in claim.attributes.items():
-            listed = kept.attributes.setdefault(name, value)
-            if name in _LISTS and listed is not value:
-                listed += [entry for entry in value if entry not in listed]
-    whole.gaps += part.gaps
-    whole.facts |= part.facts
-    whole.redirects |= part.redirects

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from catalog.refs import Ref
 from ingest.analysis import Flow, Scope
 from ingest.documents import Document
-from ingest.sources.datastage import designs
+from ingest.placing import project_named
 from ingest.sources.datastage.calls import Call, Known, Value, publish_call, publish_caller
 from ingest.sources.datastage.parameter_sets import find_design
 from ingest.sources.datastage.records import Text
@@ -41,7 +41,7 @@ class _Run:
 def find_job(job: JobTrace, document: Document, name: str) -> tuple[Ref, bool]:
     """The job that this one means by the name, and whether it was imported."""
     found = find_design(job.context, document, "job", name)
-    project = designs.project_named(*found["project"]) if found else job.ref.parent
+    project = project_named(*found["project"]) if found else job.ref.parent
     assert project
     return project.child("job", name), bool(found)
 

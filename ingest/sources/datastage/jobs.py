@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from catalog.refs import Ref
-from ingest.analysis import Analysis, Scope
+from ingest.analysis import Analysis, Scope, present
 from ingest.documents import Context, Document
+from ingest.placing import define_project, project_named
 from ingest.resolver import Resolver
 from ingest.run_values import publish_job
 from ingest.secrets import is_secret_name
@@ -30,7 +31,7 @@ from ingest.sources.datastage.parameters import PLACEHOLDER, Parameters, shown
 from ingest.sources.datastage.records import Record
 from ingest.sources.datastage.routines import link_routine
 from ingest.sources.datastage.sequences import SequenceTrace
-from ingest.sources.datastage.tracing import JobTrace, present
+from ingest.sources.datastage.tracing import JobTrace
 from lineage.vocabulary import Kind
 
 _JOB_KINDS = {"1": "mainframe", "2": "sequence", "3": "parallel"}
@@ -57,7 +58,7 @@ def analyse_job(record: Record, document: Document, context: Context) -> Analysi
         annotations=design.canvas.annotations(),
         **particular,
     )
-    project = designs.define_project(document, analysis)
+    project = define_project(document, analysis)
     analysis.define(ref, 1, designs.define_folder(project, root.get("Category"), analysis), **attributes)
     return analysis
 
@@ -71,7 +72,7 @@ class _Design:
         self.root = self.canvas.records["ROOT"]
         engine, project, name = document.name
         identity = None if document.kind == "job" else f"{name.casefold()}\0container"
-        self.ref = designs.project_named(engine, project, document.source).child("job", name, identity)
+        self.ref = project_named(engine, project, document.source).child("job", name, identity)
 
     def _parameters(self, call: Call, withheld: Collection[str] = ()) -> Parameters:
         return Parameters(self.root, self._document, self._context, call, withheld)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from catalog.refs import Ref
-from ingest.analysis import Analysis, Flow, Scope
+from ingest.analysis import Analysis, Flow, Scope, present
 from ingest.documents import Context, Document
+from ingest.placing import define_project
 from ingest.sources.datastage import designs
 from ingest.sources.datastage.links import data_type
 from ingest.sources.datastage.records import Record
-from ingest.sources.datastage.tracing import present
 from lineage.vocabulary import Kind
 
 _COMMENT = re.compile(r"(?:^|;)[ \t]*(?:[*!]|REM\b|\$\*).*", re.MULTILINE | re.IGNORECASE)
@@ -39,7 +39,7 @@ def reaches_out(code: str) -> bool:
 def analyse_routine(record: Record, document: Document, context: Context) -> Analysis:
     analysis = Analysis()
     project, name, source = (
-        designs.define_project(document, analysis),
+        define_project(document, analysis),
         document.name[-1],
         record.get("Source"),
     )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import IO, NamedTuple, cast
 
 from catalog.limits import LARGEST_DOCUMENT, in_words
-from ingest.decoding import decode
+from ingest.decoding import UTF16, decode, narrowed
 from ingest.documents import DEFAULT_SOURCE, Piece, Refused
 from ingest.resolver import MISSING_SERVER
 from ingest.sources.datastage.dsx import FENCE, unescape
@@ -40,17 +40,6 @@ _NAMING_FIELD = re.compile(
     rb'\n[ \t]*(Identifier|DateModified|TimeModified|CharacterSet|ServerName|ToolInstanceID)[ \t]+"(.*)"'
 )
 # By a file's first two bytes. XML may do without a byte order mark.
-_UTF16 = {
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    b"<\0": "utf-16-le",
-    b"\0<": "utf-16-be",
-}
-
-
-def narrowed(head: bytes) -> bytes:
-    """The start of a file, with ASCII as single bytes."""
-    return head.decode(_UTF16[head[:2]], "replace").encode() if head[:2] in _UTF16 else head
 
 
 def is_dsx(head: bytes) -> bool:
@@ -114,7 +103,7 @@ class Scanner:
     def _chunks(self) -> Iterator[bytes]:
         """About `CHUNK` bytes at a time, cut where no mark is."""
         stream, rest = self._stream, self._stream.read(2)
-        if encoding := _UTF16.get(rest):
+        if encoding := UTF16.get(rest):
             stream = cast(IO[bytes], codecs.EncodedFile(stream, "utf-8", encoding, "replace"))
             rest = narrowed(rest)
         while (read := stream.read(CHUNK)) or rest:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from catalog.refs import Ref
-from ingest.analysis import Analysis, Scope
+from ingest.analysis import Analysis, Scope, present
 from ingest.documents import Context
 from ingest.resolver import Resolver
 from ingest.sources.datastage.expressions import Expression, parse_expression
@@ -28,10 +28,6 @@ _ENGINE_PARAMETER = re.compile(r'\[&"?([\w$.]+)"?\]')
 # What a server job can ask of a link, as in `orders.NOTFOUND`.
 _LINK_VARIABLES = {"NOTFOUND", "REJECTED", "REJECTEDCODE", "DBMSCODE", "SQLSTATE", "LASTERR"}
 _CONSTANT_VARIABLES = {"@TRUE", "@FALSE", "@NULL", "@NULL.STR", "@FM", "@VM", "@SM", "@AM", "@TM", "@IM"}
-
-
-def present(**attributes: Any) -> dict[str, Any]:
-    return {name: value for name, value in attributes.items() if value or (value == 0 and value is not False)}
 
 
 @dataclass

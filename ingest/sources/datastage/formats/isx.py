@@ -9,15 +9,14 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 from catalog.limits import DEEPEST_ELEMENT, LARGEST_ISX_MEMBER, in_words
-from ingest.decoding import decode
+from ingest.decoding import decode, narrowed
 from ingest.documents import DEFAULT_SOURCE, Piece, Refused
-from ingest.markup import TOO_DEEP, check_xml
+from ingest.markup import TOO_DEEP, check_xml, declared_code_page
 from ingest.resolver import MISSING_SERVER
 from ingest.sources.datastage import dsx
 from ingest.sources.datastage.formats import isx_records
 from ingest.sources.datastage.formats.nodes import as_xml_1_0, spell
-from ingest.sources.datastage.formats.xml_splitting import declared_code_page
-from ingest.sources.datastage.splitting import WHOLE_SECTIONS, narrowed
+from ingest.sources.datastage.splitting import WHOLE_SECTIONS
 
 _MANIFEST = "meta-inf/is-manifest.mf"
 # Jobs, sequences, containers, parameter sets, table definitions and routines.

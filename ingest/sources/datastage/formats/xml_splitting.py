@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterator
 from html import unescape as unescape_references
 from typing import IO
 
-from ingest.decoding import decode
+from ingest.decoding import decode, narrowed
 from ingest.documents import Piece, Refused
+from ingest.markup import declared_code_page
 from ingest.sources.datastage.formats.xml_records import unescape
-from ingest.sources.datastage.splitting import Mark, Scanner, Splitter, narrowed
+from ingest.sources.datastage.splitting import Mark, Scanner, Splitter
 
 _DSX_NAMES = {
     "Header": "HEADER",
@@ -32,22 +32,11 @@ _TAG = re.compile(
 )
 _CLOSERS = {b"!--": b"-->", b"![CDATA[": b"]]>"}
 _ATTRIBUTE = re.compile(rb"""(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
-_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _CONTENT = re.compile(rb"<!--.*?-->|(</?(?:Property|Record|Job|SharedContainer)\b)", re.DOTALL)
 
 
 def is_xml_export(head: bytes) -> bool:
     return _START.match(narrowed(head)) is not None
-
-
-def declared_code_page(head: bytes) -> str | None:
-    """None for Unicode, which is known from the bytes. Editors keep a declaration that they have outdated."""
-    declared = _ENCODING.search(head)
-    try:
-        name = codecs.lookup(declared[1].decode()).name if declared else "utf-8"
-    except LookupError:
-        raise Refused("The XML declares an unknown encoding. Save it as UTF-8.", 1) from None
-    return None if name.startswith(("utf", "ascii")) else name
 
 
 class _TagScanner(Scanner):

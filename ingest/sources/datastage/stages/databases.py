@@ -13,9 +13,10 @@ from ingest.sources.datastage.stages.mapping import trace_write_rejects
 from ingest.sources.datastage.stages.opaque import let_anything_out
 from ingest.sources.datastage.stages.queries import Select
 from ingest.sources.datastage.stages.settings import Settings
-from ingest.sources.datastage.stages.statements import Statements, clause_parameters, sql_of
+from ingest.sources.datastage.stages.statements import Statements, sql_of
 from ingest.sources.datastage.stages.vendors import Vendor, generated_select
 from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace
+from ingest.sql_clauses import clause_parameters
 from lineage.sql import parse_table_name
 from lineage.vocabulary import Cause
 

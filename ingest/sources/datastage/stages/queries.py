@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from catalog.refs import Ref
+from ingest.analysis import present
 from ingest.connections import Connection
 from ingest.sources.datastage.links import Column, Link, Unseen
 from ingest.sources.datastage.parameters import SQL_PLACEHOLDER
@@ -13,7 +14,7 @@ from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.stages import stores
 from ingest.sources.datastage.stages.opaque import let_anything_out
 from ingest.sources.datastage.stages.statements import as_run
-from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace, present
+from ingest.sources.datastage.tracing import CORRECT, REVIEW, StageTrace
 from ingest.workings import placed
 from lineage.sql import BoundValue, Output, Source
 from lineage.sql.results import Workings

@@ -14,6 +14,7 @@ from ingest.sources.datastage.parameters import PLACEHOLDER, SQL_PLACEHOLDER
 from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.stages.settings import Setting
 from ingest.sources.datastage.tracing import CORRECT, StageTrace
+from ingest.sql_clauses import clause_parameters
 from ingest.sql_edges import SqlCatalog, SqlEdges
 from ingest.sql_files import sql_file
 from lineage.sql.names import TableName
@@ -35,33 +36,10 @@ _SYSTEM_TABLE = re.compile(
 )
 # A connector fills these in on each node, to read one slice of a table.
 _NODE_VALUE = re.compile(r"\[\[(?:node|part|mod|min|max)-[\w-]+\]\]")
-_INERT = re.compile(r"'[^']*'|--[^\n]*|/\*.*?\*/", re.S)
-_NAME = r"\#\$?[A-Za-z_][\w$.]*\#"
-# Where a parameter can only stand for a piece of SQL: as a condition, as the select list, or after the end.
-_CLAUSE_PARAMETER = re.compile(
-    rf"""\bBETWEEN\b.{{1,200}}?\bAND\b
-    |\b(?:WHERE|AND|OR|HAVING)[\s(]+({_NAME})(?![\w\#]|[\s)]*(?:[-+*/|=<>!.:]|(?:NOT|IN|IS|LIKE|BETWEEN)\b))
-    |\bSELECT\s+(?:DISTINCT\s+)?({_NAME})\s+FROM\b
-    |\b(?:FROM|JOIN|LIKE|LIMIT|OFFSET|TABLE|INTO|TO|AS|THEN|ELSE|CALL|EXEC|EXECUTE)\s+(?=\#)
-    |[\w'")\#]\s+({_NAME})\s*(?:;|\Z|(?=(?:ORDER|GROUP)\s+BY\b))""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
 
 
 def as_run(sql: str) -> str:
     return _NODE_VALUE.sub("0", sql)
-
-
-def clause_parameters(sql: str) -> str:
-    """The parameters with no value that stand for part of a statement, and so hide the columns in it.
-
-    >>> clause_parameters("SELECT a FROM #T# WHERE b BETWEEN #Low# AND #High# AND #More#")
-    '#More#'
-    """
-    if "#" not in sql or not re.search(r"\b(?:FROM|WHERE)\b", sql, re.IGNORECASE):
-        return ""
-    matches = _CLAUSE_PARAMETER.finditer(_INERT.sub(lambda it: "''" if it[0][0] == "'" else " ", sql))
-    return " ".join(name for match in matches for name in match.groups() if name)
 
 
 def sql_of(

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from catalog.refs import Ref
+from ingest.analysis import present
 from ingest.sources.datastage.links import Column, Link, Unseen
-from ingest.sources.datastage.tracing import DECLARE, StageTrace, present
+from ingest.sources.datastage.tracing import DECLARE, StageTrace
 from lineage.vocabulary import Cause, Certainty
 
 REDEFINE = "Import the table's current definition, or correct the stage."

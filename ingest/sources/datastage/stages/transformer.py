@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from catalog.refs import Ref
+from ingest.analysis import present
 from ingest.sources.datastage.functions import BUILT_IN_FUNCTIONS
 from ingest.sources.datastage.links import data_type
 from ingest.sources.datastage.records import Text
 from ingest.sources.datastage.routines import may_read
 from ingest.sources.datastage.stages.lookups import trace_references
 from ingest.sources.datastage.stages.mapping import Mapping
-from ingest.sources.datastage.tracing import StageTrace, Uses, present
+from ingest.sources.datastage.tracing import StageTrace, Uses
 from lineage.vocabulary import Cause
 
 

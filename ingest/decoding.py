@@ -6,8 +6,8 @@ from ingest.documents import Refused
 
 BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
 UTF16 = {
-    codecs.BOMUTF16_LE: "utf-16-le",
-    codecs.BOMUTF16_BE: "utf-16-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
     b"<\0": "utf-16-le",
     b"\0<": "utf-16-be",
 }

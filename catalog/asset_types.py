@@ -23,6 +23,8 @@ class Part(StrEnum):
 
 STORED = (Part.STORE, Part.MEMBER)
 CUSTOM = "custom"
+# Where lineage ends, in front of people. Impact lists these first.
+REPORT = "report"
 # Every store has this search rank, and nothing else has.
 STORE_RANK = 1
 # The parts that a custom type may play, each with its search rank.
@@ -118,6 +120,7 @@ ASSET_TYPES = Types(
         AssetType("universe_object", "Universe object", "Universe objects", Part.MEMBER, 2),
         AssetType("derived_table", "Derived table", "Derived tables", Part.STORE, 1),
         AssetType("derived_column", "Derived column", "Derived columns", Part.MEMBER, 3),
+        AssetType("endpoint", "Endpoint", "Endpoints", Part.STORE, 1),
         AssetType("report", "Report", "Reports", Part.STORE, 1),
         AssetType("report_field", "Report field", "Report fields", Part.MEMBER, 3),
         AssetType("engine", "Engine", "Engines", Part.GROUP, 4),

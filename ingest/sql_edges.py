@@ -10,6 +10,7 @@ from ingest.analysis import Flow, Scope
 from ingest.data_level import holder_of
 from ingest.definitions import Location, settle_definition
 from ingest.environment import given_value
+from ingest.hdfs import Hdfs
 from ingest.resolver import Connection, Resolver
 from ingest.workings import placed
 from lineage.sql.names import Name, TableName
@@ -120,6 +121,9 @@ class SqlEdges:
         inputs: Sequence[Ref] = (),
     ) -> None:
         """`unplaced` gives both ends for a gap that names nothing. `inputs` feed the bound values."""
+        for _, location in lineage.locations:
+            if location.system:
+                Hdfs(self._resolver, location.system).declare(location.host, location.path)
         carried, changed = set(), set()
         for edge in lineage.edges:
             line = self._line_of(edge.line)
@@ -164,7 +168,9 @@ class SqlEdges:
 
     def store(self, name: TableName | FileName, line: int) -> Ref:
         if name not in self._stores:
-            if isinstance(name, FileName):
+            if isinstance(name, FileName) and name.system:
+                self._stores[name] = Hdfs(self._resolver, name.system).folder(name.host, name.path, line)
+            elif isinstance(name, FileName):
                 # A path with no host is on the database's own machine, whatever that is called.
                 self._stores[name] = self._resolver.file(name.host or self._connection.name, name.path, line)
             else:

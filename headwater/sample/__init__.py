@@ -31,6 +31,7 @@ from headwater.sample.bank import (
     risk_reports,
     runs,
     site,
+    web_logs,
     website,
 )
 from headwater.sample.bank.site import PASSWORDS
@@ -56,6 +57,7 @@ _SUBJECT_AREAS = (
     website,
     analytics,
     risk_reports,
+    web_logs,
 )
 
 _SQL = Path(__file__).parent / "sql"

@@ -4,6 +4,7 @@ from ingest.documents import Reader
 from ingest.sources.businessobjects.reader import BusinessObjectsReader
 from ingest.sources.datastage.reader import DataStageReader
 from ingest.sources.dbt.reader import DbtReader
+from ingest.sources.flume.reader import FlumeReader
 from ingest.sources.links.reader import LinkReader
 from ingest.sources.mappings.fixes import FixReader
 from ingest.sources.mappings.manual import ManualMappingReader
@@ -23,6 +24,7 @@ READERS: dict[str, Reader] = {
         DataStageReader(),
         DbtReader(),
         BusinessObjectsReader(),
+        FlumeReader(),
         RunReader(),
         RuleReader(),
         FixReader(),

@@ -121,7 +121,7 @@ class ImpactSerializer(AnswerSerializer):
     use_counts = s.DictField(child=s.IntegerField(), help_text="Assets by use, before any filter.")
     stewards = StewardShareSerializer(many=True, help_text="Before the filter by steward.")
     total = s.IntegerField(help_text="How many rows pass the filters.")
-    affected = AffectedSerializer(many=True)
+    affected = AffectedSerializer(many=True, help_text="Reports first, then the rest by steward.")
 
 
 class ImpactView(CatalogView):
@@ -156,6 +156,7 @@ class DropAnswerSerializer(Shape):
     reason = s.CharField()
     own_loader = s.BooleanField(help_text="It is read only by what fills it.")
     only_listed = s.BooleanField(help_text="It goes only into others on the list.")
+    reports = ids("Those that it reaches, however far downstream.")
     users = DropUserSerializer(many=True)
     writers = ids("What still writes it.")
     doubts = DoubtSerializer(many=True)

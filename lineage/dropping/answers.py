@@ -14,6 +14,7 @@ from catalog.search import search
 from catalog.versioning import Moment
 from lineage.dropping.doubts import NOT_USES, doubts_about, store_of
 from lineage.dropping.names import NameList, Pasted
+from lineage.dropping.reach import reports_reached
 from lineage.graph import Graph
 from lineage.impact.concepts import relying_on, terms_of
 from lineage.loaders import own_loaders
@@ -63,9 +64,11 @@ class Dropping:
         self._add_edges()
         self._add_business_processes()
         self.doubts = doubts_about(list(self.listed.values()), graph)
+        self.reports = reports_reached([it for id, it in self.listed.items() if self.uses[id]], moment)
         named = {via for its in graph.writers.values() for via, _ in its}
         named.update(doubt.asset for its in self.doubts.values() for doubt in its)
         named.update(user for its in self.uses.values() for user in its)
+        named.update(*self.reports.values())
         self.assets = load_assets([*named, *self.listed], moment)
 
     def _add_edges(self) -> None:
@@ -150,6 +153,8 @@ class Dropping:
             reason += " That is itself in use, or may be." * (not self._is_free(users))
         else:
             reason = f"It is used by {self._some(uses)}."
+        if reports := self.reports[id]:
+            reason += f" It reaches {counted(len(reports), 'report')}."
         return reason + f" There may be other uses: see {counted(len(doubts), 'doubt')}." * bool(doubts)
 
     def _in_order(self, ids: Iterable[int]) -> list[int]:
@@ -164,6 +169,7 @@ class Dropping:
             "reason": self._reason(id),
             "own_loader": self._only_loaders(id),
             "only_listed": bool(self._listed_users(id)),
+            "reports": self._in_order(self.reports[id]),
             "users": [
                 {"asset": it, "ways": [way for way in WAYS if way in _plainest(uses[it].ways)]}
                 for it in self._in_order(uses)
@@ -192,7 +198,7 @@ class Dropping:
             unknown += not name.matches
             asset = _meant(name)
             empty: Json = {"name": name.name, "asset": None, "own_loader": False, "only_listed": False}
-            empty |= {it: [] for it in ("users", "writers", "doubts", "candidates")}
+            empty |= {it: [] for it in ("reports", "users", "writers", "doubts", "candidates")}
             rows.append(
                 empty | (self._known(asset.id) if asset else self._unknown(name, unknown <= MOST_SEARCHES))
             )

@@ -8,7 +8,7 @@ from lineage.analysis_text import Names, summary_sheet
 from lineage.dropping.answers import ANSWERS, WAYS
 from lineage.tabular import Json, Sheet
 
-DETAILS = ("Used by", "Still written by", "Doubts", "May be")
+DETAILS = ("Reports", "Used by", "Still written by", "Doubts", "May be")
 
 
 def _details(row: Json, names: Names) -> list[list[str]]:
@@ -18,6 +18,7 @@ def _details(row: Json, names: Names) -> list[list[str]]:
         return f"{it['message']}  ({where})"
 
     return [
+        [names.full(it) for it in row["reports"]],
         [f"{names.full(it['asset'])} ({', '.join(WAYS[way] for way in it['ways'])})" for it in row["users"]],
         [names.full(it) for it in row["writers"]],
         [doubt(it) for it in row["doubts"]],

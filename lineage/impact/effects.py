@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from catalog.asset_types import ASSET_TYPES, Part, built_in_and
+from catalog.asset_types import ASSET_TYPES, REPORT, Part, built_in_and
 from catalog.assets import AssetView, load_assets
 from catalog.meanings import meanings
 from catalog.models import Note
@@ -168,22 +168,21 @@ class Impact:
                 row.parts |= {asset: uses} if asset != box else {it: set() for it in self.causes.get(box, ())}
         return sorted(rows.values(), key=self._place)
 
+    def _steward_place(self, row: Row) -> tuple[bool, str, int]:
+        steward = self.assets.get(row.steward)
+        return not steward, steward.name.casefold() if steward else "", row.steward
+
     def _place(self, row: Row) -> tuple[Any, ...]:
-        asset, steward = self.assets[row.asset], self.assets.get(row.steward)
-        group = (steward.name.casefold(), steward.id) if steward else ()
-        return (
-            not steward,
-            group,
-            PARTS.index(asset.part),
-            asset.type,
-            min(map(USES.index, row.uses)),
-            asset.path,
-        )
+        """Reports come first, whoever looks after them."""
+        asset, use = self.assets[row.asset], min(map(USES.index, row.uses))
+        if asset.type == REPORT:
+            return 0, use, asset.path, self._steward_place(row)
+        return 1, self._steward_place(row), PARTS.index(asset.part), asset.type, use, asset.path
 
     def _types(self, rows: Iterable[Row]) -> dict[str, int]:
         types = Counter(self.assets[asset].type for asset in {row.asset for row in rows})
         order = built_in_and(types)
-        places = {it: (PARTS.index(ASSET_TYPES[it].part), order.index(it)) for it in types}
+        places = {it: (it != REPORT, PARTS.index(ASSET_TYPES[it].part), order.index(it)) for it in types}
         return {it: types[it] for it in sorted(types, key=places.__getitem__)}
 
     def _summary(self) -> str:
@@ -235,7 +234,7 @@ class Impact:
             "use_counts": {it: len({row.asset for row in self.rows if it in row.uses}) for it in USES},
             "stewards": [
                 {"id": id, "name": self.assets[id].name if id else "No steward", "types": self._types(its)}
-                for id, its in groups.items()
+                for id, its in sorted(groups.items(), key=lambda it: self._steward_place(it[1][0]))
             ],
             "total": len(matching),
             "affected": [described(row) for row in shown],

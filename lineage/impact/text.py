@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from catalog.asset_types import ASSET_TYPES
+from catalog.asset_types import ASSET_TYPES, REPORT
 from lineage.analysis_text import closing_lines, closing_sheets, heading
 from lineage.tabular import Json, Sheet, dotted
 
@@ -29,14 +29,21 @@ def impact_text(report: Json) -> Iterator[str]:
 
 def affected_lines(report: Json) -> Iterator[str]:
     stewards = _stewards(report)
-    for steward, its in groupby(report["affected"], lambda row: row["steward"]):
+    if reports := [row for row in report["affected"] if row["asset"]["type"] == REPORT]:
+        yield from ("", ASSET_TYPES[REPORT].plural)
+        for row in reports:
+            yield from _lines(row, "  ", f"  steward: {stewards[row['steward']]}" * bool(row["steward"]))
+    for steward, its in groupby(report["affected"][len(reports) :], lambda row: row["steward"]):
         yield from ("", stewards[steward])
         for type, rows in groupby(its, lambda row: row["asset"]["type"]):
             yield f"  {ASSET_TYPES[type].plural}"
-            for row in rows:
-                yield f"    {dotted(row['asset'])}  [{', '.join(row['uses'])}]"
-                details = zip(DETAILS, _details(row), strict=True)
-                yield from (f"      {title.lower()}: {text}" for title, text in details if text)
+            yield from (line for row in rows for line in _lines(row, "    "))
+
+
+def _lines(row: Json, indent: str, remark: str = "") -> Iterator[str]:
+    yield f"{indent}{dotted(row['asset'])}  [{', '.join(row['uses'])}]{remark}"
+    details = zip(DETAILS, _details(row), strict=True)
+    yield from (f"{indent}  {title.lower()}: {text}" for title, text in details if text)
 
 
 def impact_sheets(report: Json) -> Iterator[Sheet]:

@@ -13,6 +13,12 @@ from typing import Protocol
 from lineage.sql.names import Name, TableName
 from lineage.sql.results import BoundValue, Workings
 
+# By a URL's scheme: the file systems in which a table is a folder of partitions and files.
+FILE_SYSTEMS = {
+    **dict.fromkeys(("hdfs", "webhdfs", "viewfs", "gphdfs"), "hdfs"),
+    **dict.fromkeys(("s3", "s3a", "s3n", "gs", "wasb", "wasbs", "abfs", "abfss"), "bucket"),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class FileName:
@@ -20,6 +26,8 @@ class FileName:
 
     host: str
     path: str
+    system: str = ""
+    """One of `FILE_SYSTEMS`, if it lies in such a one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,6 +236,8 @@ class ScriptLineage:
     renames: list[Rename] = field(default_factory=list)
     synonyms: list[Synonym] = field(default_factory=list)
     links: list[DatabaseLink] = field(default_factory=list)
+    locations: list[tuple[TableName, FileName]] = field(default_factory=list)
+    """Where tables, or their partitions, are said to keep their rows."""
     routines: list[RoutineDefinition] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     reads: list[Read] = field(default_factory=list)

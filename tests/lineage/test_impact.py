@@ -1,7 +1,9 @@
 import pytest
 
 from catalog.moments import now
+from lineage.dropping.answers import can_drop
 from lineage.impact.effects import impact_of
+from lineage.impact.text import affected_lines
 from tests.support.jobs import caller, load, mover
 from tests.support.toy import toy
 
@@ -90,3 +92,28 @@ def test_pages_filters_and_gaps(estate, client_as):
         "A change to x affects 3 tables and 4 jobs. The way passes 1 gap, so there may be more."
     )
     assert len(client_as("viewer").get(f"{address}csv/", {"use": "filter"}).content.splitlines()) == 5
+
+
+@pytest.fixture
+def reported(estate):
+    sheet = "Source table,Source column,Target object,Target field\ndb.dw.d,k,Board,\n"
+    estate.ingest(
+        {"bi.csv": "+++ BI Report - Begin +++\nName\nBoard\n+++ BI Report - End +++\n", "map.csv": sheet}
+    )
+    return estate
+
+
+def test_reports_come_before_every_steward(reported):
+    reported.note("db.dw", stewards=reported.concept("steward", "Finance"))
+    assert [row[:2] for row in affected(reported, "a.x")][:2] == [("No steward", "Board"), ("Finance", "b")]
+    report = impact_of([reported.asset("a.x")], now()).as_json()
+    assert report["summary"].startswith("A change to x affects 1 report, 3 tables")
+    assert [it["name"] for it in report["stewards"]] == ["Finance", "No steward"]
+    assert [it for it in affected_lines(report) if it[:1].isalpha()] == ["Reports", "Finance", "No steward"]
+
+
+def test_dropping_names_the_reports_that_each_name_reaches(reported):
+    rows = can_drop("a.x\na.z\ndw.o\ndw.e", now())["names"]
+    board = reported.asset("Board").id
+    assert [row["reports"] for row in rows] == [[board], [], [board], []]
+    assert rows[0]["reason"] == "It is used by Copy. It reaches 1 report."

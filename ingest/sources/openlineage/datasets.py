@@ -9,11 +9,13 @@ from catalog.refs import Ref
 from ingest.analysis import Analysis
 from ingest.documents import Refused
 from ingest.environment import setting
+from ingest.hdfs import Hdfs
 from ingest.resolver import Connection, Resolver
 from ingest.sameness import end_of_chain
 from ingest.sources.openlineage.cleaning import Json
 from ingest.sources.openlineage.naming import Place, place_of
 from lineage.sql.names import Name, table_name_of
+from lineage.sql.script_results import FILE_SYSTEMS
 
 # An event is stored without its layout, so all that it says is at its first line.
 LINE = 1
@@ -95,6 +97,8 @@ class Datasets:
         if place.kind == "own":
             return resolver.analysis.mention(self._own(place), LINE)
         find = resolver.file if place.kind == "file" else resolver.queue
+        if system := FILE_SYSTEMS.get(place.namespace.partition(":")[0].lower()):
+            find = Hdfs(resolver, system).folder
         return find(self._mapping(place.namespace).get("database") or place.server, place.path[0], LINE)
 
     def _table(self, place: Place, resolver: Resolver) -> Ref:

@@ -6,7 +6,9 @@ from collections import defaultdict
 from typing import Any
 
 from catalog.refs import Ref
+from ingest.analysis import Scope
 from ingest.definitions import Definition, Json, Location, settle_definition
+from ingest.hdfs import Hdfs, hive_topic
 from ingest.locating import PUBLIC, link_topic
 from ingest.resolver import Connection, Resolver
 from ingest.sql_edges import SqlEdges, routine_topic
@@ -22,6 +24,9 @@ from lineage.sql.script_results import (
     Synonym,
     TableDefinition,
 )
+from lineage.vocabulary import Basis, Certainty
+
+HIVE_DIALECTS = ("hive", "spark", "spark2", "databricks")
 
 
 class Declarations:
@@ -30,8 +35,11 @@ class Declarations:
         self._edges, self._document = edges, document
 
     def add(self, lineage: ScriptLineage) -> None:
+        located = {table for table, _ in lineage.locations}
         for table in lineage.tables:
             self._table(table)
+            if self._connection.dialect in HIVE_DIALECTS and "view" not in table.kind:
+                self._hive_table(table, table.name in located)
         numbers: dict[tuple[str, ...], int] = defaultdict(int)
         for alteration in lineage.alterations:
             place = self._resolver.locate(alteration.table, self._connection)
@@ -69,6 +77,23 @@ class Declarations:
         definition = settle_definition([*others, fact])
         if definition and definition.document == self._document:
             self._claim(table, ref, definition)
+
+    def _hive_table(self, table: TableDefinition, has_location: bool) -> None:
+        """One with no location of its own takes what others put into its folder in the warehouse."""
+        place = self._resolver.locate(table.name, self._connection, follow_synonyms=False)
+        self._analysis.publish(hive_topic(place.schema, place.name), place.database)
+        for folder in () if has_location else Hdfs(self._resolver).warehouse_folders(place, table.line):
+            ref, scope = (
+                self._resolver.table_at(place, table.line),
+                Scope(self._resolver.process, basis=Basis.BOTH),
+            )
+            self._analysis.rows(folder, ref, scope, table.line)
+            pairs = [
+                [self._resolver.column(it, column.name.text) for it in (folder, ref)]
+                for column in table.columns
+            ]
+            for source, target in pairs or [[folder, ref]]:
+                self._analysis.direct(source, target, scope, table.line, certainty=Certainty.INFERRED)
 
     def _claim(self, table: TableDefinition, ref: Ref, definition: Definition) -> None:
         attributes = {

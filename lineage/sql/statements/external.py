@@ -1,7 +1,7 @@
 """Links a table to the files or folders that hold its rows."""
 
 from lineage.sql.names import TableName
-from lineage.sql.script_results import Trouble
+from lineage.sql.script_results import FileName, Trouble
 from lineage.sql.statements.cursor import Cursor
 from lineage.sql.statements.files import file_at, file_named, read_file, write_file
 from lineage.sql.statements.recorder import FileTable, place_of
@@ -12,6 +12,7 @@ def link_files(step: Step, table: TableName, options: Cursor, *, writable: bool)
     files = files_in(step, options)
     for file in files:
         step.moves_data = True
+        step.recorder.lineage.locations.append((table, FileName(file.host, file.name.text, file.system)))
         if writable:
             write_file(step, file, step.reopen(table))
         else:

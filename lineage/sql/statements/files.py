@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lineage.sql.names import Name, TableName
 from lineage.sql.results import Source
 from lineage.sql.scope import Scope
-from lineage.sql.script_results import FileName
+from lineage.sql.script_results import FILE_SYSTEMS, FileName
 from lineage.sql.statements.cursor import Cursor
 from lineage.sql.statements.recorder import SOME_COLUMN, FileTable
 from lineage.sql.statements.step import Step
@@ -18,10 +18,13 @@ _URL = re.compile(r"(?P<scheme>\w+)://(?:[^/]*@)?(?P<host>[^/:]*)(?::[^/]*)?(?P<
 
 
 def file_named(location: str, default_host: str = "") -> FileTable:
-    host, path = default_host, location
+    host, path, scheme = default_host, location, default_host
+    # Hadoop also writes `hdfs:/data`.
+    location = re.sub(r"(?i)^hdfs:/(?!/)", "hdfs:///", location)
     if url := _URL.match(location):
-        host, path = url["host"] or ("hdfs" if url["scheme"].lower() == "hdfs" else ""), url["path"]
-    return FileTable.of(FileName(host, path.rstrip("/") or "/"))
+        scheme = url["scheme"].lower()
+        host, path = url["host"] or ("hdfs" if scheme == "hdfs" else ""), url["path"]
+    return FileTable.of(FileName(host, path.rstrip("/") or "/", FILE_SYSTEMS.get(scheme, "") if host else ""))
 
 
 def file_at(step: Step, cursor: Cursor, default_host: str = "") -> FileTable:

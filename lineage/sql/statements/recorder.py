@@ -34,14 +34,15 @@ class FileTable(TableName):
     """A file in the place of a table, so that its fields can be traced like columns."""
 
     host: str = ""
+    system: str = ""
 
     @classmethod
     def of(cls, file: FileName) -> "FileTable":
-        return cls(Name(file.path, quoted=True), host=file.host)
+        return cls(Name(file.path, quoted=True), host=file.host, system=file.system)
 
 
 def place_of(table: TableName, column: Name | None = None) -> Place:
-    store = FileName(table.host, table.name.text) if isinstance(table, FileTable) else table
+    store = FileName(table.host, table.name.text, table.system) if isinstance(table, FileTable) else table
     return Place(store, None if column == SOME_COLUMN else column)
 
 

@@ -122,6 +122,13 @@ function Answer({ row, assetOf }: { row: DropAnswer; assetOf: AssetOf }) {
           )}
         </p>
         <div className="small">
+          {row.reports.length > 0 && (
+            <Line title="Reports">
+              <Some of={row.reports} first={4}>
+                {link}
+              </Some>
+            </Line>
+          )}
           <Some of={row.users} first={4}>
             {(user) => (
               <div key={user.asset} className="flow">

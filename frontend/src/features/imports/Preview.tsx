@@ -5,7 +5,7 @@ import type { Import, ImportPreview } from "@/api/types";
 import { AssetLink } from "@/features/assets/links";
 import { DiffView } from "@/features/history/DiffView";
 import { GapsPassed, Some, withHolder } from "@/features/reports/analysisParts";
-import { Share } from "@/features/reports/ImpactReport";
+import { AffectedGroups } from "@/features/reports/ImpactReport";
 import { humanise } from "@/ui/format";
 import { Section, Table } from "@/ui/parts";
 import { Loaded } from "@/ui/states";
@@ -39,13 +39,7 @@ export default function Preview({ run }: { run: Import }) {
             <Section title="Downstream of the changes">
               <p className="prose">{impact.summary}</p>
               <GapsPassed gaps={impact.gaps} />
-              {impact.stewards.map((it) => (
-                <Share
-                  key={it.id}
-                  steward={it}
-                  rows={impact.affected.filter((row) => row.steward === it.id)}
-                />
-              ))}
+              <AffectedGroups impact={impact} />
             </Section>
           )}
         </>

@@ -1,5 +1,6 @@
 import { Button, NativeSelect, SegmentedControl } from "@mantine/core";
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { api, unwrap } from "@/api/client";
 import { useTypeOf } from "@/api/queries";
@@ -79,9 +80,7 @@ export default function ImpactReport({ question }: { question: Question }) {
               <span className="grow" />
               <Download url={`/api/v1/assets/${id}/impact/`} query={query} />
             </div>
-            {report.stewards.map((it) => (
-              <Share key={it.id} steward={it} rows={report.affected.filter((row) => row.steward === it.id)} />
-            ))}
+            <AffectedGroups impact={report} />
             {report.total === 0 && (query.use || steward) && (
               <p className="muted">The filters leave no row.</p>
             )}
@@ -99,21 +98,45 @@ export default function ImpactReport({ question }: { question: Question }) {
   );
 }
 
-export function Share({ steward, rows }: { steward: Impact["stewards"][number]; rows: Affected[] }) {
+type Steward = Impact["stewards"][number];
+
+const isReport = (row: Affected) => row.asset.type === "report";
+
+/** Reports first, whoever looks after them; then the rest by steward. */
+export function AffectedGroups({ impact: { stewards, affected } }: { impact: Impact }) {
+  const typeOf = useTypeOf();
+  const counts = ({ types }: Steward) =>
+    Object.entries(types)
+      .filter(([type]) => type !== "report")
+      .map(([type, count]) => counted(count, typeOf(type).label, typeOf(type).plural).toLowerCase())
+      .join(" · ");
+  return (
+    <>
+      <Group name="Reports" rows={affected.filter(isReport)} stewards={stewards.filter((it) => it.id)}>
+        <h3>Reports</h3>
+      </Group>
+      {stewards.map((it) => (
+        <Group key={it.id} name={it.name} rows={affected.filter((row) => row.steward === it.id && !isReport(row))}>
+          <h3>{it.id ? <AssetLink asset={{ ...it, type: "steward" }} /> : it.name}</h3>
+          <span className="muted small">{counts(it)}</span>
+        </Group>
+      ))}
+    </>
+  );
+}
+
+type GroupProps = { name: string; rows: Affected[]; stewards?: Steward[]; children: ReactNode };
+
+/** A row names its steward if that is among `stewards`. */
+function Group({ name, rows, stewards = [], children }: GroupProps) {
   const typeOf = useTypeOf();
   if (rows.length === 0) return null;
-  const counts = Object.entries(steward.types).map(([type, count]) =>
-    counted(count, typeOf(type).label, typeOf(type).plural).toLowerCase(),
-  );
   return (
-    <section className="stack" aria-label={steward.name}>
-      <div className="flow">
-        <h3>{steward.id ? <AssetLink asset={{ ...steward, type: "steward" }} /> : steward.name}</h3>
-        <span className="muted small">{counts.join(" · ")}</span>
-      </div>
+    <section className="stack" aria-label={name}>
+      <div className="flow">{children}</div>
       <Table head={["Affected", "Use", "What changes"]}>
         {rows.map(({ asset, uses, ...row }) => (
-          <tr key={asset.id}>
+          <tr key={`${asset.id} ${row.steward}`}>
             <td>
               <AssetLink asset={asset} label={shortName(asset)} />
               <div className="muted small below-name" title={asset.path.join(" › ")}>
@@ -133,6 +156,7 @@ export function Share({ steward, rows }: { steward: Impact["stewards"][number]; 
               <Named title="Values of" assets={row.value_columns} />
               <Named title="Only the rows of" assets={row.filter_columns} />
               <Named title="Through" assets={row.through.map((it) => ({ ...it, name: withHolder(it) }))} />
+              <Named title="Steward" assets={stewards.filter((it) => it.id === row.steward).map((it) => ({ ...it, type: "steward" }))} />
             </td>
           </tr>
         ))}

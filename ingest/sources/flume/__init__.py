@@ -1,0 +1,1 @@
+"""Apache Flume: the configuration files of agents."""

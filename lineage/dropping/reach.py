@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from catalog.asset_types import REPORT
 from catalog.assets import AssetView
-from catalog.models import Entry
+from catalog.models import Entry, Revision
 from catalog.versioning import Moment
 from lineage.graph import Graph
 from lineage.question import Question
@@ -18,8 +18,7 @@ from lineage.walk import Node, Walk
 def reports_reached(starts: Collection[AssetView], moment: Moment) -> dict[int, set[int]]:
     """By start. All share one walk, along which each node learns the starts behind it, as bits."""
     found: dict[int, set[int]] = defaultdict(set)
-    reports = set(Entry.objects.at(moment).filter(type=REPORT).values_list("asset_id", flat=True))
-    if not (reports and starts):
+    if not (starts and Revision.objects.filter(id=moment.revision, asset_counts__has_key=REPORT).exists()):
         return found
     graph = Graph(moment, Level.DATA, Direction.DOWNSTREAM)
     walks = [Walk(Question(it, graph.direction, moment, indirect=True), graph) for it in starts]
@@ -36,6 +35,8 @@ def reports_reached(starts: Collection[AssetView], moment: Moment) -> dict[int, 
                 if behind[node] & ~behind[to]:
                     behind[to] |= behind[node]
                     changed.add(to)
+    reached = Entry.objects.at(moment).filter(asset_id__among={graph.box(it.asset) for it in behind})
+    reports = set(reached.filter(type=REPORT).values_list("asset_id", flat=True))
     of_report: dict[int, int] = defaultdict(int)
     for node, bits in behind.items():
         if (box := graph.box(node.asset)) in reports:

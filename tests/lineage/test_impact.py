@@ -4,7 +4,9 @@ from catalog.moments import now
 from lineage.dropping.answers import can_drop
 from lineage.impact.effects import impact_of
 from lineage.impact.text import affected_lines
+from tests.support.glossary import Person
 from tests.support.jobs import caller, load, mover
+from tests.support.links import ASSETS
 from tests.support.toy import toy
 
 pytestmark = pytest.mark.usefixtures("toy_reader")
@@ -96,16 +98,15 @@ def test_pages_filters_and_gaps(estate, client_as):
 
 @pytest.fixture
 def reported(estate):
-    sheet = "Source table,Source column,Target object,Target field\ndb.dw.d,k,Board,\n"
-    estate.ingest(
-        {"bi.csv": "+++ BI Report - Begin +++\nName\nBoard\n+++ BI Report - End +++\n", "map.csv": sheet}
-    )
+    estate.ingest({"bi.csv": ASSETS})
+    ends = {"source": estate.asset("d.k").id, "target": estate.asset("Margins").id}
+    Person("ann").post("links/", 201, reason="Seen", **ends)
     return estate
 
 
 def test_reports_come_before_every_steward(reported):
     reported.note("db.dw", stewards=reported.concept("steward", "Finance"))
-    assert [row[:2] for row in affected(reported, "a.x")][:2] == [("No steward", "Board"), ("Finance", "b")]
+    assert [row[:2] for row in affected(reported, "a.x")][:2] == [("No steward", "Margins"), ("Finance", "b")]
     report = impact_of([reported.asset("a.x")], now()).as_json()
     assert report["summary"].startswith("A change to x affects 1 report, 3 tables")
     assert [it["name"] for it in report["stewards"]] == ["Finance", "No steward"]
@@ -114,6 +115,6 @@ def test_reports_come_before_every_steward(reported):
 
 def test_dropping_names_the_reports_that_each_name_reaches(reported):
     rows = can_drop("a.x\na.z\ndw.o\ndw.e", now())["names"]
-    board = reported.asset("Board").id
-    assert [row["reports"] for row in rows] == [[board], [], [board], []]
+    margins = reported.asset("Margins").id
+    assert [row["reports"] for row in rows] == [[margins], [], [margins], []]
     assert rows[0]["reason"] == "It is used by Copy. It reaches 1 report."

@@ -2537,6 +2537,8 @@ export interface components {
             own_loader: boolean;
             /** @description It goes only into others on the list. */
             only_listed: boolean;
+            /** @description Those that it reaches, however far downstream. */
+            reports: number[];
             users: components["schemas"]["DropUser"][];
             /** @description What still writes it. */
             writers: number[];
@@ -2926,6 +2928,7 @@ export interface components {
             stewards: components["schemas"]["StewardShare"][];
             /** @description How many rows pass the filters. */
             total: number;
+            /** @description Reports first, then the rest by steward. */
             affected: components["schemas"]["Affected"][];
         };
         /** @description A reply or a query string, with no model behind it. */

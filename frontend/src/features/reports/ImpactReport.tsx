@@ -116,7 +116,11 @@ export function AffectedGroups({ impact: { stewards, affected } }: { impact: Imp
         <h3>Reports</h3>
       </Group>
       {stewards.map((it) => (
-        <Group key={it.id} name={it.name} rows={affected.filter((row) => row.steward === it.id && !isReport(row))}>
+        <Group
+          key={it.id}
+          name={it.name}
+          rows={affected.filter((row) => row.steward === it.id && !isReport(row))}
+        >
           <h3>{it.id ? <AssetLink asset={{ ...it, type: "steward" }} /> : it.name}</h3>
           <span className="muted small">{counts(it)}</span>
         </Group>
@@ -156,7 +160,12 @@ function Group({ name, rows, stewards = [], children }: GroupProps) {
               <Named title="Values of" assets={row.value_columns} />
               <Named title="Only the rows of" assets={row.filter_columns} />
               <Named title="Through" assets={row.through.map((it) => ({ ...it, name: withHolder(it) }))} />
-              <Named title="Steward" assets={stewards.filter((it) => it.id === row.steward).map((it) => ({ ...it, type: "steward" }))} />
+              <Named
+                title="Steward"
+                assets={stewards
+                  .filter((it) => it.id === row.steward)
+                  .map((it) => ({ ...it, type: "steward" }))}
+              />
             </td>
           </tr>
         ))}

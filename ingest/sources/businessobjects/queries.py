@@ -100,7 +100,8 @@ class _Query:
         report, id = self._report, self._root["id"]
         name = from_site(*self._site, "universe", self._source_id) or self._root["dataSourceName"]
         universes = self._universes(name)
-        planned = next(iter(report.ask(f"plan {id}")), {"sql": [self._root["query"]], "edited": ""})
+        planned: Json = {"sql": [self._root["query"]], "edited": ""}
+        planned = next(iter(report.ask(f"plan {id}")), planned)
         if len(universes) != 1:
             self._lacks_universe(name, bool(universes))
             self._whole_tables(planned["sql"], [name or f"Universe {self._source_id}"])

@@ -16,16 +16,15 @@ from ingest.sources.sql.masking import mask
 
 SOURCE = "BusinessObjects"
 UNIVERSE, NAMES, QUERY, REPLY = "universe", "list_reply", "query_reply", "report_reply"
-_CLOSED = {
-    (
-        ".unx",
-        ".blx",
-        ".dfx",
-    ): "Headwater cannot read a .unx universe. Under Admin, Models, fill in "
-    "the template of BusinessObjects from an audit tool's export, or import the .unv that it was converted from.",
-    (".wid",): "Headwater cannot read a .wid document. Save the replies of the Web Intelligence REST service "
-    "for it, as the manual's page on BusinessObjects lists them, and import those.",
-}
+_NO_UNX = (
+    "Headwater cannot read a .unx universe or its layers. Under Admin, Models, fill in the template of "
+    "BusinessObjects from an audit tool's export, or import the .unv that it was converted from."
+)
+_NO_WID = (
+    "Headwater cannot read a .wid document. Save the replies of the Web Intelligence REST service for it, "
+    "as the manual's page on BusinessObjects lists them, and import those."
+)
+_CLOSED = {".unx": _NO_UNX, ".blx": _NO_UNX, ".dfx": _NO_UNX, ".wid": _NO_WID}
 _ANALYSERS: dict[str, Callable[[reports.Report, Entry], None]] = {
     "document": reports.document,
     "dataprovider": queries.provider,
@@ -45,15 +44,13 @@ class BusinessObjectsReader(Reader):
     is_sure = True
 
     def recognises(self, head: bytes, file_name: str) -> bool:
-        endings = (".unv", *(it for its in _CLOSED for it in its))
-        return file_name.lower().endswith(endings) or is_reply(head, file_name)
+        return file_name.lower().endswith((".unv", *_CLOSED)) or is_reply(head, file_name)
 
     def split(self, stream: IO[bytes], file_name: str) -> Iterator[Piece | Refused]:
-        for endings, message in _CLOSED.items():
-            if file_name.lower().endswith(endings):
-                raise Refused(message)
+        if message := _CLOSED.get(ending := file_name[-4:].lower()):
+            raise Refused(message)
         raw, name = whole_file("BusinessObjects file", stream, file_name).raw, tuple[str, ...]()
-        if file_name.lower().endswith(".unv"):
+        if ending == ".unv":
             root = read_universe(raw)
             kind, name = UNIVERSE, (root["file"], root.value)
             if not Entry.from_text(root.as_text()).value:

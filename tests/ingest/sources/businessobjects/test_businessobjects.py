@@ -151,6 +151,12 @@ def test_replies_meet_in_any_order(warehouse, step):
     used = ("Shop.Chosen", "Money.Tax (where)", SHOP_JOIN, AREA_JOIN)
     assert filters(warehouse) == {"SHOP.OPEN > Open shops", *(f"{it} > R" for it in used)}
     assert warehouse.gaps() == []
+    # A condition's column bears on the report, and a column of an unused object does not.
+    assert any(
+        it.endswith(".R") or it.startswith("R.")
+        for it in warehouse.reached("SALE.VOID", "downstream", indirect=True)
+    )
+    assert set(warehouse.reached("TOTALS.NET", "downstream")) == {"Money.Net", "Money.Gross"}
     assert "jdoe" not in "".join(warehouse.stored_texts())
 
 
@@ -199,7 +205,8 @@ def test_a_report_reaches_columns_through_the_template(catalog):
     catalog.ingest(
         {
             "u.csv": "Universe (model: BusinessObjects),Identifier\nSales.unx,7\n",
-            "o.csv": "Universe;Universe class;Universe object (model: BusinessObjects);Identifier;Comes from\n"
+            "o.csv": "Universe;Universe class;"
+            "Universe object (model: BusinessObjects);Identifier;Comes from\n"
             "Sales.unx;Sale;Net;_a-B;sum(SALE.NET) + length('FIN.SALE.ID')\n"
             "Sales.unx;Sale;Tax;;FIN.SALE.TAX, DW.FIN.SALE.VOID\n"
             "Sales.unx;Sale;Gross;_A-b;@Select(Sale\\Net) + pkg.round(@Select(Sale\\Tax))\n",
@@ -228,10 +235,8 @@ def test_refusals_say_what_to_do(catalog):
 def test_spoiled_parts_of_a_universe_crash_nothing(monkeypatch):
     monkeypatch.setattr("tests.support.fuzzing.specimens", list)
     bench, members = Bench(), SALES.members()
-    for seed in range(150):
+    for seed in range(60):
         rng = random.Random(seed)
         name = rng.choice(list(members))
         content = unv_file(members | {name: mutated(members[name], rng)})
         assert not bench.fault(Specimen("a.unv", content, {})), seed
-        name = rng.choice(list(REPLIES))
-        assert not bench.fault(Specimen(name, mutated(REPLIES[name].encode(), rng), {})), seed

@@ -8,12 +8,15 @@ from ingest.analysis import Analysis
 from ingest.documents import Document
 
 
-def define_file_document(document: Document, type: str, analysis: Analysis, **attributes: Any) -> Ref:
+def define_file_document(
+    document: Document, type: str, analysis: Analysis, shown: str = "", **attributes: Any
+) -> Ref:
+    """It goes by its file's name, unless another is to be `shown`."""
     *folders, name = PurePosixPath(document.name[-1]).parts
     holder = analysis.define(Ref("collection", document.source), 1)
     for folder in folders:
         holder = analysis.define(holder.child("folder", folder), 1)
-    analysis.subject = analysis.define(holder.child(type, name), 1, **attributes)
+    analysis.subject = analysis.define(holder.child(type, shown or name, name.casefold()), 1, **attributes)
     return analysis.subject
 
 

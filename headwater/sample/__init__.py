@@ -21,6 +21,7 @@ from headwater.sample.bank import (
     cash_limits,
     channels,
     compliance,
+    credit_risk_job,
     customers,
     finance,
     ledger,
@@ -56,6 +57,7 @@ _SUBJECT_AREAS = (
     runs,
     website,
     analytics,
+    credit_risk_job,
     risk_reports,
     web_logs,
 )

@@ -15,6 +15,7 @@ from ingest.sources.openlineage.reader import OpenLineageReader
 from ingest.sources.parameters.reader import ParameterFileReader
 from ingest.sources.rules.reader import RuleReader
 from ingest.sources.runs.reader import RunReader
+from ingest.sources.sas.reader import SasReader
 from ingest.sources.sql.reader import SqlReader
 
 # The first that recognises a file reads it, so those that go by a file's name come last.
@@ -34,6 +35,7 @@ READERS: dict[str, Reader] = {
         ManualMappingReader(),
         LinkReader(),
         ConnectionFileReader(),
+        SasReader(),
         ParameterFileReader(),
         SqlReader(),
     )

@@ -24,10 +24,11 @@ PASSWORDS = {
     "plain connector property, repeated in generated code": "fake-treasury-password",
     "encrypted parameter that most jobs use": "fake-warehouse-password",
     "encrypted environment variable": "fake-feed-password",
+    "SAS library": "fake-sas-password",
 }
 """Every password in the estate, by where it sits. None may survive an import."""
 
-_CORE_SECRET, _PLANNING_SECRET, _LEDGER_SECRET, _TREASURY_SECRET, _WAREHOUSE_SECRET, _FEED_SECRET = (
+_CORE_SECRET, _PLANNING_SECRET, _LEDGER_SECRET, _TREASURY_SECRET, _WAREHOUSE_SECRET, _FEED_SECRET, *_ = (
     PASSWORDS.values()
 )
 

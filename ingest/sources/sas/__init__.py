@@ -1,0 +1,1 @@
+"""SAS programs, and the job code that SAS Data Integration Studio generates."""

@@ -1,0 +1,391 @@
+"""Follows a DATA step's statements in order, to find which values reach each output."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from catalog.refs import Ref
+from ingest.sources.sas.data_sets import data_sets, variable_list
+from ingest.sources.sas.data_step.declarations import READING, Declarations, Hash
+from ingest.sources.sas.data_step.structure import Block, Choice, Loop, keyword
+from ingest.sources.sas.data_step.values import Value, Values
+from ingest.sources.sas.expressions import names_in
+from ingest.sources.sas.macros.values import PLACEHOLDER
+from ingest.sources.sas.rows import Feed, Rows, by_key, deciding
+from ingest.sources.sas.session import Doubt, Session, unresolved
+from ingest.sources.sas.tokens import OPENERS, Token, Tokens, at, closing, find, inside, spelled, split
+from lineage.vocabulary import Cause, Certainty
+
+# By the variable's lower case. One that is absent holds what was read.
+State = dict[str, Values]
+
+_DECLARING = re.compile(
+    r"by|where|keep|drop|rename|length|attrib|format|informat|label|retain|array|declare|dcl|putlog|list|error"
+    r"|datalines4?|cards4?|lines4?|leave|continue|link|goto|go|abort|missing|lostcard|else|run|skip|page"
+)
+_HARMLESS_CALLS = ("streaminit", "sleep", "system", "prxfree", "symdel")
+_HASH_READS = ("find", "check")
+_HASH_HARMLESS = ("definekey", "definedata", "definedone", "delete", "clear", "num_items")
+_MOST_PASSES = 6
+
+
+class Condition(NamedTuple):
+    uses: Values
+    text: str
+    line: int
+    role: str = "filter"
+
+
+@dataclass
+class Outlet:
+    """What is written to one data set or file, and what decides whether it is."""
+
+    values: State = field(default_factory=dict)
+    conditions: dict[tuple[str, int], Condition] = field(default_factory=dict)
+    is_reached: bool = False
+
+
+class Flow:
+    def __init__(self, session: Session, declared: Declarations, outputs: Iterable[str]) -> None:
+        self._session, self._declared = session, declared
+        self.outlets = {name: Outlet() for name in outputs}
+        self.files: dict[Ref, Outlet] = {}
+        self.macro_variables: dict[str, Value] = {}
+        # What is read besides the data sets: files and hash tables.
+        self.others: dict[object, Rows] = {}
+        self.assigned: set[str] = set()
+        self.read_first: set[str] = set()
+        self._values: dict[object, Value] = {}
+        self._state: State = {}
+        # The conditions around the statement in hand, and those that a row has had to pass before it.
+        self._guards: list[Condition] = []
+        self._gates: list[Condition] = []
+        self._indexes: dict[str, int] = {}
+        self._infile: Ref | None = None
+        self._file: Ref | None = None
+        self._blind_spot, self._certainty = "", Certainty.EXACT
+        # With jumps, statements run in an order that is not followed.
+        self._has_jumps = any(declared.by_keyword[word] for word in ("link", "goto", "go"))
+        self._handlers: dict[str, Callable[[Tokens], None]] = {
+            "=": self._assignment,
+            "+": self._assignment,
+            "if": lambda statement: self._gates.extend([*self._guards, self._condition(statement[1:])]),
+            "output": self._output,
+            "replace": self._output,
+            "input": self._input,
+            "put": self._put,
+            "infile": self._open,
+            "file": self._open,
+            "call": self._call,
+            **dict.fromkeys(READING, self._read),
+            **dict.fromkeys(
+                ("delete", "return", "stop", "remove"), lambda _: self._gates.extend(self._guards)
+            ),
+        }
+
+    def run(self, block: Block) -> None:
+        """Goes round until retained variables bring nothing new to the next row."""
+        declared = self._declared
+        for key, tokens in declared.initialised.items():
+            self._assign(declared.names.get(key, key), key, spelled(tokens), tokens[0].line, {})
+        for _ in range(_MOST_PASSES):
+            start, self._gates = dict(self._state), []
+            self._block(block)
+            if not declared.by_keyword["output"] and not declared.by_keyword["replace"]:
+                self._output(())
+            kept = {it: its for it, its in self._state.items() if self._has_jumps or it in declared.retained}
+            self._state = {it: start.get(it, {}) | its for it, its in kept.items()}
+            if self._state == start:
+                return
+
+    def held(self, name: str, state: State | None = None) -> Values:
+        key = name.lower()
+        found = (self._state if state is None else state).get(key)
+        return found or {self._values.setdefault(key, Value(name)): None}
+
+    def _joined(self, states: list[State]) -> State:
+        joined: State = {}
+        self._session.budget.spend(sum(map(len, states)) // 10)
+        for key in {key: None for state in states for key in state}:
+            its = {id(held): held for held in (self.held(key, state) for state in states)}
+            joined[key] = (
+                its.popitem()[1] if len(its) == 1 else {it: None for held in its.values() for it in held}
+            )
+        return joined
+
+    def _block(self, block: Block) -> None:
+        for item in block:
+            if isinstance(item, Choice):
+                self._choice(item)
+            elif isinstance(item, Loop):
+                self._loop(item)
+            else:
+                self._session.budget.spend(len(item))
+                self._statement(item)
+
+    def _statement(self, statement: Tokens) -> None:
+        word, first = keyword(statement), statement[0]
+        self._blind_spot, self._certainty = "", Certainty.EXACT
+        if handler := self._handlers.get(word):
+            handler(statement)
+        elif word in self._declared.hashes:
+            self._uses(statement)
+        elif parameter := PLACEHOLDER.match(first.text):
+            self._session.doubts.append(unresolved(parameter[1], "a statement", first.line))
+        elif not _DECLARING.fullmatch(word):
+            self._doubt(f"The statement {first.text[:40].upper()}", first.line)
+
+    def _doubt(self, what: str, line: int) -> None:
+        message = f"{what[0].lower()}{what[1:]} is not followed."
+        self._session.doubts.append(Doubt(Cause.UNPARSED_EXPRESSION, what, message, line))
+
+    def _choice(self, choice: Choice) -> None:
+        outer, outcomes = self._guards, []
+        for condition, body in choice.arms:
+            if condition:
+                self._guards = [*self._guards, self._condition(condition)]
+            before, self._state = self._state, dict(self._state)
+            self._block(body)
+            outcomes.append(self._state)
+            self._state = before
+        is_exhaustive = choice.arms and not choice.arms[-1][0]
+        self._guards, self._state = (
+            outer,
+            self._joined(outcomes if is_exhaustive else [*outcomes, self._state]),
+        )
+
+    def _loop(self, loop: Loop) -> None:
+        head, outer = loop.head, self._guards
+        is_counted, is_over = at(head, 1).key == "=", head[0].key == "over"
+        counter = head[0].key if is_counted else "_i_"
+        if is_counted:
+            self._assign(head[0].value, id(head), spelled(head[2:]), head[0].line, self._uses(head[2:]))
+        if rounds := self._rounds(loop, counter) if is_counted or is_over else None:
+            for self._indexes[counter] in rounds:
+                self._block(loop.body)
+            self._indexes.pop(counter, None)
+            return
+        test = head[find(head, "while", "until") + 1 :]
+        for _ in range(2):
+            before = dict(self._state)
+            self._guards = [*outer, self._condition(test)] if test else outer
+            self._block(loop.body)
+            self._state = self._joined([before, self._state])
+        self._guards = outer
+
+    def _rounds(self, loop: Loop, counter: str) -> range | None:
+        """A loop over arrays is unrolled, so that each element meets only its own partners."""
+        arrays, head = self._declared.arrays, spelled(loop.head).lower()
+        if counter == "_i_":
+            return range(1, len(arrays.get(at(loop.head, 1).key) or ()) + 1)
+        bounds = re.fullmatch(r"\w+ ?= ?([0-9]{1,3}) to (?:([0-9]{1,3})|(?:dim|hbound) ?\( ?(\w+) ?\))", head)
+        if not arrays or not bounds:
+            return None
+        return range(int(bounds[1]), int(bounds[2] or len(arrays.get(bounds[3]) or ())) + 1)
+
+    def _condition(self, tokens: Tokens) -> Condition:
+        self._blind_spot, text, line = "", spelled(tokens), at(tokens, 0).line
+        uses = self._uses(tokens)
+        if self._blind_spot or self._session.carried_into(text):
+            value = self._values.setdefault((text, line), Value("Condition", line, text))
+            value.uses, value.blind_spot = value.uses | uses, self._blind_spot
+            uses = {value: None}
+        return Condition(uses, text, line)
+
+    def _elements(self, tokens: Tokens, index: int) -> list[str]:
+        """Those that the array named here may mean."""
+        elements = self._declared.arrays[tokens[index].key]
+        has_index = at(tokens, index + 1).key in OPENERS
+        written = spelled(tokens[index + 2 : closing(tokens, index + 1)]).lower() if has_index else "_i_"
+        place = int(written) if re.fullmatch(r"[0-9]{1,4}", written) else self._indexes.get(written)
+        if elements is None:
+            self._blind_spot = f"the array {tokens[index].text}"
+        elif place is not None:
+            return elements[place - 1 : place]
+        elif written != "*":
+            self._certainty = Certainty.ASSUMED
+        return elements or []
+
+    def _names(self, tokens: Tokens) -> Iterator[str]:
+        arrays, hashes = self._declared.arrays, self._declared.hashes
+        for index, token in enumerate(tokens):
+            before = at(tokens, index - 2).key
+            if token.key in arrays and before not in ("dim", "hbound", "lbound", "vname"):
+                yield from self._elements(tokens, index)
+            elif token.key in hashes and at(tokens, index + 1).key == ".":
+                yield from self._hash_method(hashes[token.key], tokens, index)
+            elif token.key in ("_numeric_", "_character_", "vvaluex", "dosubl", "--"):
+                self._blind_spot = token.text
+        for name in names_in(tokens, self._declared.names.values()):
+            if name.lower() not in arrays and name.lower() not in self._indexes:
+                yield name
+
+    def _uses(self, tokens: Tokens) -> Values:
+        uses: Values = {}
+        for name in [] if at(tokens, 0).key == "_new_" else list(self._names(tokens)):
+            if name.lower() not in self._state:
+                self.read_first.add(name.lower())
+            uses |= self.held(name)
+        return uses
+
+    def _hash_method(self, table: Hash, tokens: Tokens, index: int) -> list[str]:
+        """Returns the variables that its result depends on."""
+        method, rows = at(tokens, index + 2), table.rows
+        if method.key in _HASH_HARMLESS:
+            return []
+        if method.key not in _HASH_READS or rows is None:
+            self._doubt(f"The hash method {method.text.upper()}", tokens[index].line)
+            return []
+        arguments, text = inside(tokens, index + 3), f"{tokens[index].text}.{method.text}()"
+        keys = list(names_in(arguments)) if arguments else table.keys
+        self.others[id(table)] = rows.keyed_by(table.keys, "lookup", method.line)
+        self.read_first |= {key.lower() for key in keys if key.lower() not in self._state}
+        uses = {value: None for key in keys for value in self.held(key)}
+        self._gates.append(Condition(uses, text, method.line, "lookup"))
+        for name in table.data if method.key == "find" else ():
+            if name.lower() not in by_key(table.keys):
+                self._load(name, rows, method.line, keeps=True)
+        return keys
+
+    def _set(self, name: str, value: Value, keeps: bool) -> None:
+        key = name.lower()
+        self._declared.names.setdefault(key, name)
+        self.assigned.add(key)
+        self._state[key] = (self.held(name) if keeps or self._has_jumps else {}) | {value: None}
+
+    def _load(self, name: str, rows: Rows, line: int, keeps: bool = False) -> None:
+        value = self._values.setdefault((name.lower(), rows.holders, line), Value(name, line, rows=rows))
+        self._set(name, value, keeps and (name.lower() in self._state or self._declared.inputs.has(name)))
+
+    def _value(self, name: str, place: object, text: str, line: int, uses: Values) -> Value:
+        guarded = {value: None for guard in self._guards for value in guard.uses}
+        shown = f"{text} (depending on {self._guards[-1].text})" if guarded else text
+        value = self._values.setdefault((place, name.lower()), Value(name, line, shown or "."))
+        value.uses |= uses | guarded
+        value.blind_spot = value.blind_spot or self._blind_spot
+        value.certainty = max(self._certainty, Certainty.INFERRED if self._has_jumps else value.certainty)
+        return value
+
+    def _assign(
+        self, name: str, place: object, text: str, line: int, uses: Values, keeps: bool = False
+    ) -> None:
+        self._set(name, self._value(name, place, text, line, uses), keeps)
+
+    def _assignment(self, statement: Tokens) -> None:
+        sign = find(statement, "=", "+")
+        target, expression = statement[:sign], statement[sign + 1 :]
+        if not target or target[0].key in self._declared.hashes:
+            return
+        if at(statement, sign).key == "+":
+            expression = statement
+            self._declared.retained.add(target[0].key)
+            self._state.setdefault(
+                target[0].key, {self._value(target[0].value, "start", "0", target[0].line, {}): None}
+            )
+        elif target[0].key == "substr" and target[2:]:
+            target, expression = target[2:], statement
+        uses, names = self._uses(expression), [target[0].value]
+        if target[0].key in self._declared.arrays:
+            names = self._elements(target, 0)
+            if not names and any(
+                self._declared.inputs.may_have(it.name) and not it.expression for it in uses
+            ):
+                self._doubt(f"An assignment to the array {target[0].text}", target[0].line)
+        for name in names:
+            self._assign(name, id(statement), spelled(expression), statement[0].line, uses, len(names) > 1)
+
+    def _read(self, statement: Tokens) -> None:
+        rows = self._declared.read_by.get(id(statement), Rows())
+        for key in [key for key in self._state if rows.has(key) and rows.holders]:
+            del self._state[key]
+
+    def _reach(self, outlet: Outlet, state: State) -> None:
+        outlet.values = self._joined([outlet.values, state]) if outlet.is_reached else dict(state)
+        outlet.is_reached = True
+        self._decide(outlet)
+
+    def _decide(self, outlet: Outlet) -> None:
+        for condition in (*self._gates, *self._guards):
+            known = outlet.conditions.get((condition.text, condition.line), condition)
+            outlet.conditions[condition.text, condition.line] = known._replace(
+                uses=known.uses | condition.uses
+            )
+
+    def _output(self, statement: Tokens) -> None:
+        named = [it.member.lower() for it in data_sets(statement[1:])]
+        for name, outlet in self.outlets.items():
+            if not named or name.rpartition(".")[2] in named:
+                self._reach(outlet, self._state)
+
+    def _open(self, statement: Tokens) -> None:
+        is_inline = re.fullmatch(r"(?:datalines|cards|lines)4?", at(statement, 1).key)
+        file = None if is_inline else self._session.libraries.file(statement[1:], statement[0].line)
+        if any(token.key in ("filevar", "pipe") for token in statement):
+            self._doubt("A file that is chosen at run time", statement[0].line)
+        if statement[0].key == "infile":
+            self._infile = file
+        else:
+            self._file = file
+
+    def _listed(self, statement: Tokens) -> list[str]:
+        """The variables of INPUT or PUT, without pointers and formats."""
+        kept: list[Token] = []
+        for index, token in enumerate(statement[1:], 1):
+            if token.key in self._declared.arrays:
+                kept += [token._replace(text=it, key=it.lower()) for it in self._elements(statement, index)]
+            elif token.key != ":" and at(statement, index - 1).key not in ("@", "#", "+", "[", "{"):
+                kept.append(token)
+        names = variable_list(kept, [*self._declared.names.values()]).names
+        return [it for it in names if it.lower() not in (*self._declared.automatic, *self._indexes, "_page_")]
+
+    def _input(self, statement: Tokens) -> None:
+        line, file = statement[0].line, self._infile
+        if file is None:
+            for name in self._listed(statement):
+                self._assign(name, id(statement), "Lines of data in the program", line, {})
+            return
+        column = self._session.resolver.column
+        rows = Rows({}, lambda name: [Feed(column(file, name))], {file: frozenset()}, (file,))
+        self.others[file] = rows
+        self._session.read_now.append(file)
+        for name in [*self._listed(statement), "_infile_"]:
+            self._load(name, rows, line)
+
+    def _put(self, statement: Tokens) -> None:
+        if self._file:
+            outlet = self.files.setdefault(self._file, Outlet())
+            for name in self._listed(statement):
+                self._declared.names.setdefault(name.lower(), name)
+                outlet.values[name.lower()] = outlet.values.get(name.lower(), {}) | self.held(name)
+            self._decide(outlet)
+
+    def _call(self, statement: Tokens) -> None:
+        routine, arguments, line = at(statement, 1).key, inside(statement, 2), statement[0].line
+        if routine in ("symput", "symputx"):
+            name, expression, *_ = *split(arguments), ()
+            value = self._value("", id(statement), spelled(expression), line, self._uses(expression))
+            if len(name) == 1 and name[0].kind == "string":
+                self.macro_variables[name[0].value.strip()] = value
+        elif routine == "missing":
+            for name_ in list(self._names(arguments)):
+                self._assign(name_, id(statement), ".", line, {})
+        elif routine == "execute":
+            message = "CALL EXECUTE runs code that is made at run time."
+            self._session.doubts.append(Doubt(Cause.DYNAMIC_SQL, "CALL EXECUTE", message, line))
+        elif routine not in _HARMLESS_CALLS:
+            self._doubt(f"The routine CALL {routine.upper()}", line)
+            uses, self._certainty = self._uses(arguments), Certainty.ASSUMED
+            for argument in split(arguments):
+                if len(argument) == 1 and argument[0].is_name:
+                    self._assign(argument[0].value, id(statement), spelled(statement), line, uses, keeps=True)
+
+
+def decisions(outlet: Outlet, feeds: Callable[[Values], list[Feed]]) -> list[Feed]:
+    return [
+        feed
+        for it in outlet.conditions.values()
+        for feed in deciding(feeds(it.uses), it.role, it.text, it.line)
+    ]

@@ -1,0 +1,47 @@
+"""Macro values are text. What is unknown, or one of several, is spelled inside that text."""
+
+import re
+from collections.abc import Iterable
+
+from catalog.limits import MOST_SAS_VARIANTS
+
+PLACEHOLDER = re.compile(r"&(\w+)\.")
+# What a function gives that only a run could evaluate.
+AT_RUN_TIME = "&sysfunc."
+# A quoted blank, which survives trimming.
+BLANK = "\x05"
+RESERVED = re.compile("[\x01-\x05]")
+_CHOICE = re.compile("\x01([^\x03]*)\x03")
+
+
+def placeholder(name: str) -> str:
+    return f"&{name}."
+
+
+def one_of(values: Iterable[str]) -> str | None:
+    """None if they are too many to follow."""
+    distinct = list(dict.fromkeys(option for value in values for option in options(value)))
+    if len(distinct) > MOST_SAS_VARIANTS:
+        return None
+    return distinct[0] if len(distinct) == 1 else "\x01" + "\x02".join(distinct) + "\x03"
+
+
+def option_count(text: str) -> int:
+    return max((choice.count("\x02") + 1 for choice in _CHOICE.findall(text)), default=1)
+
+
+def option(text: str, number: int) -> str:
+    """Choices are taken in step, since variables that differ were mostly set by the same branches."""
+    return _CHOICE.sub(lambda choice: choice[1].split("\x02")[: number + 1][-1], text)
+
+
+def options(text: str) -> list[str]:
+    return [option(text, number) for number in range(option_count(text))] if "\x01" in text else [text]
+
+
+def unquoted(text: str) -> str:
+    return text.replace(BLANK, " ")
+
+
+def quoted(text: str) -> str:
+    return text.replace(" ", BLANK)

@@ -1,0 +1,180 @@
+"""Procedures other than SQL."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from ingest.sources.sas.assembling import Step
+from ingest.sources.sas.data_sets import DataSet, by_variables, data_set_at, data_sets, renamings
+from ingest.sources.sas.libraries import WORK
+from ingest.sources.sas.rows import Rows, together
+from ingest.sources.sas.session import Doubt, Session
+from ingest.sources.sas.tokens import Tokens, at, first_value, settings
+from lineage.vocabulary import Cause
+
+_OUTPUT = re.compile(r"out(?!file|path|lib|obs|put|fmt|line|encoding)\w*|\w+out(?<!layout)(?<!timeout)")
+_INPUTS = ("data", "base", "compare", "cntlin")
+# They are languages of their own, and name their tables in other ways.
+_LANGUAGES = (
+    "ds2",
+    "fedsql",
+    "iml",
+    "cas",
+    "casutil",
+    "lua",
+    "python",
+    "groovy",
+    "optmodel",
+    "cport",
+    "cimport",
+)
+# Their OUT= is a file.
+_NO_TABLES = ("printto", "http", "soap", "pwencode", "metadata", "json", "xsl", "template", "options", "fcmp")
+_NEED_NO_INPUT = ("format", "contents")
+
+
+def trace_procedure(session: Session, step: Step) -> None:
+    name = at(step[0], 1).key
+    if name not in _NO_TABLES:
+        subject = _named(step[0], "out", "base") or _named(step[0], "data")
+        session.begin(f"PROC {name.upper()}", subject, step[0][0].line)
+        _PROCEDURES.get(name, _other)(session, step)
+
+
+def _named(statement: Tokens, *options: str) -> DataSet | None:
+    return next((data_set_at(value)[0] for name, value in settings(statement) if name in options), None)
+
+
+def _statements(step: Step, keyword: str) -> list[Tokens]:
+    return [statement[1:] for statement in step[1:] if statement[0].key == keyword]
+
+
+def _data(session: Session, step: Step) -> tuple[DataSet, Rows]:
+    data_set = _named(step[0], "data", "new") or session.last(step[0][0].line)[0]
+    rows = session.read(data_set)
+    for condition in _statements(step, "where"):
+        rows = session.filtered(rows, condition)
+    return data_set, rows
+
+
+def _sort(session: Session, step: Step) -> None:
+    data_set, rows = _data(session, step)
+    if any(token.key in ("nodupkey", "nodupkeys", "nouniquekey") for token in step[0]):
+        for keys in _statements(step, "by"):
+            rows = rows.keyed_by(by_variables(keys), "group", step[0][0].line)
+    for option in ("dupout", "uniqueout"):
+        if duplicates := _named(step[0], option):
+            session.write(duplicates, rows)
+    session.write(_named(step[0], "out") or data_set._replace(options=()), rows)
+
+
+def _append(session: Session, step: Step) -> None:
+    if base := _named(step[0], "base", "out"):
+        session.write(base, _data(session, step)[1], adds=True)
+    else:
+        _other(session, step)
+
+
+def _copy(session: Session, step: Step, library: str = "") -> None:
+    options = {name: first_value(value) for name, value in settings(step[0])}
+    members = [it for tokens in _statements(step, "select") for it in data_sets(tokens)]
+    if not members or any(it.is_prefix for it in members):
+        message = "which tables PROC COPY copies is not known."
+        session.doubts.append(Doubt(Cause.OPAQUE_STEP, "PROC COPY", message, step[0][0].line))
+    for member in (it for it in members if not it.is_prefix):
+        rows = session.read(member._replace(libref=options.get("in", library)))
+        session.write(member._replace(libref=options.get("out", "")), rows)
+
+
+def _datasets(session: Session, step: Step) -> None:
+    library = next((first_value(it) for name, it in settings(step[0]) if name in ("lib", "library")), "")
+    if any(token.key == "kill" for token in step[0]) and session.libraries.library(library) is WORK:
+        session.work.versions.clear()
+    modified = None
+
+    def own(data_set: DataSet | None) -> DataSet | None:
+        return data_set and data_set._replace(libref=data_set.libref or library)
+
+    for place, statement in enumerate(step[1:], 1):
+        word, line = statement[0].key, statement[0].line
+        if word == "delete":
+            for data_set in data_sets(statement[1:]):
+                session.delete(data_set._replace(libref=library))
+        elif word == "change":
+            for old, new in renamings(statement[1:]):
+                session.write(DataSet(library, new, line), session.read(DataSet(library, old, line)))
+                session.delete(DataSet(library, old, line))
+        elif word == "append" and (base := own(_named(statement, "base", "out"))):
+            added = own(_named(statement, "data", "new")) or session.last(line)[0]
+            session.write(base, session.read(added), adds=True)
+        elif word == "modify":
+            modified = own(data_set_at(statement, 1)[0])
+        elif word == "rename" and modified:
+            table = modified._replace(options=())
+            session.write(table, session.read(table).renaming(renamings(statement[1:])))
+        elif word == "copy":
+            _copy(session, step[place : place + 2], library)
+        elif word in ("exchange", "age", "contents") and (word != "contents" or _named(statement, "out")):
+            message = f"the statement {word.upper()} is not followed."
+            session.doubts.append(Doubt(Cause.OPAQUE_STEP, "PROC DATASETS", message, line))
+
+
+def _delete(session: Session, step: Step) -> None:
+    for data_set in data_sets(dict(settings(step[0])).get("data", ())):
+        session.delete(data_set)
+
+
+def _import(session: Session, step: Step) -> None:
+    options, target = dict(settings(step[0])), _named(step[0], "out")
+    file = session.libraries.file(options.get("datafile") or options.get("file", ()), step[0][0].line)
+    if file and target:
+        session.write(target, session.stores.read(file))
+    else:
+        _other(session, step)
+
+
+def _export(session: Session, step: Step) -> None:
+    options, line = dict(settings(step[0])), step[0][0].line
+    rows = _data(session, step)[1]
+    if file := session.libraries.file(options.get("outfile") or options.get("file", ()), line):
+        session.written_now.append(session.stores.write(session.stage, file, rows, line))
+    else:
+        session.doubts.append(Doubt(Cause.OPAQUE_STEP, "PROC EXPORT", "its target is not a file.", line))
+
+
+def _other(session: Session, step: Step) -> None:
+    """Whatever it reads may go to whatever it writes."""
+    name, line = at(step[0], 1).key, step[0][0].line
+    named = [
+        (option, data_set)
+        for statement in step
+        for option, value in settings(statement)
+        if statement[0].key not in ("where", "label") and (data_set := data_set_at(value)[0])
+    ]
+    outputs = [data_set for option, data_set in named if _OUTPUT.fullmatch(option)]
+    inputs = [session.read(it) for option, it in named if option in _INPUTS and it.member.lower() != "_all_"]
+    if outputs and not inputs and name not in _NEED_NO_INPUT:
+        inputs = [session.read(it) for it in session.last(line)]
+    for condition in _statements(step, "where"):
+        inputs = [session.filtered(rows, condition) for rows in inputs]
+    for data_set in outputs:
+        session.write_assumed(data_set, inputs)
+    if outputs or name in _LANGUAGES:
+        subject = f"PROC {name.upper()}"
+        session.doubts.append(
+            Doubt(Cause.OPAQUE_STEP, subject, f"{subject} is not followed to the column.", line)
+        )
+    else:
+        session.stage.only_read(together(inputs), line)
+
+
+_PROCEDURES: dict[str, Callable[[Session, Step], None]] = {
+    "sort": _sort,
+    "append": _append,
+    "copy": _copy,
+    "datasets": _datasets,
+    "delete": _delete,
+    "import": _import,
+    "export": _export,
+}

@@ -1,0 +1,244 @@
+"""Analyses one program: the macro code makes steps, and each step is traced as it ends."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
+
+from catalog.refs import Ref
+from ingest.analysis import Analysis
+from ingest.documents import DEFAULT_SOURCE, Context, Document
+from ingest.environment import given_value, job_scope
+from ingest.placing import define_file_document
+from ingest.resolver import Resolver
+from ingest.sources.sas import studio
+from ingest.sources.sas.assembling import Assembler, Step
+from ingest.sources.sas.budget import Budget, TooMuch
+from ingest.sources.sas.data_sets import data_set_at
+from ingest.sources.sas.data_step.tracing import trace_data_step
+from ingest.sources.sas.macros.expansion import Expander
+from ingest.sources.sas.macros.syntax import Node, parse
+from ingest.sources.sas.macros.values import PLACEHOLDER, RESERVED, options, placeholder
+from ingest.sources.sas.macros.variables import Variables
+from ingest.sources.sas.proc_sql import trace_sql
+from ingest.sources.sas.procedures import trace_procedure
+from ingest.sources.sas.queries import dynamic
+from ingest.sources.sas.session import Doubt, Session
+from ingest.sources.sas.stages import REVIEW, Stage, understood
+from ingest.sources.sas.tokens import at, find, outermost, tokenize
+from ingest.sql_files import offer_to_jobs, sql_file
+from lineage.vocabulary import Cause
+
+AUTOEXEC = "autoexec.sas"
+_NEED_A_STEP = ("set", "merge", "create", "insert", "update")
+
+
+def analyse_program(document: Document, context: Context) -> Analysis:
+    analysis, box = Analysis(), studio.job_box(document.text)
+    job = define_file_document(document, "job", analysis, shown=box.name if box else "")
+    offer_to_jobs(context, analysis, document.source, document.name[-1], document.text)
+    program = _Program(document, Resolver(context, analysis, document.source, job, PLACEHOLDER))
+    program.run()
+    described = {"description": box.description} if box and box.description else {}
+    analysis.define(
+        job,
+        1,
+        kind="SAS Data Integration Studio" if box else "SAS program",
+        statements=len(program.outcomes),
+        statements_understood=sum(program.outcomes),
+        **described,
+    )
+    return analysis
+
+
+def _macro_topic(source: str, name: str) -> str:
+    return f"SAS macro {name} in {source}".casefold()
+
+
+class _Program:
+    def __init__(self, document: Document, resolver: Resolver) -> None:
+        self._document, self._context, self._analysis = document, resolver.context, resolver.analysis
+        budget, variables = Budget(document.text), Variables(self._given)
+        self._session = Session(resolver, variables, budget)
+        self._assembler = Assembler(self._step, self._session.work.either, budget)
+        self._expander = Expander(self, variables, budget)
+        self._file = PurePosixPath(document.name[-1].lower())
+        # For each step that moves data, or may: whether it was understood.
+        self.outcomes: list[bool] = []
+        self._has_job_box = False
+        # Since the box began: where the list of written tables stood, and the code that could not be seen.
+        self._box_start, self._unseen_code = 0, list[Doubt]()
+
+    def run(self) -> None:
+        session = self._session
+        try:
+            nodes = parse(RESERVED.sub(" ", self._document.text))
+            macros = {it.parts[0][0].text.lower(): it for it in nodes if it.kind == "macro"}
+            for name, macro in macros.items() if not studio.job_box(self._document.text) else ():
+                self._analysis.publish(_macro_topic(self._document.source, name), macro.text)
+            if self._file.name != AUTOEXEC and (autoexec := self._file_text(AUTOEXEC)):
+                self._expander.run_borrowed(autoexec)
+            self._expander.run(nodes)
+            self._run_namesake(macros.get(self._file.stem))
+            if self._assembler.is_within_string:
+                self.not_followed("The text after a quote that is never closed", self._expander.line)
+            self._assembler.write(";", self._expander.line)
+            self._end_box()
+        except (TooMuch, RecursionError) as excess:
+            self._give_up(str(excess) if isinstance(excess, TooMuch) else "The code is nested too deeply")
+        session.stores.publish()
+        session.canvas.lay_out()
+
+    def _run_namesake(self, macro: Node | None) -> None:
+        """A file that is one macro with no parameters is a job that a scheduler calls by name."""
+        if macro and not any(macro.parts[2:]) and self._file.stem not in self._expander.called:
+            self._expander.invoke(self._file.stem, [])
+
+    def _give_up(self, reason: str) -> None:
+        self.outcomes.append(False)
+        touched = [ref for ref in self._analysis.claims if ref.holds_rows]
+        message, job = f"{reason}, so the rest was not read.", self._session.canvas.job
+        self._analysis.gap(
+            Cause.OPAQUE_STEP, "SAS limits", message, REVIEW, job, self._expander.line, touched, touched
+        )
+
+    def _given(self, name: str) -> str | None:
+        context, source = self._context, self._document.source
+        job = self._session.canvas.job.name
+        given = given_value(context, source, name, job_scope(job)) or given_value(context, source, name)
+        return given.value if given else None
+
+    def _file_text(self, path: str) -> str | None:
+        file = sql_file(self._context, self._analysis, self._document.source, path)
+        return file and RESERVED.sub(" ", file.text)
+
+    def _step(self, step: Step) -> None:
+        session, first, gaps = self._session, step[0][0], len(self._analysis.gaps)
+        session.budget.spend(sum(map(len, step)))
+        if first.key == "libname":
+            session.libraries.libname(step[0])
+        elif first.key == "filename":
+            session.libraries.filename(step[0])
+        elif first.key == "data":
+            trace_data_step(session, step)
+        elif first.key == "proc" and at(step[0], 1).key == "sql":
+            trace_sql(session, step[-1])
+        elif first.key == "proc":
+            trace_procedure(session, step)
+        elif parameter := PLACEHOLDER.match(first.text):
+            self._unseen(dynamic(parameter[1], first.line), "Macro variable", [])
+        elif first.key in _NEED_A_STEP:
+            self.not_followed(f"The statement {first.text.upper()} outside any step", first.line)
+        if first.key not in ("data", "proc"):
+            return
+        if self._assembler.has_overflowed and session.written_now:
+            message = "macro conditions give it more variants than are followed."
+            session.doubts.append(Doubt(Cause.OPAQUE_STEP, "SAS limits", message, first.line))
+        self._assembler.has_overflowed = False
+        moves_data = bool(session.written_now or session.doubts)
+        session.end()
+        if moves_data:
+            self.outcomes.append(understood(self._analysis, gaps))
+
+    def _end_box(self) -> None:
+        """Where code that could not be seen was to write a step's declared tables, those are all we have."""
+        self._assembler.end_step()
+        session = self._session
+        if (box := session.box) and self._unseen_code:
+            session.stage, written = box, session.written[self._box_start :]
+            outputs = studio.declared_tables(session, "_output", box.line)
+            if outputs := [it for it in outputs if it.member.lower() not in written]:
+                inputs = [session.read(it) for it in studio.declared_tables(session, "_input", box.line)]
+                for output in outputs:
+                    session.write_assumed(output, inputs)
+                session.doubts += self._unseen_code
+                session.end()
+        session.box, self._box_start, self._unseen_code = None, len(session.written), []
+        studio.forget_declared_tables(session)
+
+    def _unseen(self, doubt: Doubt, stage_type: str, arguments: Sequence[str]) -> None:
+        """Code that cannot be seen may read and write any table that it is given."""
+        session = self._session
+        session.begin(stage_type, doubt.subject, doubt.line)
+        tables = [ref for argument in arguments for ref in self._tables_in(argument, doubt.line)]
+        session.stage.gap(doubt.cause, doubt.subject, doubt.message, doubt.line, tables, tables, doubt.fix)
+        self._unseen_code.append(doubt)
+        self.outcomes.append(False)
+
+    def _tables_in(self, argument: str, line: int) -> Sequence[Ref]:
+        session = self._session
+        tokens = tokenize([(re.sub(r"^\w+\s*=", "", options(argument)[0]), line)])
+        data_set, end = data_set_at(tokens)
+        if not data_set or end < len(tokens) or tokens[0].kind == "string":
+            return ()
+        is_named = data_set.libref.lower() in session.libraries.assigned or not data_set.libref
+        rows = session.existing(data_set) if is_named else None
+        return rows.holders if rows else ()
+
+    # What the macro code asks of its host.
+
+    def write(self, text: str, line: int) -> None:
+        self._assembler.write(text, line)
+
+    def either(self, branches: Sequence[Callable[[], None]]) -> None:
+        self._assembler.either(branches)
+
+    def comment(self, text: str, line: int) -> None:
+        session = self._session
+        if box := studio.read_box(text):
+            self._end_box()
+            if box.is_job and not self._has_job_box:
+                self._has_job_box = True
+                return
+            described = {"description": box.description} if box.description else {}
+            session.box = Stage(session.canvas, box.name, box.transform, line, **described)
+            self._analysis.mention(session.box.ref, line)
+        elif session.box and "\n" not in text and text.rstrip("*/ ").endswith(f" {session.box.name}"):
+            self._end_box()
+
+    def macro_source(self, name: str) -> str | None:
+        for source in dict.fromkeys((self._document.source, DEFAULT_SOURCE)):
+            if found := self._context.ask(_macro_topic(source, name)):
+                return found[0] if len(found) == 1 else None
+        return None
+
+    def included(self, files: str, line: int) -> list[str]:
+        tokens, texts = tokenize([(options(files)[0], line)]), []
+        is_bare_path = (
+            find(tokens, "/") < len(tokens) and at(tokens, 0).kind != "string" and "." in files[-5:]
+        )
+        starts = [it for it in outermost(tokens[: find(tokens, "/")]) if tokens[it].kind != "sign"]
+        paths = [files] if is_bare_path else [self._session.libraries.path(tokens[it:]) for it in starts]
+        for path in filter(None, paths):
+            name = re.split(r"[/\\]", path)[-1]
+            if (text := self._file_text(path if "." in name else f"{path}.sas")) is not None:
+                texts.append(text)
+            else:
+                message = f"it includes {path}, which has not been imported."
+                self._unseen_within(
+                    Doubt(Cause.MISSING_JOB, name, message, line, f"Import {name}."), "%include", []
+                )
+        return texts
+
+    def missing_macro(self, name: str, arguments: list[str], line: int) -> None:
+        if self._assembler.is_within_string:
+            self.write(placeholder(name), line)
+            return
+        message = f"it calls the macro %{name}, which no imported program defines, or several do."
+        doubt = Doubt(
+            Cause.MISSING_DEFINITION, f"%{name.lower()}", message, line, f"Import the definition of %{name}."
+        )
+        self._unseen_within(doubt, "Macro", arguments)
+        if self._assembler.is_within_statement:
+            self.write(placeholder(name), line)
+
+    def _unseen_within(self, doubt: Doubt, stage_type: str, arguments: Sequence[str]) -> None:
+        if self._assembler.is_within_statement or self._assembler.is_within_data_step:
+            self._session.doubts.append(doubt)
+        else:
+            self._unseen(doubt, stage_type, arguments)
+
+    def not_followed(self, what: str, line: int) -> None:
+        message = f"{what[0].lower()}{what[1:]} is not followed."
+        self._unseen(Doubt(Cause.OPAQUE_STEP, "Macro code", message, line), "Other", [])

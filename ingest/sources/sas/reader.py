@@ -1,0 +1,37 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from ingest.analysis import Analysis
+from ingest.decoding import decode_lines
+from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
+from ingest.sources.sas.masking import mask
+
+# Under another name, a file must plainly start as SAS code.
+_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|/\*.*?\*/)*+(?:%(?:let|put|macro|global|include)\s|libname\s+\w+\s|proc\s+sql\b)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class SasReader(Reader):
+    name = "sas"
+    label = "SAS programs and Data Integration Studio jobs"
+    version = 1
+    tiers = {"sas_program": 2}
+
+    def recognises(self, head: bytes, file_name: str) -> bool:
+        return file_name.lower().endswith(".sas") or bool(_START.match(head))
+
+    def split(self, stream: IO[bytes], file_name: str) -> Iterator[Piece | Refused]:
+        yield whole_file("sas_program", stream, file_name)
+
+    def mask(self, piece: Piece) -> str:
+        return mask(decode_lines(piece.raw))
+
+    def analyse(self, document: Document, context: Context) -> Analysis:
+        from ingest.sources.sas.program import analyse_program  # sqlglot is slow to load.
+
+        return analyse_program(document, context)

@@ -5,6 +5,8 @@ from ingest.sources.businessobjects.reader import BusinessObjectsReader
 from ingest.sources.datastage.reader import DataStageReader
 from ingest.sources.dbt.reader import DbtReader
 from ingest.sources.flume.reader import FlumeReader
+from ingest.sources.informatica.parameter_files import PowerCenterParameterReader
+from ingest.sources.informatica.reader import PowerCenterReader
 from ingest.sources.links.reader import LinkReader
 from ingest.sources.mappings.fixes import FixReader
 from ingest.sources.mappings.manual import ManualMappingReader
@@ -24,6 +26,8 @@ READERS: dict[str, Reader] = {
     for reader in (
         DataStageReader(),
         DbtReader(),
+        PowerCenterReader(),
+        PowerCenterParameterReader(),
         BusinessObjectsReader(),
         FlumeReader(),
         RunReader(),

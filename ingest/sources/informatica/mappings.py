@@ -1,0 +1,111 @@
+"""Analyses a mapping once for each session that runs it, or a mapplet by itself."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+from catalog.refs import Ref
+from ingest.analysis import Analysis, Scope, present
+from ingest.instances import absorb, edge_of
+from ingest.placing import define_project
+from ingest.resolver import Resolver
+from ingest.sources.informatica.expansion import Expansion
+from ingest.sources.informatica.library import Library
+from ingest.sources.informatica.parameters import PLACEHOLDER, Parameters
+from ingest.sources.informatica.sessions import Session, sessions_of
+from ingest.sources.informatica.tracing import Run
+from lineage.vocabulary import Cause, Kind
+
+MOST_SESSIONS = 200
+
+
+def analyse_mapping(library: Library) -> Analysis:
+    sessions = sessions_of(library)
+    # Sessions that give the same edges are one instance.
+    alike: dict[Hashable, list[Run]] = {}
+    for session in sessions[:MOST_SESSIONS]:
+        run = _trace(library, session)
+        edges = frozenset(map(edge_of, run.analysis.flows)) if len(sessions) > 1 else None
+        alike.setdefault(edges, []).append(run)
+    runs = [run for group in alike.values() for run in group]
+    analysis, ref = runs[0].analysis, runs[0].ref
+    for run in runs[1:]:
+        absorb(analysis, run.analysis)
+    instances = []
+    if len(alike) > 1:
+        instances = [_describe(group) for group in alike.values()]
+        analysis.flows = [
+            flow._replace(scope=flow.scope._replace(instance=first.session.label))
+            for first, *_ in alike.values()
+            for flow in first.analysis.flows
+        ]
+    if len(sessions) > MOST_SESSIONS:
+        message = f"{ref.name} has more than {MOST_SESSIONS} sessions, and the rest are not followed."
+        fix = "Take the workflows that do not matter out of lineage."
+        ends = [ref, *(it for it in analysis.claims if it.type in ("table", "file"))]
+        analysis.gap(Cause.OPAQUE_STEP, "Too many instances", message, fix, ref, 1, ends, ends)
+    analysis.publish(library.topic("design", library.place, library.key), True)
+    return _defined(library, analysis, parameters=_parameters(runs), instances=instances)
+
+
+def analyse_mapplet(library: Library) -> Analysis:
+    """Alone it never runs: its stages show, but its files, tables and gaps are those of its users."""
+    run, analysis = _trace(library, Session()), Analysis()
+    analysis.define(run.ref, 1)
+    analysis.claims |= {ref: claim for ref, claim in run.analysis.claims.items() if _lies_in(ref, run.ref)}
+    for flow in run.analysis.flows:
+        if flow.source in analysis.claims and flow.target in analysis.claims:
+            analysis.add(flow)
+    fed = {flow.target for flow in analysis.flows if flow.kind in (Kind.DIRECT, Kind.ORIGIN)}
+    for ref, claim in list(analysis.claims.items()):
+        if ref.type in ("stage_column", "variable") and ref not in fed:
+            analysis.origin(
+                ref, Scope(run.ref), claim.line, "parameter", "Depends on the mapping that uses it"
+            )
+    library.publish(analysis)
+    return _defined(library, analysis, parameters=_parameters([run]))
+
+
+def _trace(library: Library, session: Session) -> Run:
+    analysis, ref, context, source = (
+        Analysis(),
+        library.asset(library.own),
+        library.context,
+        library.document.source,
+    )
+    resolver = Resolver(context, analysis, source, analysis.define(ref, 1), PLACEHOLDER)
+    parameters = Parameters(context, source, ref.name, session, library.root)
+    run = Run(ref, library, session, analysis, resolver, parameters)
+    Expansion(run).trace()
+    return run
+
+
+def _defined(library: Library, analysis: Analysis, **attributes: Any) -> Analysis:
+    define_project(library.document, analysis)
+    attributes |= {"kind": library.document.kind, "description": library.root.get("DESCRIPTION")}
+    attributes["invalid"] = library.root.get("ISVALID") == "NO"
+    analysis.subject = analysis.define(library.asset(library.own), 1, **present(**attributes))
+    return analysis
+
+
+def _describe(runs: list[Run]) -> dict[str, Any]:
+    used = runs[0].parameters.used
+    return {
+        "name": runs[0].session.label,
+        "basis": "design",
+        "origin": "; ".join(run.session.label for run in runs),
+        "values": {name: value.text for name, value in used.items() if value.text is not None},
+    }
+
+
+def _parameters(runs: list[Run]) -> list[dict[str, Any]]:
+    listed: dict[str, dict[str, Any]] = {}
+    for entry in (it for run in runs for it in run.parameters.listed()):
+        if listed.setdefault(key := entry["name"].casefold(), entry)["value"] != entry["value"]:
+            listed[key] = entry | {"value": None, "origin": "Differs from session to session"}
+    return list(listed.values())
+
+
+def _lies_in(ref: Ref | None, owner: Ref) -> bool:
+    return ref is not None and (ref == owner or _lies_in(ref.parent, owner))

@@ -1,0 +1,107 @@
+import pytest
+
+from headwater.sample.powercenter_writer import Element, bound, export, settings, workflow
+from ingest.sources.mappings.fixes import fix_text
+from tests.support.powercenter import ORDERS, OUT, causes, file, load, qualifier, session, tables
+
+
+def apart(*objects):
+    return export("REP", {"DW": objects})
+
+
+def test_names_come_from_the_definitions_until_a_session_arrives(catalog):
+    catalog.ingest({"m.xml": file(load())})
+    assert tables(catalog) == {("SHOP.SALES.ORDERS", "[missing_server].[missing_user].OUT")}
+    catalog.ingest({"wf.xml": apart(workflow("wf", [session(written={"Target Table Name": "SOLD"})]))})
+    assert tables(catalog) == {("SRC.S.ORDERS", "DWH.T.SOLD")}
+    assert catalog.pairs("control") == {"DW.wf > DW.m"}
+    catalog.ingest({"odbc.ini": "[DWH]\nDatabase_Name=FINDW"})
+    assert tables(catalog) == {("SRC.S.ORDERS", "FINDW.T.SOLD")}
+
+
+def test_a_workflow_waits_for_its_mapping(catalog):
+    catalog.ingest({"wf.xml": apart(workflow("wf", [session()]))})
+    assert causes(catalog) == {("missing_job", "m")}
+    catalog.ingest({"m.xml": file(load())})
+    assert (causes(catalog), tables(catalog)) == (set(), {("SRC.S.ORDERS", "DWH.T.OUT")})
+
+
+def test_each_session_is_an_instance_unless_it_is_disabled(catalog):
+    def run(name, **attributes):
+        return session(name, {"Source Table Name": name}, {"Target Table Name": f"{name}_OUT"}, **attributes)
+
+    off = workflow("off", [run("WEST")], tag="WORKLET", isenabled="NO")
+    catalog.ingest(
+        {
+            "m.xml": file(
+                load(), workflow("wf", [run("NORTH"), run("SOUTH"), run("EAST", isenabled="NO"), off])
+            )
+        }
+    )
+    assert catalog.pairs() == {"NORTH.A > NORTH_OUT.X", "SOUTH.A > SOUTH_OUT.X"}
+    assert set(catalog.reached("NORTH_OUT.X")) == {"NORTH.A"}
+    assert {it["instance"] for it in catalog.edges() if it["kind"] == "direct"} == {"wf.NORTH", "wf.SOUTH"}
+
+
+def test_a_reusable_session_in_a_reusable_worklet_takes_its_workflows_values(catalog):
+    reusable = session(connection="$DBConnection_T", reusable="YES")
+    worklet = workflow("wl", [reusable], tag="WORKLET", reusable="YES")
+    catalog.ingest({"m.xml": file(load(), reusable, worklet)})
+    assert causes(catalog) == {("unresolved_parameter", "$DBConnection_T")}
+    values = "[DW.WF:wf.WT:wl.ST:s]\n$DBConnection_T=LIVE"
+    catalog.ingest({"wf.xml": apart(workflow("wf", [worklet])), "p.txt": values})
+    assert (causes(catalog), tables(catalog)) == (set(), {("SRC.S.ORDERS", "LIVE.T.OUT")})
+
+
+NAMED = settings({"Parameter Filename": "$PMRootDir/wf.par"}, "ATTRIBUTE")
+
+
+@pytest.mark.parametrize(
+    ("files", "table"),
+    [
+        ({}, "USUAL"),
+        ({"wf.par": "[Global]\n$$table=WIDE"}, "WIDE"),
+        (
+            {"wf.par": "\ufeff# Night\r\n\r\n[Global]\r\n$$Table=WIDE\r\n[DW.WF:wf]\r\n$$Table = OWN \r\n"},
+            "OWN",
+        ),
+        ({"wf.par": "[DW.s]\n$$Table=FIRST\n[DW.s]\n$$Table=SECOND".encode("utf-16")}, "FIRST"),
+        ({"wf.par": "[DW.WF:other]\n$$Table=NOT_OURS"}, "USUAL"),
+        ({"other.par": "[Global]\n$$Table=NOT_OURS"}, "USUAL"),
+        ({"wf.par": "[Global]\n$$Table=NAMED", "b.params": "[DW.WF:wf]\n$$Table=B"}, "NAMED"),
+        ({"a.txt": "[DW.WF:wf]\n$$Table=A", "b.params": "[DW.WF:wf]\n$$Table=B"}, "$$Table"),
+        (
+            {
+                "wf.par": "[Global]\n$$Table=A",
+                "value.json": fix_text("parameter", {"name": "$$Table", "value": "TYPED"}, "admin"),
+            },
+            "TYPED",
+        ),
+    ],
+)
+def test_where_a_value_comes_from(catalog, files, table):
+    design = load(more=[Element("MAPPINGVARIABLE", "$$Table", defaultvalue="USUAL")])
+    runs = workflow("wf", [session(written={"Target Table Name": "$$Table"})], *NAMED)
+    catalog.ingest({"m.xml": file(design, runs), **files})
+    assert catalog.pairs() == {f"ORDERS.A > {table}.X"}
+
+
+def test_a_session_may_write_a_file_and_replace_the_query(catalog):
+    more = [
+        bound(qualifier(), "Relational Reader", "SRC", {"Sql Query": "SELECT n.b FROM s.n"}),
+        bound(OUT, "File Writer", "", {"Output file directory": "/out\\", "Output filename": "x.csv"}),
+    ]
+    catalog.ingest({"m.xml": file(load(sq={"Sql Query": "SELECT o.a FROM o"}), session(more=more))})
+    assert catalog.pairs() == {"n.b > /out/x.csv.X"}
+    assert not [it for it in catalog.assets() if it["type"] == "table" and it["path"][-1] == ORDERS.name]
+
+
+def test_the_sql_around_a_target_is_traced(catalog):
+    written = {
+        "Post SQL": "DELETE FROM t.log; INSERT INTO t.log (n) SELECT MAX(y) FROM T.OUT",
+        "Update Override": "UPDATE T.OUT SET Z = :TU.X WHERE Y = :TU.Y",
+    }
+    updating = session(written=written, more=settings({"Treat source rows as": "Update"}, "ATTRIBUTE"))
+    catalog.ingest({"m.xml": file(load(wires="SQ OUT A>X B>Y"), updating)})
+    assert {it.upper() for it in catalog.pairs()} == {"ORDERS.A > OUT.Z", "OUT.Y > LOG.N"}
+    assert "ORDERS.B > T.OUT" in catalog.pairs("indirect")

@@ -43,6 +43,7 @@ _DETAILS = {
     "linkedExpression": "id",
     "report": "id name",
 }
+_OBJECT_IDS = ("itemidentifier", "objectidentifier")
 _UNNAMED = (
     "This reply does not say which {0} it is about. Name the file after its request, as in "
     "documents_5021_dataproviders_DP0_specification.xml or documents_5021_variables_L1.json."
@@ -138,10 +139,12 @@ def _queries(root: Entry) -> Iterator[Entry]:
                 "query", "", [Entry.of("result", it["identifier"], name=it["name"]) for it in results]
             )
     for entry in tested:
-        for it in entry.children:
-            is_result = entry.label == "resultObjects" and it.label == "identifier"
-            if is_result or it.label.casefold().endswith(("itemidentifier", "objectidentifier")):
-                yield Entry.of("filter", it.value, name=entry["name"])
+        ids = [it.value for it in entry.children if it.label.casefold().endswith(_OBJECT_IDS)]
+        is_condition = entry.label == "condition" and not entry.all("condition", "children")
+        # A condition in an unknown form names no object of the universe, which makes a gap.
+        if entry.label == "resultObjects" or (is_condition and not ids):
+            ids = [entry["identifier"] or "unknown"]
+        yield from (Entry.of("filter", it, name=entry["name"]) for it in ids)
 
 
 def _plan(root: Entry, provider: str) -> Entry:

@@ -124,6 +124,8 @@ function Callees({ callees, more }: { callees: Asset[]; more: ReactNode }) {
   );
 }
 
+const SELF_MADE = ["view", "report", "universe_class", "derived_table"];
+
 function StoreUsers({
   asset,
   reads,
@@ -136,11 +138,12 @@ function StoreUsers({
   more: More;
 }) {
   // A view or report is the maker of its own edges, but does not write or read itself.
+  const selves = [asset, ...asset.ancestors.slice(-1)].filter(({ type }) => SELF_MADE.includes(type));
   const others = (uses: Use[]) => uses.map((use) => use.job).filter(({ id }) => id !== asset.id);
-  const writers = others(writes);
+  const writers = others(writes).filter(({ id }) => !selves.some((self) => self.id === id));
   return (
     <div className="pair">
-      {(!["view", "report"].includes(asset.type) || writers.length > 0) && (
+      {(selves.length === 0 || writers.length > 0) && (
         <Partners
           title="Written by"
           assets={writers}

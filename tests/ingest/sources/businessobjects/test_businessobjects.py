@@ -190,6 +190,12 @@ def test_missing_replies_and_objects_are_gaps(warehouse):
     }
 
 
+def test_a_filter_in_an_unknown_form_is_a_gap(warehouse):
+    odd = {name: it.replace("itemIdentifier", "of") for name, it in specification(filters=["DF1"]).items()}
+    warehouse.ingest(UNV, NAMES, provider({"DO1a": "Net"}), odd)
+    assert subjects(warehouse) == {"objects of Sales"}
+
+
 def test_free_hand_sql_is_bound_by_name(warehouse):
     sql = "SELECT NET - TAX AS LEFT_OVER, ID FROM FIN.SALE WHERE VOID = @Prompt('Void?','N')"
     properties = {"property": [{"@key": "sql", "$": sql}, {"@key": "password", "$": "tiger99"}]}

@@ -1,0 +1,1 @@
+"""Exports of the Developer tool: Big Data Edition, Data Engineering and Data Quality."""

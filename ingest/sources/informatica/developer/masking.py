@@ -1,0 +1,44 @@
+"""Hides secrets. Values are form-encoded, so each is decoded to be searched."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from urllib.parse import quote_plus, unquote_plus
+
+from lxml import etree
+
+from ingest.markup import parse_xml
+from ingest.secrets import MASK, is_secret_name
+from ingest.sources.informatica.developer.objects import text_of
+from ingest.sources.sql.masking import mask as mask_sql
+
+_VALUES = ("valueLiteral", "value")
+_CODE = re.compile("expression|Condition|Strategy|SQL|Query|Override")
+_STRING = re.compile(r"\s*'[^']+'\s*")
+
+
+def mask(text: str) -> str:
+    root = parse_xml(text)
+    for element in root.iter():
+        # A parameter or a port that is named as a secret holds its value itself, or in a child.
+        is_named = any(is_secret_name(text_of(it)) for it in (element, element.getparent()))
+        for name, encoded in element.items():
+            value = unquote_plus(encoded)
+            if is_secret_name(name) or (is_named and name in _VALUES):
+                hidden = MASK
+            elif is_named and name == "expression" and _STRING.fullmatch(value):
+                hidden = f"'{MASK}'"
+            else:
+                is_code = _CODE.search(name) is not None
+                hidden = _masked(value, is_code) if "%" in encoded or "+" in encoded else value
+            if value and hidden != value:
+                element.set(name, quote_plus(hidden, safe="*:"))
+    return etree.tostring(root, encoding="unicode")
+
+
+@lru_cache(maxsize=1024)
+def _masked(value: str, is_code: bool) -> str:
+    value = mask_sql(value)
+    # One that is no SQL, such as a connection string, is searched as a string of SQL.
+    return value if is_code or "'" in value or "\n" in value else mask_sql(f"'{value}'")[1:-1]

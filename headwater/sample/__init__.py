@@ -33,6 +33,7 @@ from headwater.sample.bank import (
     risk_reports,
     runs,
     site,
+    surveys,
     web_logs,
     website,
 )
@@ -58,6 +59,7 @@ _SUBJECT_AREAS = (
     runs,
     website,
     marketing,
+    surveys,
     analytics,
     credit_risk_job,
     risk_reports,

@@ -204,7 +204,8 @@ def _relational(store: Node, writes: bool, values: dict[str, str | Node]) -> Nod
     )
     operation.values["tableDefinition" if writes else "tableDefinitions"] = store
     config = operation.add("defaultConfigs", Node("DSORuntimeConfig", "RelationalDSORuntimeConfig"))
-    config.values |= connection or {"connectionName": store.values["connectionName"]}
+    config.values["connectionName"] = store.values["connectionName"]
+    config.values |= connection
     record = operation.add("relationalRecordInstances", Node("RelationalRecordInstance", record=store))
     record.values["name"] = store.values["name"]
     columns = store.children["columns"]

@@ -5,6 +5,7 @@ from ingest.sources.businessobjects.reader import BusinessObjectsReader
 from ingest.sources.datastage.reader import DataStageReader
 from ingest.sources.dbt.reader import DbtReader
 from ingest.sources.flume.reader import FlumeReader
+from ingest.sources.informatica.developer.reader import DeveloperReader
 from ingest.sources.informatica.parameter_files import PowerCenterParameterReader
 from ingest.sources.informatica.reader import PowerCenterReader
 from ingest.sources.links.reader import LinkReader
@@ -30,6 +31,7 @@ READERS: dict[str, Reader] = {
         PowerCenterParameterReader(),
         BusinessObjectsReader(),
         FlumeReader(),
+        DeveloperReader(),
         RunReader(),
         RuleReader(),
         FixReader(),

@@ -20,12 +20,12 @@ from lineage.vocabulary import Cause, Kind
 MOST_SESSIONS = 200
 
 
-def analyse_mapping(library: Library) -> Analysis:
+def analyse_mapping(library: Library, expansion: type[Expansion] = Expansion) -> Analysis:
     sessions = sessions_of(library)
     # Sessions that give the same edges are one instance.
     alike: dict[Hashable, list[Run]] = {}
     for session in sessions[:MOST_SESSIONS]:
-        run = _trace(library, session)
+        run = _trace(library, session, expansion)
         edges = frozenset(map(edge_of, run.analysis.flows)) if len(sessions) > 1 else None
         alike.setdefault(edges, []).append(run)
     runs = [run for group in alike.values() for run in group]
@@ -49,9 +49,9 @@ def analyse_mapping(library: Library) -> Analysis:
     return _defined(library, analysis, parameters=_parameters(runs), instances=instances)
 
 
-def analyse_mapplet(library: Library) -> Analysis:
+def analyse_mapplet(library: Library, expansion: type[Expansion] = Expansion) -> Analysis:
     """Alone it never runs: its stages show, but its files, tables and gaps are those of its users."""
-    run, analysis = _trace(library, Session()), Analysis()
+    run, analysis = _trace(library, Session(), expansion), Analysis()
     analysis.define(run.ref, 1)
     analysis.claims |= {ref: claim for ref, claim in run.analysis.claims.items() if _lies_in(ref, run.ref)}
     for flow in run.analysis.flows:
@@ -67,7 +67,7 @@ def analyse_mapplet(library: Library) -> Analysis:
     return _defined(library, analysis, parameters=_parameters([run]))
 
 
-def _trace(library: Library, session: Session) -> Run:
+def _trace(library: Library, session: Session, expansion: type[Expansion]) -> Run:
     analysis, ref, context, source = (
         Analysis(),
         library.asset(library.own),
@@ -77,7 +77,7 @@ def _trace(library: Library, session: Session) -> Run:
     resolver = Resolver(context, analysis, source, analysis.define(ref, 1), PLACEHOLDER)
     parameters = Parameters(context, source, ref.name, session, library.root)
     run = Run(ref, library, session, analysis, resolver, parameters)
-    Expansion(run).trace()
+    expansion(run).trace()
     return run
 
 

@@ -96,6 +96,10 @@ class Select:
         return query
 
     @property
+    def width(self) -> int:
+        return len(self._query.outputs)
+
+    @property
     def tables(self) -> list[Ref]:
         return list(self._tables.values())
 

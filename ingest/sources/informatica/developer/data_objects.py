@@ -52,7 +52,7 @@ def _flat_file(parameters: Parameters, kind: str, operation: Element, file: Elem
         for part in ("Directory", "Name")
     )
     found = DataObject([file], {"extension": "File", _SETTINGS[kind][1]: folder, _SETTINGS[kind][2]: name})
-    told = " ".join(f"{key} {value}" for it in configs for key, value in it.items() if "File" not in key)
+    told = " ".join(f"{key!s} {value!s}" for it in configs for key, value in it.items() if "File" not in key)
     if not name or re.search(r"(?i)command|indirect|connect", told):
         found.doubts.append("its rows may go through a command, a list of files or another machine.")
     return found

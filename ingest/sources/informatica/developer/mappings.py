@@ -1,4 +1,4 @@
-"""Analyses a mapping or mapplet with PowerCenter's tracer, and the few rules that are the Developer tool's."""
+"""Analyses a mapping or mapplet with PowerCenter's tracer, and a few rules of its own."""
 
 from __future__ import annotations
 

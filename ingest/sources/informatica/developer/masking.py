@@ -23,8 +23,8 @@ def mask(text: str) -> str:
     for element in root.iter():
         # A parameter or a port that is named as a secret holds its value itself, or in a child.
         is_named = any(is_secret_name(text_of(it)) for it in (element, element.getparent()))
-        for name, encoded in element.items():
-            value = unquote_plus(encoded)
+        for name in map(str, element.attrib):
+            value = unquote_plus(encoded := element.get(name, ""))
             if is_secret_name(name) or (is_named and name in _VALUES):
                 hidden = MASK
             elif is_named and name == "expression" and _STRING.fullmatch(value):

@@ -68,7 +68,7 @@ class Export:
         return Piece(kind, path, b"<export>%s</export>" % b"\n".join(texts), line, path[0], meta=meta)
 
     def _path(self, element: Element) -> tuple[str, ...]:
-        """Project, folders and name. A mapping inside a data object or an application has that for a folder."""
+        """Project, folders and name. A data object or application that holds it counts as a folder."""
         chain = [element]
         while (above := self._holders.get(chain[0], chain[0].getparent())) is not None and above not in chain:
             chain.insert(0, above)

@@ -42,8 +42,13 @@ _TYPES = {
 _CLEANSERS = ("CaseConverterTx", "TokenStandardiserTx", "LabelerTx")
 _STORES = {"SourceTx": "SOURCE", "TargetTx": "TARGET"}
 _LABELS = {
-    **{"Source": "Read", "Target": "Write", "Av": "Address Validator", "TokenStandardiser": "Standardizer"},
-    **{"MappletInput": "Input", "MappletOutput": "Output", "": "Missing transformation"},
+    "Source": "Read",
+    "Target": "Write",
+    "Av": "Address Validator",
+    "TokenStandardiser": "Standardizer",
+    "MappletInput": "Input",
+    "MappletOutput": "Output",
+    "": "Missing transformation",
 }
 
 

@@ -66,7 +66,7 @@ class _Library(Library):
         pass
 
     def find(self, place: Place, key: Key, name: str) -> Found:
-        """The name is an object's id."""
+        """The name is a mapplet's id, or the place of a Read or Write in the document."""
         if key.tag == "MAPPLET" and name not in self._mapplets and name in self._objects.by_id:
             self._mapplets[name] = self._translated(self._objects.by_id[name], "MAPPLET")
         element = self._stores[name][0] if name in self._stores else self._mapplets.get(name)

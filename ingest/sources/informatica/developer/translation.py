@@ -152,7 +152,8 @@ class _Stage:
         if self._store and self.tag != "TRANSFORMATION":
             named = text_of(self._store.definitions[0]) if self._store.definitions else name
             definition = add(None, self.tag, self.line, NAME=named)
-            self._whole.stores[called := self._instance.get(ID, "")] = definition, self._store
+            called = self._instance.getroottree().getpath(self._instance)
+            self._whole.stores[called] = definition, self._store
             self.element.set("TRANSFORMATION_NAME", called)
         else:
             type = "Expression" if formulas else type

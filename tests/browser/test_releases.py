@@ -23,8 +23,13 @@ def import_scripts(home, folder):
 
 
 @pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    import_scripts(home := tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("scripts"))
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def server(browser, home, tmp_path_factory):
+    import_scripts(home, tmp_path_factory.mktemp("scripts"))
     with running_server(home) as server:
         yield server
 
@@ -71,9 +76,9 @@ def test_preview_confirm_and_roll_back(server, admin_cookies, new_page, address,
 
 
 def test_linking_rules_are_previewed_and_then_shown_on_their_page(
-    server, admin_cookies, new_page, check_accessible, tmp_path
+    server, admin_cookies, new_page, check_accessible, home, tmp_path
 ):
-    import_scripts(server.home, tmp_path)
+    import_scripts(home, tmp_path)
     page = new_page(server, storage_state=admin_cookies)
     loans, dues = (element("Table", COLUMN, f"Name = '{it}'") for it in ("loan", "interest"))
     rules = rule("source.Name = target.Name", loans, dues), rule(target=element("Cube"), name="two")

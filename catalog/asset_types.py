@@ -115,7 +115,7 @@ ASSET_TYPES = Types(
         AssetType("field", "Field", "Fields", Part.MEMBER, 3),
         AssetType("queue_manager", "Queue manager", "Queue managers", Part.GROUP, 4),
         AssetType("queue", "Queue", "Queues", Part.STORE, 1),
-        AssetType("universe", "Universe", "Universes", Part.GROUP, 2),
+        AssetType("universe", "Universe", "Universes", Part.GROUP, 4),
         AssetType("universe_class", "Universe class", "Universe classes", Part.STORE, 1),
         AssetType("universe_object", "Universe object", "Universe objects", Part.MEMBER, 2),
         AssetType("derived_table", "Derived table", "Derived tables", Part.STORE, 1),

@@ -32,6 +32,7 @@ class AgentTrace:
         self._agent, self._resolver, self._file = agent, resolver, file
         self._analysis, self._job = resolver.analysis, resolver.process
         self._rows = {role: count() for role in COLUMNS}
+        self._positions = count(1)
         self._channels = {channel.name: channel for channel in agent.channels}
         # For each channel, the links that fill it.
         self._inputs: dict[str, dict[Ref, Route]] = defaultdict(dict)
@@ -39,6 +40,8 @@ class AgentTrace:
     def trace(self) -> None:
         for source in self._agent.sources:
             self._source(source)
+        for channel in self._agent.channels:
+            self._define(channel)
         outputs = defaultdict(list)
         for sink in self._distinct_sinks():
             self._define(sink)
@@ -55,7 +58,7 @@ class AgentTrace:
         for sink in self._agent.sinks:
             places = {key: it.value for key, it in sink.settings.items() if PLACES.fullmatch(key)}
             alike[frozenset(places.items()) if is_known(sink.type) else sink.name].append(sink)
-        return [replace(its[0], name=", ".join(it.name for it in its)) for its in alike.values()]
+        return [_merged(sinks) for sinks in alike.values()]
 
     def _source(self, source: Component) -> None:
         self._define(source)
@@ -70,7 +73,6 @@ class AgentTrace:
             self._carry(read_by(self._end(source, link)), link, source, route.condition)
 
     def _channel(self, channel: Component, sinks: list[Component]) -> None:
-        self._define(channel)
         inputs = self._inputs[channel.name]
         feeding = dict.fromkeys(inputs, Certainty.EXACT)
         headers = common_headers(list(inputs.values()))
@@ -113,7 +115,7 @@ class AgentTrace:
         link = self._stage(writer).child("link", f"to {reader.name}", reader.name)
         attributes = {"constraint": condition} if condition else {}
         return self._analysis.define(
-            link, writer.line, None, kind="stream", to=self._stage(reader).key, **attributes
+            link, writer.line, None, kind="events", to=self._stage(reader).key, **attributes
         )
 
     def _define(self, component: Component) -> None:
@@ -131,6 +133,15 @@ class AgentTrace:
             kind="queue" if component.role == "channel" else KINDS.get(component.type, "port"),
             stage_type=f"{type} {component.role}".strip(),
             properties=[{"name": name, "value": value} for name, value in shown.items()],
+            position=next(self._positions),
             x=COLUMNS[component.role],
             y=next(self._rows[component.role]) * ROW_HEIGHT,
         )
+
+
+def _merged(sinks: list[Component]) -> Component:
+    """With the settings that all of them share."""
+    shared = {
+        key: it for key, it in sinks[0].settings.items() if all(sink.get(key) == it.value for sink in sinks)
+    }
+    return replace(sinks[0], name=", ".join(sink.name for sink in sinks), settings=shared)

@@ -141,6 +141,10 @@ function StoreUsers({
   const selves = [asset, ...asset.ancestors.slice(-1)].filter(({ type }) => SELF_MADE.includes(type));
   const others = (uses: Use[]) => uses.map((use) => use.job).filter(({ id }) => id !== asset.id);
   const writers = others(writes).filter(({ id }) => !selves.some((self) => self.id === id));
+  const readers = others(reads);
+  // Nothing is expected to read a report.
+  const isEnd = selves.some(({ type }) => type === "report");
+  if (isEnd && writers.length + readers.length === 0) return null;
   return (
     <div className="pair">
       {(selves.length === 0 || writers.length > 0) && (
@@ -151,12 +155,14 @@ function StoreUsers({
           none="Nothing imported is known to write it."
         />
       )}
-      <Partners
-        title="Read by"
-        assets={others(reads)}
-        more={more("reads")}
-        none="Nothing imported is known to read it."
-      />
+      {(!isEnd || readers.length > 0) && (
+        <Partners
+          title="Read by"
+          assets={readers}
+          more={more("reads")}
+          none="Nothing imported is known to read it."
+        />
+      )}
     </div>
   );
 }

@@ -17,3 +17,21 @@ export function nearPlaceOf(asset: Asset): string {
   const ancestors = asset.ancestors.slice(-4);
   return (ancestors.length < asset.ancestors.length ? "… › " : "") + placeOf({ ...asset, ancestors });
 }
+
+/** Their icons and places alone would not say what they are. */
+const CAPTIONS: Record<string, (holder: string) => string> = {
+  report: (holder) => `Report in ${holder}`,
+  universe_class: (holder) => `Universe ${holder}`,
+  derived_table: (holder) => `Universe ${holder}`,
+  endpoint: (holder) => `At ${holder}`,
+};
+
+/** What stands under the name of stored data in a picture. */
+export function captionOf(asset: Asset): string {
+  const holder = asset.ancestors.at(-1);
+  return (holder && CAPTIONS[asset.type]?.(holder.name)) || placeOf(asset);
+}
+
+const MEMBERS: Record<string, string> = { report: "field", universe_class: "object" };
+
+export const memberNoun = ({ type }: Crumb) => MEMBERS[type] ?? "column";

@@ -108,8 +108,9 @@ function UploadForm({ options }: { options: ImportOptions }) {
         inputProps={{ "aria-label": "Files to import" }}
       >
         <Empty icon={IconCloudUpload} tone="accent" title="Drop files or folders here" action={buttons}>
-          DataStage exports (DSX, XML, ISX), DSParams and value files, run reports and logs, SQL scripts, dbt
-          manifests, glossaries, and Manta's parameter, connection and mapping files. Alone or in a zip.
+          Files of DataStage, Informatica, SAS, BusinessObjects, Flume and dbt, with their parameters and run
+          records; SQL scripts, OpenLineage events, mapping sheets, linking rules, templates and glossaries.
+          Alone or in a zip.
         </Empty>
       </Dropzone>
       <input

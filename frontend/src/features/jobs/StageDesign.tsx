@@ -60,7 +60,7 @@ function Links({ title, toward, links }: { title: string; toward: string; links:
             {link.kind && link.kind !== "stream" && link.kind !== "trigger" && (
               <Tag tone="process">{humanise(link.kind)}</Tag>
             )}
-            {link.kind !== "trigger" && (
+            {link.kind !== "trigger" && link.kind !== "events" && (
               <span className="muted">· {counted(link.columns.length, "column")}</span>
             )}
           </div>

@@ -65,7 +65,7 @@ function EmptyCatalog() {
     <div className="card">
       <Empty icon={IconCloudUpload} tone="accent" title="The catalog is empty" action={admin && upload}>
         {admin
-          ? "Import DataStage exports (.dsx) and SQL scripts, in any order. They join up through the tables and files that they share."
+          ? "Import SQL scripts and the exports of your ETL and reporting tools, in any order. They join up through the tables and files that they share."
           : "Once an admin has imported some files, you can search and trace them here."}
       </Empty>
     </div>

@@ -1,5 +1,5 @@
 import type { Asset, Edge, Picture } from "@/api/types";
-import { placeOf, shortName } from "@/features/assets/names";
+import { captionOf, shortName } from "@/features/assets/names";
 import { humanise, number } from "@/ui/format";
 import { groupBy, remember } from "../groups";
 import type { Lookup } from "../lookup";
@@ -95,7 +95,7 @@ export function buildGraph(picture: Picture, names: Lookup, business = false): G
     const folder = holder.type === "file" ? holder.name.slice(0, -shortName(holder).length) : "";
     const subtitle =
       part === "store"
-        ? folder || placeOf(holder)
+        ? folder || captionOf(holder)
         : humanise(holder.kind === "sequence" ? holder.kind : names.sort(holder));
     return endIn(boxOf(id, holder, holder, { subtitle }), asset);
   }
@@ -129,6 +129,15 @@ export function buildGraph(picture: Picture, names: Lookup, business = false): G
   for (const edge of picture.edges.filter(({ kind }) => kind !== "control")) {
     const frame = frameOf(edge);
     const target = place(names.asset(edge.target), frame);
+    // What a report or universe works out from its own fields is no flow between boxes.
+    if (
+      business &&
+      edge.via === target.box.asset.id &&
+      edge.via === names.holder(names.asset(edge.source)).id
+    ) {
+      place(names.asset(edge.source), frame);
+      continue;
+    }
     const writer = edge.kind === "reads" ? target : writerOf(edge, target);
     if (edge.kind !== "origin") connect(place(names.asset(edge.source), frame), writer, edge);
     if (writer !== target) {

@@ -1,3 +1,4 @@
+import { memberNoun } from "@/features/assets/names";
 import { counted } from "@/ui/format";
 import {
   type Box,
@@ -27,10 +28,11 @@ export function fold(graph: Graph, most: number, favoured: string[]): Graph {
       ...newSpot(box.id + role, box.subject, role, title),
       rank: 0,
     });
-    const bundle = count("bundle", `+ ${counted(rest.size, "traced column")}`);
+    const noun = memberNoun(box.subject);
+    const bundle = count("bundle", `+ ${counted(rest.size, `traced ${noun}`)}`);
     bundle.gap = [...rest].some((row) => row.gap);
     if (rest.size > 0) box.rows.push(bundle);
-    if (box.untraced > 0) box.rows.push(count("untraced", counted(box.untraced, "other column")));
+    if (box.untraced > 0) box.rows.push(count("untraced", counted(box.untraced, `other ${noun}`)));
     moved.set(whole, { box, spot: box });
     for (const row of whole.rows) moved.set(row, { box, spot: rest.has(row) ? bundle : row });
     return box;

@@ -85,7 +85,7 @@ def agents_in(properties: dict[str, Property]) -> list[Agent]:
     settings: dict[tuple[str, str, str], dict[str, Property]] = defaultdict(dict)
     for key, it in properties.items():
         match key.split(".", 3):
-            case [agent, role] if role in (*ROLES, "sinkgroups"):
+            case [agent, role] if agent and role in (*ROLES, "sinkgroups"):
                 lists[agent][role] = it
             case [agent, role, name, setting]:
                 settings[agent, role, name][setting] = it

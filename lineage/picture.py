@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db.models import Count
 
-from catalog.asset_types import Part
+from catalog.asset_types import REPORT, Part
 from catalog.assets import load_assets, sources_of
 from catalog.meanings import meanings
 from catalog.models import Entry
@@ -92,8 +92,17 @@ class Picture:
                 break
             layer = layer[: max(0, (2 * FIRST_BOXES if is_first else MOST_BOXES) - len(outline.boxes))]
             outline.admit(layer)
+        if is_first and not question.upstream:
+            outline.admit(self._reports_just_beyond())
         for box, group in framing.expand:
             outline.admit(self._next_of(box, group))
+
+    def _reports_just_beyond(self) -> list[int]:
+        """They are where the data ends, so a few of them are worth one step more."""
+        few = (its for beyond in self._rim().values() if len(its := set(beyond.values())) <= FAN)
+        entries = Entry.objects.at(self.moment).filter(asset_id__among=set().union(*few), type=REPORT)
+        reports = sorted(entries.values_list("asset_id", flat=True))
+        return reports if len(self._outline.boxes) + len(reports) <= FIRST_BOXES else []
 
     def _next_of(self, box: int, group: int | None = None) -> list[int]:
         beyond = sorted(dict.fromkeys(self._outline.beyond(box).values()))

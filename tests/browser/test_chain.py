@@ -45,6 +45,7 @@ def test_from_a_report_to_oracle_and_back(new_page, server, admin_cookies, addre
 
     page.get_by_role("link", name="LOAN_BALANCES.PRINCIPAL_OUTSTANDING").click()
     page.get_by_role("link", name="Where does this go?").click()
+    expect(page.get_by_text("Report in BusinessObjects")).to_have_count(2)
     expect_chain(page, CHAIN)
     page.get_by_text("Business", exact=True).click()
     expect(page.get_by_text("Load_Loan_Exposure", exact=True)).to_have_count(0)
@@ -60,7 +61,11 @@ def test_from_a_report_to_oracle_and_back(new_page, server, admin_cookies, addre
     with page.expect_download() as download:
         page.get_by_role("menuitem", name="Excel").click()
     with download.value.path().open("rb") as file:
-        rows = CalamineWorkbook.from_filelike(file).get_sheet_by_name("Affected").to_python()
+        rows = (
+            CalamineWorkbook.from_filelike(file)
+            .get_sheet_by_name("Affected", load_merged_cells=False)
+            .to_python()
+        )
     assert len(rows) - 1 == page.locator("tbody tr").count()
 
     reports.get_by_role("link", name="Chairman's dashboard").click()

@@ -12,7 +12,9 @@ def test_the_chains_across_tools(catalog, tmp_path):
     demo.Command().prepare()
     call_command("impact", BALANCE, "--format", "xlsx", "--output", str(tmp_path / "impact.xlsx"))
     head, *rows = (
-        CalamineWorkbook.from_path(tmp_path / "impact.xlsx").get_sheet_by_name("Affected").to_python()
+        CalamineWorkbook.from_path(tmp_path / "impact.xlsx")
+        .get_sheet_by_name("Affected", load_merged_cells=False)
+        .to_python()
     )
     rows = [dict(zip(head, row, strict=True)) for row in rows]
     listed = [(row["Type"], row["Asset"].rpartition(".")[2], row["Values change"]) for row in rows]

@@ -4,8 +4,9 @@ import { humanise } from "@/ui/format";
 /** Types whose `kind` says all that the type does, and more: a function is not called a procedure. */
 export const NAMED_BY_KIND = ["table", "view", "procedure"];
 
+/** So does a job's kind that is a proper name, such as "Flume agent". */
 export const sortOf = ({ type, kind }: Asset, label: string) =>
-  (NAMED_BY_KIND.includes(type) && humanise(kind)) || label;
+  ((NAMED_BY_KIND.includes(type) || (type === "job" && /^[A-Z]/.test(kind))) && humanise(kind)) || label;
 
 /** A file's name is its whole path, of which the end tells most. */
 export const shortName = ({ type, name }: Crumb) => (type === "file" && name.split(/[/\\]/).at(-1)) || name;

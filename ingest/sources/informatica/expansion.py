@@ -28,8 +28,8 @@ class Expansion:
     def _trace_canvas(self, canvas: Canvas, within: tuple[Key, ...]) -> None:
         self._run.canvases.append(canvas)
         steps = [Step(canvas, node) for node in canvas.graph.nodes.values()]
-        for position, step in enumerate(steps, 1):
-            self._define_stage(step, position)
+        for step in steps:
+            self._define_stage(step)
         for step in sorted(steps, key=lambda it: rule_for(it.node).turn):
             self._trace_step(step, within)
         for step in steps:
@@ -38,8 +38,8 @@ class Expansion:
             self._define_links(step.node)
         nodes = [step.node for step in steps]
         links = [(node, link.reader) for node in nodes for link in node.outputs]
-        for node, place in places(nodes, links).items():
-            self._analysis.define(node.ref, node.line, None, **place)
+        for position, (node, place) in enumerate(places(nodes, links).items(), 1):
+            self._analysis.define(node.ref, node.line, None, position=position, **place)
         for name, other, line in canvas.graph.loose:
             message = f"A connector names {name}, which is not in the mapping."
             ends = [link.ref for link in (*other.inputs, *other.outputs)] if other else []
@@ -112,7 +112,7 @@ class Expansion:
                 for arriving in exit.node.inputs:
                     self._analysis.rows(arriving.ref, leaving.ref, exit.scope, node.line)
 
-    def _define_stage(self, step: Step, position: int) -> None:
+    def _define_stage(self, step: Step) -> None:
         node, library = step.node, self._run.library
         is_store = node.tag in ("SOURCE", "TARGET")
         kind = "file" if is_store and is_file(step) else rule_for(node).kind
@@ -123,7 +123,7 @@ class Expansion:
             definitions=[library.asset(node.found).key] * is_store,
             mapplet=node.found.name * (node.tag == "MAPPLET"),
         )
-        self._analysis.define(node.ref, node.line, position=position, **attributes)
+        self._analysis.define(node.ref, node.line, **attributes)
 
     def _define_links(self, node: Node) -> None:
         order = {port: position for position, port in enumerate(node.ports.values(), 1)}

@@ -90,7 +90,9 @@ class Node:
         for link in self.outputs:
             if link.reader is reader and link.group == group:
                 return link
-        name = f"{group} to {reader.name}".strip()
+        # Links have no names in the tool.
+        earlier = sum(it.group == group for it in self.outputs)
+        name = (group or self.name) + f" {earlier + 1}" * bool(earlier)
         link = Link(self.ref.child("link", name, f"{group}\0{reader.ref.key}"), self, reader, group, line)
         self.outputs.append(link)
         reader.inputs.append(link)
@@ -114,6 +116,12 @@ class Graph:
         self.loose: list[tuple[str, Node | None, int]] = []
         for connector in design.element.iterchildren("CONNECTOR"):
             self._connect(connector)
+        # A qualifier may join a source and take none of its columns.
+        for node in self.nodes.values():
+            for associated in node.instance.iterchildren("ASSOCIATED_SOURCE_INSTANCE"):
+                source = self.nodes.get(node_key("SOURCE", name_of(associated)))
+                if source and not any(link.writer is source for link in node.inputs):
+                    source.link_to(node, "", node.line)
 
     def named(self, name: str) -> Node | None:
         return self.nodes.get(node_key("", name))

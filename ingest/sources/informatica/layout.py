@@ -6,16 +6,16 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
-COLUMN, ROW = 190, 120
-WIDEST = 7
+COLUMN, ROW = 140, 120
+WIDEST = 8
 T = TypeVar("T", bound=Hashable)
 
 
 def places(stages: Sequence[T], links: Iterable[tuple[T, T]]) -> dict[T, dict[str, int]]:
-    """Left to right, each just after what feeds it. A long design goes on in a band below.
+    """Left to right and in that order, each after what feeds it. A long design goes on in a band below.
 
     >>> places("ab", [("a", "b")])
-    {'a': {'x': 0, 'y': 0}, 'b': {'x': 190, 'y': 0}}
+    {'a': {'x': 0, 'y': 0}, 'b': {'x': 140, 'y': 0}}
     """
     before: dict[T, list[T]] = defaultdict(list)
     after: dict[T, list[T]] = defaultdict(list)
@@ -47,7 +47,7 @@ def places(stages: Sequence[T], links: Iterable[tuple[T, T]]) -> dict[T, dict[st
         taken.add((columns[stage], row))
     # Only a single file can turn back without its links crossing stages.
     width = WIDEST if not any(rows.values()) else len(stages)
-    return {stage: _place(columns[stage], rows[stage], width) for stage in stages}
+    return {stage: _place(columns[stage], rows[stage], width) for stage in rows}
 
 
 def _place(column: int, row: int, width: int) -> dict[str, int]:

@@ -71,7 +71,7 @@ class Session:
         """Takes the settings of a session, or those that a task lays over it."""
         self.settings |= _kept(element)
         for part in element.iterchildren("SESSTRANSFORMATIONINST", "SESSIONEXTENSION"):
-            settings = _kept(part)
+            settings = _kept(part.find("PARTITION")) | _kept(part)
             if part.tag == "SESSIONEXTENSION":
                 settings |= _extension(part)
             key = node_key(tag_of(part.get("TRANSFORMATIONTYPE", "")), part.get("SINSTANCENAME", ""))
@@ -97,7 +97,7 @@ def sessions_of(library: Library) -> list[Session]:
     return [it for it in sessions if it.is_enabled] or sessions or [Session()]
 
 
-def _kept(element: Element) -> dict[str, str]:
+def _kept(element: Element | None) -> dict[str, str]:
     return {name: value for name, value in settings_of(element).items() if name in _KEPT}
 
 

@@ -17,7 +17,6 @@ from lineage.vocabulary import Cause, Kind
 
 _ACTIVITIES = {
     "Session": "job",
-    "Worklet": "sequencer",
     "Command": "command",
     "Assignment": "variables",
     "Decision": "condition",
@@ -40,7 +39,7 @@ class _Workflow:
     def analyse(self) -> Analysis:
         library, analysis, root = self._library, self._analysis, self._root
         define_project(library.document, analysis)
-        attributes = present(description=root.get("DESCRIPTION"), powercenter_type=library.document.kind)
+        attributes = present(description=root.get("DESCRIPTION"), stage_type=library.document.kind.title())
         analysis.subject = analysis.define(self._ref, 1, kind="sequence", **attributes)
         outer = Session(folder=library.place.folder, within=[self._ref.key])
         if root.tag == "WORKFLOW":
@@ -69,7 +68,7 @@ class _Workflow:
             if link.get("FROMTASK") in tasks and link.get("TOTASK") in tasks
         }
         placed = places(list(tasks), links)
-        for position, (name, task) in enumerate(tasks.items(), 1):
+        for position, (name, task) in enumerate(((name, tasks[name]) for name in placed), 1):
             line, type = pinned or line_of(task), task.get("TASKTYPE", "Task")
             is_disabled = task.get("ISENABLED") == "NO"
             attributes: dict[str, Any] = present(
@@ -79,7 +78,8 @@ class _Workflow:
                 disabled=is_disabled,
                 **placed[name],
             )
-            self._analysis.define(stages[name], line, kind="activity", position=position, **attributes)
+            kind = "container" if type == "Worklet" else "activity"
+            self._analysis.define(stages[name], line, kind=kind, position=position, **attributes)
             inner = replace(outer, name=name, is_enabled=outer.is_enabled and not is_disabled)
             if type in ("Session", "Worklet"):
                 self._start(task, holder, inner, Scope(self._ref, stages[name]), line, pinned)

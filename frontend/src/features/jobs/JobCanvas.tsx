@@ -84,6 +84,8 @@ function arrange({ stages, links, annotations }: Canvas) {
       data: stage,
     })),
   ];
+  // A link that is only named after its stage needs no label.
+  const names = new Map(stages.map(({ id, name }) => [id, name]));
   const edges = links.flatMap(({ id, name, kind, source, target }): LinkEdge[] => {
     const from = places.get(source);
     const to = target === null ? undefined : places.get(target);
@@ -95,7 +97,7 @@ function arrange({ stages, links, annotations }: Canvas) {
         source: String(source),
         target: String(target),
         markerEnd: ARROW,
-        data: { name, kind, from, to },
+        data: { name: name.replace(/ \d+$/, "") === names.get(source) ? "" : name, kind, from, to },
       },
     ];
   });
@@ -166,6 +168,7 @@ const EDGE_TYPES = {
         />
         <EdgeLabelRenderer>
           <Link
+            hidden={!data.name && data.kind !== "trigger"}
             to={assetUrl(Number(id))}
             className="canvas-link"
             title={`${data.name}, a ${data.kind} link`}

@@ -1,6 +1,15 @@
 import pytest
 
-from headwater.sample.powercenter_writer import Element, bound, export, settings, workflow
+from headwater.sample.powercenter_writer import (
+    Element,
+    bound,
+    export,
+    outputs,
+    ports,
+    settings,
+    transformation,
+    workflow,
+)
 from ingest.sources.mappings.fixes import fix_text
 from tests.support.powercenter import ORDERS, OUT, causes, file, load, qualifier, session, tables
 
@@ -105,3 +114,12 @@ def test_the_sql_around_a_target_is_traced(catalog):
     catalog.ingest({"m.xml": file(load(wires="SQ OUT A>X B>Y"), updating)})
     assert {it.upper() for it in catalog.pairs()} == {"ORDERS.A > OUT.Z", "OUT.Y > LOG.N"}
     assert "ORDERS.B > T.OUT" in catalog.pairs("indirect")
+
+
+def test_a_value_that_leaves_in_a_workflow_variable_is_no_dead_end(catalog):
+    setter = transformation("E", "Expression", ports("B", "INPUT"), outputs(P="SETMAXVARIABLE($$Last, B)"))
+    pair = Element("VALUEPAIR", "$$WF_Last", value="$$Last")
+    after = Element("SESSIONCOMPONENT", None, pair, type="Post-session success variable assignment")
+    catalog.ingest({"m.xml": file(load(setter, wires="SQ OUT A>X\nSQ E B"), session(more=[after]))})
+    assert catalog.pairs() == {"ORDERS.A > OUT.X"}
+    assert "opaque_step" in {it["cause"] for it in catalog.lineage("S.ORDERS.B", "downstream")["gaps"]}

@@ -1,6 +1,14 @@
 import pytest
 
-from headwater.sample.powercenter_writer import Element, mapping, outputs, ports, settings, transformation
+from headwater.sample.powercenter_writer import (
+    Element,
+    definition,
+    mapping,
+    outputs,
+    ports,
+    settings,
+    transformation,
+)
 from tests.support.powercenter import causes, file, load
 
 ALL = ports("A B C")
@@ -239,3 +247,12 @@ def test_each_use_of_a_mapplet_keeps_its_own_values(catalog):
     assert catalog.pairs() == {"ORDERS.A > OUT.X", "ORDERS.B > OUT.Y"}
     assert {it["expression"] for it in catalog.edges()} == {"P * 2"}
     assert causes(catalog) == set()
+
+
+def test_a_qualifier_joins_a_source_that_gives_it_no_column(catalog):
+    shops = definition("SOURCE", "SHOPS", "ID", dbdname="SHOP", ownername="SALES")
+    design = load(shops, sq={"User Defined Join": "ID = B"})
+    (instance,) = (it for it in design.children if (it.tag, it.name) == ("INSTANCE", "SQ"))
+    instance.children.append(Element("ASSOCIATED_SOURCE_INSTANCE", "SHOPS"))
+    catalog.ingest({"m.xml": file(shops, design)})
+    assert {it.split(" > ")[0] for it in catalog.pairs("indirect")} == {"SHOPS.ID", "ORDERS.B"}

@@ -27,7 +27,7 @@ def expect_chain(page, names):
     for box in boxes:
         expect(box).to_be_attached()
     lefts = picture.locator("text").evaluate_all(
-        "(texts, names) => names.map(name => texts.find(it => it.textContent === name).getBoundingClientRect().x)",
+        "(all, names) => names.map(n => all.find(it => it.textContent === n).getBoundingClientRect().x)",
         list(names),
     )
     assert lefts == sorted(lefts)

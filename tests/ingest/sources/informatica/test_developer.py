@@ -298,3 +298,29 @@ def test_objects_may_stand_outside_the_project_that_lists_them(encoding):
 def test_an_export_that_is_cut_short_is_refused():
     with pytest.raises(Refused, match="cut short"):
         Traced(data=export("P", between(), A, T)[:-200])
+
+
+def test_sequences_keys_and_statements_beside_a_write():
+    mapping = Mapping("m")
+    mapping.access("Source", "Read", A)
+    mapping.access("Target", "Write", T, postSQL="UPDATE S.T SET R = (SELECT MAX(Z) FROM S.B)")
+    mapping.step("Sequence", "Next").group("Group", "NEXTVAL", "output")
+    step = mapping.step("Aggregator", "G", ["K", "X", "Total = SUM(X)"])
+    keys = step.transformation.add("", Node("groupByFields", "TransformationFieldList"))
+    keys.add("fields", Node("TransformationFieldRef", transformationField=step.fields["K"]))
+    mapping.link("Read", "G", "K X")
+    mapping.link("G", "Write", "Total>Q")
+    mapping.link("Next", "Write", "NEXTVAL>P")
+    traced = Traced(mapping)
+    assert (traced.edges(), traced.edges(Kind.ORIGIN)) == ({"A.X > T.Q", "B.Z > T.R"}, {"m > T.P"})
+    assert (traced.edges(Kind.INDIRECT), traced.gaps) == ({"A.K > T"}, set())
+
+
+@pytest.mark.parametrize("name", ["Read", "Write"])
+def test_a_data_object_of_another_kind_is_a_gap(name):
+    mapping = between()
+    mapping.steps[name].transformation.values["dso"].children["relationalRecordInstances"] = []
+    mapping.link("Read", "Write", "X>P")
+    traced = Traced(mapping)
+    assert traced.edges() == set()
+    assert traced.gaps == {("opaque_step", f"{name} of a data object that is no table or flat file")}

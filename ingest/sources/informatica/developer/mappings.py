@@ -108,9 +108,9 @@ class _Library(Library):
 
 
 class _Expansion(Expansion):
-    def _define_stage(self, step: Step, position: int) -> None:
+    def _define_stage(self, step: Step) -> None:
         """No stage has been traced yet, so a link that carries no known column can still be added."""
-        super()._define_stage(step, position)
+        super()._define_stage(step)
         node = step.node
         step.analysis.define(node.ref, node.line, stage_type=node.instance.get("LABEL"))
         for doubt in node.instance.iterchildren("DOUBT"):

@@ -13,7 +13,7 @@ _QUOTED = r"""'((?:[^'\n]|'')*)'|"((?:[^"\n]|"")*)\""""
 # Statements in which a bare word after `password=` is the password. Elsewhere it may be a column.
 _CONNECTING = _pattern(
     r"""\b(?:libname|filename|connect\s+to|signon|options?|%?let|proc\s+\w+|rsubmit|cas)\b"""
-    r"""(?:'[^'\n]*'|"[^"\n]*"|[^;]){0,4000}+|%\w+\s*\([^;]{0,4000}+|/\*(?:(?!\*/)[\s\S]){0,4000}+"""
+    r"""(?:'[^'\n]*'|"[^"\n]*"|[^;]){0,4000}+|%(?:macro\s+)?\w+\s*\([^;]{0,4000}+|/\*(?:(?!\*/)[\s\S]){0,4000}+"""
 )
 _OPTION = _pattern(rf"""\b(\w++)\s*=\s*(?:%\w+\(\s*)?(?:{_QUOTED}|([^\s;)'"]+))""")
 _LITERAL = _pattern(rf"""\b(\w++)\s*=\s*(?:{_QUOTED})""")
@@ -24,14 +24,17 @@ _ALWAYS = [
     _pattern(source)
     for source in (
         r"(\{sas(?:\d{3}|enc)\}[\w+/=]+)",
-        # The passwords of a data set.
-        rf"""(?:\(|\s)(?:pw|read|write|alter|encryptkey)\s*=\s*(?:{_QUOTED}|(\w+))(?=[^;()]{{0,200}}\))""",
         rf"""\bproc\s+pwencode\b[^;]{{0,200}}?\bin\s*=\s*(?:{_QUOTED})""",
         r"%let\s+(?:etls_userID|_(?:in|out)put\d*_alter)\s*=\s*%nrquote\(([^)\n]*)\)",
         r"(?<![\w.+-])([\w.+-]++@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,})\b(?=['\">\s,;])(?<=\.(?:com|org|net|gov|edu))",
         r"(?<=['\"<])([\w.+-]++@[\w-]+(?:\.[\w-]+)+)(?=['\">])",
     )
 ]
+# The options of a data set, and the passwords among them. READ and WRITE are also names of columns.
+_BRACKETED = _pattern(
+    r"\b(?!(?:if|and|or|not|on|where|when|ifn|ifc)\b)\w++\s*\((?:[^;()]|\([^;()]{0,2000}+\)){1,2000}+\)"
+)
+_DATA_SET_PASSWORD = _pattern(rf"=\s*\([^()]*\)|\b(?:pw|read|write|alter|encryptkey)\s*=\s*(?:{_QUOTED}|(\w+))")
 _USER = _pattern(r"%let\s+etls_userID\s*=\s*%nrquote\(([^)\n]+)\)")
 _DATA_LINES = _pattern(
     r"(?:^|;)[ \t]*(?:(?:datalines|cards|lines)4[ \t]*;((?:(?!^;;;;)[\s\S])*+)"
@@ -46,6 +49,10 @@ def _if_secret(match: re.Match[str]) -> str:
     return masked(match) if is_secret and not _REFERENCE.fullmatch(match[match.lastindex or 0]) else match[0]
 
 
+def _if_given(match: re.Match[str]) -> str:
+    return masked(match) if match.lastindex else match[0]
+
+
 def _without_data(match: re.Match[str]) -> str:
     group = match.lastindex or 0
     return match[0][: match.start(group) - match.start()] + "\n" * match[group].count("\n")
@@ -58,6 +65,7 @@ def mask(text: str) -> str:
     secrets = _variables_used_as_secrets(text)
     text = _LET.sub(lambda it: masked(it) if it[1].lower() in secrets else _if_secret(it), text)
     text = _CONNECTING.sub(lambda statement: _OPTION.sub(_if_secret, statement[0]), text)
+    text = _BRACKETED.sub(lambda options: _DATA_SET_PASSWORD.sub(_if_given, options[0]), text)
     for pattern in (_LITERAL, _SYMPUT):
         text = pattern.sub(_if_secret, text)
     for pattern in (_IN_STRING, *_ALWAYS):

@@ -88,6 +88,7 @@ class _Program:
         except (TooMuch, RecursionError) as excess:
             self._give_up(str(excess) if isinstance(excess, TooMuch) else "The code is nested too deeply")
         session.stores.publish()
+        session.canvas.note_dead_ends()
         session.canvas.lay_out()
 
     def _run_namesake(self, macro: Node | None) -> None:

@@ -47,7 +47,8 @@ class Session:
             budget,
         )
         self.canvas = Canvas(resolver.process, self.analysis)
-        self.libraries, self.stores = Libraries(resolver), Stores(resolver)
+        self.libraries = Libraries(resolver)
+        self.stores = Stores(resolver, lambda: self.work.open_branches > 0)
         self.work = WorkTables(self.analysis, budget)
         # The step of Data Integration Studio that the code stands in.
         self.box: Stage | None = None

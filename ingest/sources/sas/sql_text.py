@@ -52,6 +52,8 @@ class _Level:
     clause: str = ""
     # Where the select item in hand starts, in what has been written.
     item: int = 0
+    # SAS needs no brackets around a subquery that ends its condition.
+    is_unbracketed: bool = False
 
 
 class StandardSql:
@@ -66,10 +68,14 @@ class StandardSql:
         self._levels = [_Level()]
         self._calculated: dict[str, list[Token]] = {}
         self._originals: dict[str, str] = {}
+        # What may qualify a column: an alias or, even where it has one, its table's name.
+        self._aliases: set[str] = set()
+        self._alias_of: dict[str, str] = {}
         index = 0
         while index < len(tokens):
             index = self._step(index)
-        self.text, self._lines = with_lines(self._written)
+        self._close_unbracketed(at(tokens, len(tokens) - 1))
+        self.text, self._lines = with_lines([self._aliased(token) for token in self._written])
 
     def line_of(self, line: int) -> int:
         return self._lines[min(line, len(self._lines)) - 1]
@@ -88,6 +94,13 @@ class StandardSql:
         key = "" if before.key == "." and not token.lead else token.key
         if level.clause == "from" and before.key in ("from", "join", ",", "(") and key not in ("(", "select"):
             return self._table(index)
+        if _is_qualifier(tokens, index):
+            return self._qualified(index)
+        if key == "select" and _WORDS.get(before.key, before.key) in ("=", "<", ">", "<=", ">=", "<>", "in"):
+            self._put(token, "(")
+            self._levels.append(_Level(is_unbracketed=True))
+        elif key == ")":
+            self._close_unbracketed(token)
         if key == "into":
             return self._into(index)
         if level.clause == "select" and (end := self._attribute(index)):
@@ -111,6 +124,25 @@ class StandardSql:
         self._follow(key, before)
         return index + 1
 
+    def _qualified(self, index: int) -> int:
+        table, dot, column = self._tokens[index : index + 3]
+        self._written += [table._replace(kind="qualifier"), dot]
+        self._put(column, column.text if column.kind != "name" else _quoted(column.value))
+        return index + 3
+
+    def _aliased(self, token: Token) -> Token:
+        if token.kind != "qualifier":
+            return token
+        name = token._replace(kind="word" if token.key else "name").value
+        name = name if name.lower() in self._aliases else self._alias_of.get(name.lower(), name)
+        is_plain = name.isidentifier() and name.lower() not in _SYNTAX | _JOINING | {"end"}
+        return token._replace(text=name if is_plain and not _RESERVED.fullmatch(name.lower()) else _quoted(name))
+
+    def _close_unbracketed(self, token: Token) -> None:
+        while self._levels[-1].is_unbracketed:
+            self._put(token, ")")
+            self._levels.pop()
+
     def _follow(self, key: str, before: Token) -> None:
         level = self._levels[-1]
         if key == "(":
@@ -118,7 +150,9 @@ class StandardSql:
             self._levels.append(_Level("from" if holds_tables else ""))
         elif key == ")" and len(self._levels) > 1:
             self._levels.pop()
-        elif key in _CLAUSES:
+        elif level.clause == "from" and before.key in (")", "as"):  # it may be a subquery's alias
+            self._aliases.add(key)
+        if key in _CLAUSES:
             level.clause = key
         if key in ("select", ",", "distinct", "unique"):
             level.item = len(self._written)
@@ -191,9 +225,13 @@ class StandardSql:
         self._put(
             token._replace(lead=" "), f"(select {listed} from {name})" if rows.unseen and rows.names else name
         )
-        following = at(tokens, end)
-        if not following.is_name or following.key in _CLAUSES | _JOINING:
-            self._put(token._replace(lead=" "), f"as {_quoted(alias)} ")
+        member, has_as = alias, at(tokens, end).key == "as"
+        following = at(tokens, end + has_as)
+        if has_as or (following.is_name and following.key not in _CLAUSES | _JOINING):
+            alias, end = following.value, end + has_as + 1
+        self._aliases.add(alias.lower())
+        self._alias_of.setdefault(member.lower(), alias)
+        self._put(token._replace(lead=" "), f"as {_quoted(alias)} ")
         return end
 
 
@@ -209,3 +247,8 @@ def with_lines(tokens: Tokens) -> tuple[str, list[int]]:
 
 def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def _is_qualifier(tokens: Tokens, index: int) -> bool:
+    dot, column = at(tokens, index + 1), at(tokens, index + 2)
+    return tokens[index].is_name and dot.key == "." and not dot.lead and (column.is_name or column.key == "*")

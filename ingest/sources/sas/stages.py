@@ -9,6 +9,7 @@ from typing import Any
 
 from catalog.refs import Ref
 from ingest.analysis import Analysis, Flow, Scope
+from ingest.data_level import holder_of
 from ingest.sources.sas.rows import DOUBT, Feed, Rows
 from lineage.vocabulary import Cause, Kind
 
@@ -29,6 +30,17 @@ class Canvas:
             self._taken[parent, type, name.casefold()] += 1
             ref = parent.child(type, f"{name} ({self._taken[parent, type, name.casefold()] + 1})")
         return self.analysis.define(ref, line, **attributes)
+
+    def note_dead_ends(self) -> None:
+        """Stored data that ends in a work table is still used by the job."""
+        flows, stored = list(self.analysis.flows), set[Ref]()
+        for flow in reversed(flows):
+            if flow.kind == Kind.ROWS and (not flow.target.is_internal or flow.target in stored):
+                stored.add(flow.source)
+        for flow in flows:
+            is_read = holder_of(flow.source).holds_rows and not flow.source.is_internal
+            if is_read and (link := holder_of(flow.target)).type == "link" and link not in stored:
+                self.analysis.add(Flow(flow.source, self.job, Kind.READS, flow.scope, flow.line))
 
     def lay_out(self) -> None:
         """Each stage stands to the right of those that feed it, and on their row if that is free."""
@@ -105,7 +117,8 @@ class Stage:
         """The rows go to a listing or a macro variable."""
         feeds = [*rows.decisions, *(feed for name in rows.names.values() for feed in rows.feeds(name))]
         for source in dict.fromkeys([*rows.holders, *(feed.source for feed in feeds if feed.source)]):
-            self._analysis.add(Flow(source, self._canvas.job, Kind.READS, self.scope, line))
+            if not source.is_internal:
+                self._analysis.add(Flow(source, self._canvas.job, Kind.READS, self.scope, line))
         for holder in rows.holders:
             self.note_read(holder)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from catalog.refs import Ref
 from ingest.resolver import Resolver
@@ -12,7 +12,8 @@ from lineage.vocabulary import Cause, Certainty
 
 
 class Stores:
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, is_in_branch: Callable[[], bool]) -> None:
+        self._is_in_branch = is_in_branch
         self._resolver, self._analysis = resolver, resolver.analysis
         # What this job made of each: the columns, and whether they are all.
         self._made: dict[Ref, tuple[dict[str, str], bool]] = {}
@@ -37,6 +38,8 @@ class Stores:
 
     def declare(self, store: Ref, names: Iterable[str], is_all: bool) -> None:
         keyed = by_key(names)
+        if self._is_in_branch() and store in self._made:
+            keyed, is_all = self._made[store][0] | keyed, is_all and self._made[store][1]
         definition = self._resolver.definition_of(store)
         if not (definition and definition.complete):
             self._made[store] = keyed, is_all

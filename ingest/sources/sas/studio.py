@@ -38,6 +38,8 @@ def read_box(comment: str) -> Box | None:
         elif values:
             values[-1] = f"{values[-1]} {line.strip()}".strip()
     name, second, third = [*values, "", "", ""][:3]
+    if "Nothing will be generated" in comment:
+        third = "Excluded from the run."
     is_job = comment.startswith("/**")
     return Box(is_job, name or "Step", *(("Job", second) if is_job else (second, third)))
 

@@ -19,6 +19,7 @@ class WorkTables:
         self._analysis, self._budget = analysis, budget
         # By lower case. After branches of which any may have run, a table has several versions.
         self.versions: dict[str, tuple[Rows, ...]] = {}
+        self.open_branches = 0
         self._unfilled: deque[Callable[[], None]] = deque()
 
     def link(self, stage: Stage, name: str, rows: Rows, line: int) -> Rows:
@@ -59,7 +60,9 @@ class WorkTables:
         self._budget.spend(len(before) // 5)
         for branch in branches:
             self.versions = dict(before)
+            self.open_branches += 1
             branch()
+            self.open_branches -= 1
             for name, versions in self.versions.items():
                 known = joined.setdefault(name, versions)
                 if known is not versions:

@@ -25,9 +25,8 @@ def trace_data_step(session: Session, step: Step) -> None:
     declared = Declarations(session, block)
     flow = Flow(session, declared, outputs)
     flow.run(block)
-    feeder = Feeder(session, declared.inputs)
-    feeder.automatic = declared.automatic
-    feeder.new = {key for key in flow.assigned - flow.read_first if not declared.inputs.has(key)}
+    new = {key for key in flow.assigned - flow.read_first if not declared.inputs.has(key)}
+    feeder = Feeder(session, declared, new)
     read = [declared.inputs, *flow.others.values()]
 
     def rows_of(outlet: Outlet, names: dict[str, str]) -> Rows:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from catalog.refs import Ref
+from ingest.sources.sas.data_step.declarations import Declarations
 from ingest.sources.sas.expressions import origin_of
 from ingest.sources.sas.rows import DOUBT, Feed, Rows, weakened
 from ingest.sources.sas.session import Session
@@ -35,19 +36,15 @@ Values = dict[Value, None]
 class Feeder:
     """A value that another is computed from becomes a variable of the stage, so each formula shows."""
 
-    def __init__(self, session: Session, inputs: Rows) -> None:
-        self._session, self._stage, self._inputs = session, session.stage, inputs
-        # Variables that the step sets, with no sign that its input has them.
-        self.new: set[str] = set()
-        self.automatic: set[str] = set()
+    def __init__(self, session: Session, declarations: Declarations, new: set[str]) -> None:
+        """`new` are the variables that the step sets, with no sign that its input has them."""
+        self._session, self._stage, self._inputs = session, session.stage, declarations.inputs
+        self._new, self._automatic, self._declared = new, declarations.automatic, declarations.names
 
-    def feeds(self, values: Iterable[Value], expression: str = "", line: int = 0) -> list[Feed]:
-        """Of a column that holds one of the values or, given an expression, of that."""
+    def feeds(self, values: Iterable[Value]) -> list[Feed]:
+        """Of a column that holds one of the values."""
         waiting: list[Value] = []
-        if expression:
-            feeds = self._computed(Value("", line, expression, dict.fromkeys(values)), waiting)
-        else:
-            feeds = [feed for value in values for feed in self._of(value, waiting)]
+        feeds = [feed for value in values for feed in self._of(value, waiting)]
         while waiting:
             value = waiting.pop()
             assert value.variable
@@ -60,9 +57,9 @@ class Feeder:
         key = value.name.lower()
         if value.rows:
             return [feed._replace(line=value.line) for feed in value.rows.feeds(value.name)]
-        if key in self.automatic:
+        if key in self._automatic:
             return []
-        if key in self.new:
+        if key in self._new:
             unseen = self._inputs.unseen.items()
             return [Feed(origin, role=DOUBT) for origin, hidden in unseen if key not in hidden]
         return self._inputs.feeds(value.name)
@@ -71,6 +68,7 @@ class Feeder:
         sources = self._session.carried_into(value.expression)
         for used in value.uses:
             sources += [Feed(self._variable(used, waiting))] if used.expression else self._of(used, waiting)
+        sources += [Feed(self._unknown(used, value)) for used in value.uses if self._is_unknown(used)]
         is_copy = value.expression.isidentifier()
         feeds = [
             feed._replace(expression=feed.expression if is_copy else value.expression, line=value.line)
@@ -87,6 +85,19 @@ class Feeder:
         if all(feed.role == DOUBT for feed in feeds):
             feeds.append(Feed(None, value.expression, value.line, role=origin_of(value.expression)))
         return feeds
+
+    def _is_unknown(self, value: Value) -> bool:
+        key = value.name.lower()
+        is_set = value.expression or value.rows or key in self._declared or key in self._automatic
+        return not is_set and not self._inputs.may_have(key)
+
+    def _unknown(self, value: Value, user: Value) -> Ref:
+        if value.variable is None:
+            value.variable = self._stage.child("variable", value.name, user.line)
+            message = f"{user.name or 'a value'} uses {value.name}, which no input has and no statement sets."
+            fix = "Import the current definitions of its inputs, or mend the program."
+            self._stage.gap(Cause.UNKNOWN_COLUMN, value.name, message, user.line, [value.variable], fix=fix)
+        return value.variable
 
     def _variable(self, value: Value, waiting: list[Value]) -> Ref:
         if value.variable is None:

@@ -16,8 +16,10 @@ class Layout:
         self.stages = [child for child in children_of([job], moment) if child.part == Part.STEP]
         self.inside = children_of((stage.id for stage in self.stages), moment)
         self.links = [child for child in self.inside if child.part == Part.STREAM]
-        ids = ids_by_key(link.attributes.get("to", "") for link in self.links)
-        self.reader = {link.id: ids.get(link.attributes.get("to", "")) for link in self.links}
+        # Several steps may read one work table.
+        keys = {it.id: [it.attributes.get("to", ""), *it.attributes.get("also_to", ())] for it in self.links}
+        ids = ids_by_key(key for its in keys.values() for key in its)
+        self.readers = {link: [ids.get(key) for key in its] for link, its in keys.items()}
         self.writer = {child.id: child.parent.id for child in self.inside if child.parent}
 
 
@@ -33,10 +35,11 @@ def canvas(job: AssetView, moment: Moment) -> Json:
                 "id": link.id,
                 "name": link.name,
                 "source": layout.writer[link.id],
-                "target": layout.reader[link.id],
+                "target": reader,
                 **_picked(link, kind=""),
             }
             for link in layout.links
+            for reader in layout.readers[link.id]
         ],
         "annotations": job.attributes.get("annotations", []),
     }
@@ -44,8 +47,10 @@ def canvas(job: AssetView, moment: Moment) -> Json:
 
 def stage_design(stage: AssetView, moment: Moment) -> Json:
     layout = Layout(stage.parent.id if stage.parent else 0, moment)
-    inputs = {link: layout.writer[link.id] for link in layout.links if layout.reader[link.id] == stage.id}
-    outputs = {link: layout.reader[link.id] for link in layout.links if layout.writer[link.id] == stage.id}
+    inputs = {link: layout.writer[link.id] for link in layout.links if stage.id in layout.readers[link.id]}
+    outputs = {
+        link: layout.readers[link.id][0] for link in layout.links if layout.writer[link.id] == stage.id
+    }
     columns = children_of((link.id for link in (*inputs, *outputs)), moment)
     partners = load_assets([*inputs.values(), *outputs.values()], moment)
 

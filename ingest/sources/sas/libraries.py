@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from catalog.refs import Ref
 from ingest.environment import given_value
@@ -11,6 +13,8 @@ from ingest.resolver import Connection, Resolver
 from ingest.sources.sas.macros.values import placeholder
 from ingest.sources.sas.tokens import Tokens, at, first_value, inside, settings
 from lineage.sql.dialects import GENERIC
+
+T = TypeVar("T")
 
 # The database of SAS's own data sets, whose schemas are their folders; also the host of files.
 SAS = "SAS"
@@ -62,6 +66,20 @@ class Libraries:
         self._connections: dict[str, Connection] = {}
         self._mapped: dict[Connection, Connection] = {WORK: WORK}
         self._files: dict[str, str] = {}
+
+    def either(
+        self, branches: Sequence[Callable[[], None]], run: Callable[[list[Callable[[], None]]], None]
+    ) -> None:
+        """A libref or fileref on which the branches disagree is left for an admin to settle."""
+        before, outcomes = (self.assigned, self._files), list[tuple[dict[str, Connection], dict[str, str]]]()
+
+        def tried(branch: Callable[[], None]) -> None:
+            self.assigned, self._files = dict(before[0]), dict(before[1])
+            branch()
+            outcomes.append((self.assigned, self._files))
+
+        run([partial(tried, branch) for branch in branches])
+        self.assigned, self._files = _agreed([it for it, _ in outcomes]), _agreed([it for _, it in outcomes])
 
     def libname(self, statement: Tokens) -> None:
         libref, rest = at(statement, 1).value, statement[2:]
@@ -132,6 +150,11 @@ class Libraries:
     def _given(self, name: str) -> str:
         given = given_value(self._resolver.context, self._resolver.source, name)
         return given.value if given else ""
+
+
+def _agreed(outcomes: list[dict[str, T]]) -> dict[str, T]:
+    joined = {name: value for outcome in outcomes for name, value in outcome.items()}
+    return {name: it for name, it in joined.items() if all(other.get(name, it) == it for other in outcomes)}
 
 
 def _folder(path: str) -> str:

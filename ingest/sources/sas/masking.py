@@ -34,7 +34,9 @@ _ALWAYS = [
 _BRACKETED = _pattern(
     r"\b(?!(?:if|and|or|not|on|where|when|ifn|ifc)\b)\w++\s*\((?:[^;()]|\([^;()]{0,2000}+\)){1,2000}+\)"
 )
-_DATA_SET_PASSWORD = _pattern(rf"=\s*\([^()]*\)|\b(?:pw|read|write|alter|encryptkey)\s*=\s*(?:{_QUOTED}|(\w+))")
+_DATA_SET_PASSWORD = _pattern(
+    rf"=\s*\([^()]*\)|\b(?:pw|read|write|alter|encryptkey)\s*=\s*(?:{_QUOTED}|(\w+))"
+)
 _USER = _pattern(r"%let\s+etls_userID\s*=\s*%nrquote\(([^)\n]+)\)")
 _DATA_LINES = _pattern(
     r"(?:^|;)[ \t]*(?:(?:datalines|cards|lines)4[ \t]*;((?:(?!^;;;;)[\s\S])*+)"

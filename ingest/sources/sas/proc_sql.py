@@ -106,7 +106,6 @@ def _insert(session: Session, statement: Tokens) -> None:
         session.work.link(session.stage, "query", result.rows, line) for result in results if word != "values"
     ]
     session.write_assumed(target, links, adds=True)
-    _pass_unseen(session, links, line)
 
 
 def _values(session: Session, tokens: Tokens) -> Result:
@@ -117,12 +116,6 @@ def _values(session: Session, tokens: Tokens) -> Result:
         for text in map(spelled, [[token] for token in item] if are_plain else [item]):
             columns.append(session.carried_into(text) or [Feed(None, text, role=origin_of(text))])
     return Result(Rows(), columns)
-
-
-def _pass_unseen(session: Session, links: Sequence[Rows], line: int) -> None:
-    for rows in links:
-        for origin in rows.unseen:
-            session.analysis.direct(origin, rows.holders[0], session.stage.scope, line)
 
 
 def _spaced(tokens: Tokens) -> list[Token]:

@@ -6,11 +6,18 @@ import re
 from collections.abc import Callable
 
 from ingest.sources.sas.assembling import Step
-from ingest.sources.sas.data_sets import DataSet, by_variables, data_set_at, data_sets, renamings
+from ingest.sources.sas.data_sets import (
+    DataSet,
+    by_variables,
+    data_set_at,
+    data_sets,
+    renamings,
+    variable_list,
+)
 from ingest.sources.sas.libraries import WORK
 from ingest.sources.sas.rows import Rows, together
 from ingest.sources.sas.session import Doubt, Session
-from ingest.sources.sas.tokens import Tokens, at, first_value, settings
+from ingest.sources.sas.tokens import Tokens, at, find, first_value, settings
 from lineage.vocabulary import Cause
 
 _OUTPUT = re.compile(r"out(?!file|path|lib|obs|put|fmt|line|encoding)\w*|\w+out(?<!layout)(?<!timeout)")
@@ -66,7 +73,11 @@ def _sort(session: Session, step: Step) -> None:
     for option in ("dupout", "uniqueout"):
         if duplicates := _named(step[0], option):
             session.write(duplicates, rows)
-    session.write(_named(step[0], "out") or data_set._replace(options=()), rows)
+    target = _named(step[0], "out")
+    if not target and not data_set.options and not rows.decisions and session.store(data_set):
+        session.stage.only_read(rows.keeping(()), data_set.line)
+    else:
+        session.write(target or data_set._replace(options=()), rows)
 
 
 def _append(session: Session, step: Step) -> None:
@@ -143,6 +154,34 @@ def _export(session: Session, step: Step) -> None:
         session.doubts.append(Doubt(Cause.OPAQUE_STEP, "PROC EXPORT", "its target is not a file.", line))
 
 
+def _summarise(session: Session, step: Step) -> None:
+    """The keys pass as they are. Which of the other columns goes where is not followed."""
+    line, targets = step[0][0].line, [_named(statement, "out") for statement in step]
+    listed = {
+        word: [it for tokens in _statements(step, word) for it in tokens[: find(tokens, "/")]]
+        for word in ("by", "class", "var", "id", "idlabel", "copy", "weight", "freq")
+    }
+    keys = by_variables([*listed.pop("by"), *listed.pop("class")])
+    values = variable_list([token for tokens in listed.values() for token in tokens])
+    # An OUTPUT statement may name further columns in brackets.
+    names_more = any(token.key == "(" for tokens in _statements(step, "output") for token in tokens)
+    if not listed["var"] or values.is_open or values.is_unknown or names_more or not any(targets):
+        _other(session, step)
+        return
+    rows = _data(session, step)[1].keyed_by(keys, "group", line)
+    made = session.assumed([rows], "results", line, only=values.names)
+    for target in filter(None, targets):
+        session.write(target, together([rows.keeping(keys), made], are_alike=False))
+    session.written_now = list(made.holders)
+    _doubt(session, step)
+
+
+def _doubt(session: Session, step: Step) -> None:
+    subject = f"PROC {at(step[0], 1).key.upper()}"
+    message = f"{subject} is not followed to the column."
+    session.doubts.append(Doubt(Cause.OPAQUE_STEP, subject, message, step[0][0].line))
+
+
 def _other(session: Session, step: Step) -> None:
     """Whatever it reads may go to whatever it writes."""
     name, line = at(step[0], 1).key, step[0][0].line
@@ -161,10 +200,7 @@ def _other(session: Session, step: Step) -> None:
     for data_set in outputs:
         session.write_assumed(data_set, inputs)
     if outputs or name in _LANGUAGES:
-        subject = f"PROC {name.upper()}"
-        session.doubts.append(
-            Doubt(Cause.OPAQUE_STEP, subject, f"{subject} is not followed to the column.", line)
-        )
+        _doubt(session, step)
     else:
         session.stage.only_read(together(inputs), line)
 
@@ -177,4 +213,5 @@ _PROCEDURES: dict[str, Callable[[Session, Step], None]] = {
     "delete": _delete,
     "import": _import,
     "export": _export,
+    **dict.fromkeys(("transpose", "means", "summary"), _summarise),
 }

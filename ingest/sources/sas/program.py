@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
+from typing import Any
 
 from catalog.refs import Ref
 from ingest.analysis import Analysis
@@ -40,7 +41,7 @@ def analyse_program(document: Document, context: Context) -> Analysis:
     offer_to_jobs(context, analysis, document.source, document.name[-1], document.text)
     program = _Program(document, Resolver(context, analysis, document.source, job, PLACEHOLDER))
     program.run()
-    described = {"description": box.description} if box and box.description else {}
+    described: dict[str, Any] = {"description": box.description} if box and box.description else {}
     analysis.define(
         job,
         1,
@@ -61,7 +62,7 @@ class _Program:
         self._document, self._context, self._analysis = document, resolver.context, resolver.analysis
         budget, variables = Budget(document.text), Variables(self._given)
         self._session = Session(resolver, variables, budget)
-        self._assembler = Assembler(self._step, self._session.work.either, budget)
+        self._assembler = Assembler(self._step, self._session.either, budget)
         self._expander = Expander(self, variables, budget)
         self._file = PurePosixPath(document.name[-1].lower())
         # For each step that moves data, or may: whether it was understood.

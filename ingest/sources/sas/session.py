@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from ingest.sources.sas.expressions import names_in
 from ingest.sources.sas.libraries import SAS, WORK, Libraries
 from ingest.sources.sas.macros.values import PLACEHOLDER, options, unquoted
 from ingest.sources.sas.macros.variables import Variables
-from ingest.sources.sas.rows import Feed, Rows, deciding, holders_of, together
+from ingest.sources.sas.rows import Feed, Rows, deciding, together
 from ingest.sources.sas.stages import REVIEW, Canvas, Stage
 from ingest.sources.sas.stores import Stores
 from ingest.sources.sas.tokens import Tokens, inside, spelled, tokenize
@@ -73,6 +73,9 @@ class Session:
         for cause, subject, message, line, fix in dict.fromkeys(self.doubts):
             self.stage.gap(cause, subject, message, line, self.written_now, dict.fromkeys(self.read_now), fix)
         self.doubts, self.read_now, self.written_now = [], [], []
+
+    def either(self, branches: Sequence[Callable[[], None]]) -> None:
+        self.libraries.either(branches, self.work.either)
 
     def store(self, data_set: DataSet) -> Ref | None:
         """None for a work table."""
@@ -203,24 +206,29 @@ class Session:
         self.written.append(data_set.member.lower())
         self.variables.set_global("syslast", f"{data_set.libref or 'WORK'}.{data_set.member}")
 
-    def assumed(self, inputs: Sequence[Rows], name: str, line: int) -> Rows:
-        """What comes out of something that is not understood. The caller adds the doubt."""
+    def assumed(self, inputs: Sequence[Rows], name: str, line: int, only: Sequence[str] = ()) -> Rows:
+        """What something that is not understood makes of all columns, or `only` of some.
+
+        The caller adds the doubt.
+        """
         rows = self.work.opaque(self.stage, name, line)
         (link,) = rows.holders
-        self.stage.pass_rows(together(inputs), link, line)
-        for holder in holders_of(inputs):
-            self.analysis.direct(holder, link, self.stage.scope, line, certainty=Certainty.ASSUMED)
-        self.written_now.append(link)
+        self._assume(inputs, link, line, only)
         return rows
+
+    def _assume(self, inputs: Sequence[Rows], target: Ref, line: int, only: Sequence[str] = ()) -> None:
+        rows = together(inputs)
+        self.stage.pass_rows(rows, target, line)
+        named = [feed.source for name in only for feed in rows.feeds(name) if feed.source]
+        for source in dict.fromkeys(named if only else (*rows.holders, *rows.unseen)):
+            self.analysis.direct(source, target, self.stage.scope, line, certainty=Certainty.ASSUMED)
+        self.written_now.append(target)
 
     def write_assumed(self, data_set: DataSet, inputs: Sequence[Rows], adds: bool = False) -> None:
         line = data_set.line
         if store := self.store(data_set):
             self.stage.show("Writes", store)
-            self.stage.pass_rows(together(inputs), store, line)
-            for holder in holders_of(inputs):
-                self.analysis.direct(holder, store, self.stage.scope, line, certainty=Certainty.ASSUMED)
-            self.written_now.append(store)
+            self._assume(inputs, store, line)
             if not adds:
                 self.stores.declare(store, (), False)
         else:

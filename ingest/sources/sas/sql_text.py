@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from ingest.sources.sas.data_sets import DataSet, data_set_at
 from ingest.sources.sas.rows import Rows
-from ingest.sources.sas.tokens import CLOSERS, Token, Tokens, at, closing, inside
+from ingest.sources.sas.tokens import CLOSERS, Token, Tokens, at, closing, inside, spelled
 
 # SAS's functions share names with others that take other arguments, so the parser must not know them.
 _FUNCTION = "sas__"
+_STAND_IN = re.compile(r'(?:\(select (?:"[^"]*", )+\* from (table\d+__)\)|(table\d+__)) as "[^"]*"')
 _WORDS = {
     spelling: standard
     for standard, spellings in {
@@ -83,6 +84,7 @@ class StandardSql:
     def shown(self, expression: str) -> str:
         """As near as may be to what the program says."""
         restored = re.sub(r"'(?:[^']|'')*'", lambda it: self._originals.get(it[0], it[0]), expression)
+        restored = _STAND_IN.sub(lambda it: self._originals.get(it[1] or it[2], it[0]), restored)
         return " ".join(restored.replace(_FUNCTION, "").split())
 
     def _put(self, token: Token, text: str) -> None:
@@ -136,7 +138,9 @@ class StandardSql:
         name = token._replace(kind="word" if token.key else "name").value
         name = name if name.lower() in self._aliases else self._alias_of.get(name.lower(), name)
         is_plain = name.isidentifier() and name.lower() not in _SYNTAX | _JOINING | {"end"}
-        return token._replace(text=name if is_plain and not _RESERVED.fullmatch(name.lower()) else _quoted(name))
+        return token._replace(
+            text=name if is_plain and not _RESERVED.fullmatch(name.lower()) else _quoted(name)
+        )
 
     def _close_unbracketed(self, token: Token) -> None:
         while self._levels[-1].is_unbracketed:
@@ -229,6 +233,7 @@ class StandardSql:
         following = at(tokens, end + has_as)
         if has_as or (following.is_name and following.key not in _CLAUSES | _JOINING):
             alias, end = following.value, end + has_as + 1
+        self._originals[name] = spelled(tokens[index:end])
         self._aliases.add(alias.lower())
         self._alias_of.setdefault(member.lower(), alias)
         self._put(token._replace(lead=" "), f"as {_quoted(alias)} ")

@@ -52,7 +52,7 @@ class Canvas:
             row = max(row, heights[column])
             places[ref], heights[column] = (column, row), row + 1
             listed = [{"name": name, "value": value} for name, value in stage.properties]
-            shown = {"properties": listed} if listed else {}
+            shown: dict[str, Any] = {"properties": listed} if listed else {}
             self.analysis.define(ref, stage.line, x=240 * column, y=144 * row, position=position, **shown)
 
 

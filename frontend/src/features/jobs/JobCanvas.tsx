@@ -92,7 +92,7 @@ function arrange({ stages, links, annotations }: Canvas) {
     if (!from || !to) return [];
     return [
       {
-        id: String(id),
+        id: `${id}-${target}`,
         type: "link",
         source: String(source),
         target: String(target),

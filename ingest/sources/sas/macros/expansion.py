@@ -109,7 +109,7 @@ class Expander:
 
     def _text(self, action: Callable[[], None]) -> str:
         outer, line = self._collected, self.line
-        self._collected = collected = []
+        self._collected = collected = list[str]()
         try:
             action()
         finally:

@@ -150,7 +150,7 @@ class _Parser:
     def _do(self, line: int) -> Node:
         """The parts are the body, then the test, or the counter, its start, its end and its step."""
         test = self._take(_LOOP_TEST)
-        head, end = [], "="
+        head, end = list[list[Node]](), "="
         while end not in (";", ""):
             part, end = self.until({";"} if test or len(head) > 3 else {";", "=", "%to", "%by"})
             head.append(part)

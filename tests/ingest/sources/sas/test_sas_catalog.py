@@ -54,7 +54,11 @@ def test_a_translated_job_opens_into_its_steps(catalog):
 
 def test_the_sample_job_loads_the_outstanding_balance(catalog, tmp_path):
     catalog.ingest(*credit_risk_job.write(tmp_path))
-    balance = [(it["source"]["path"], it["via"][-1]) for it in catalog.edges() if it["target"]["path"][-1] == "balance"]
+    balance = [
+        (it["source"]["path"], it["via"][-1])
+        for it in catalog.edges()
+        if it["target"]["path"][-1] == "balance"
+    ]
     assert balance == [(["COREBANK", "CORE", "LOAN_BALANCES", "PRINCIPAL_OUTSTANDING"], "Load_Loan_Exposure")]
 
 

@@ -78,5 +78,6 @@ def test_secrets_are_masked_line_for_line(text):
 
 
 def test_columns_and_references_are_not_secrets():
-    text = 'data a; set b(rename=(read=r)); if (read=write); password = old_password; run; libname a oracle password="&pw" user=&u;'
+    text = "data a; set b(rename=(read=r)); if (read=write); password = old_password; run;"
+    text += 'libname a oracle password="&pw" user=&u;'
     assert mask(text) == text

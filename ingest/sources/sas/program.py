@@ -32,6 +32,8 @@ from ingest.sql_files import offer_to_jobs, sql_file
 from lineage.vocabulary import Cause
 
 AUTOEXEC = "autoexec.sas"
+_STEP = re.compile(r"^[ \t]*(?:data|proc|create\s+table)\s", re.IGNORECASE | re.MULTILINE)
+_MOST_INCLUDED_STEPS = 10
 _NEED_A_STEP = ("set", "merge", "create", "insert", "update")
 
 
@@ -67,7 +69,7 @@ class _Program:
         self._file = PurePosixPath(document.name[-1].lower())
         # For each step that moves data, or may: whether it was understood.
         self.outcomes: list[bool] = []
-        self._has_job_box = False
+        self._has_job_box = self._skips_steps = False
         # Since the box began: where the list of written tables stood, and the code that could not be seen.
         self._box_start, self._unseen_code = 0, list[Doubt]()
 
@@ -122,6 +124,10 @@ class _Program:
             session.libraries.libname(step[0])
         elif first.key == "filename":
             session.libraries.filename(step[0])
+        elif self._skips_steps:
+            # It may replace any work table that it names.
+            for token in (token for statement in step for token in statement):
+                session.work.versions.pop(token.key, None)
         elif first.key == "data":
             trace_data_step(session, step)
         elif first.key == "proc" and at(step[0], 1).key == "sql":
@@ -161,6 +167,8 @@ class _Program:
 
     def _unseen(self, doubt: Doubt, stage_type: str, arguments: Sequence[str]) -> None:
         """Code that cannot be seen may read and write any table that it is given."""
+        if self._skips_steps:
+            return
         session = self._session
         session.begin(stage_type, doubt.subject, doubt.line)
         tables = [ref for argument in arguments for ref in self._tables_in(argument, doubt.line)]
@@ -205,8 +213,8 @@ class _Program:
                 return found[0] if len(found) == 1 else None
         return None
 
-    def included(self, files: str, line: int) -> list[str]:
-        tokens, texts = tokenize([(options(files)[0], line)]), []
+    def include(self, files: str, line: int) -> None:
+        tokens = tokenize([(options(files)[0], line)])
         is_bare_path = (
             find(tokens, "/") < len(tokens) and at(tokens, 0).kind != "string" and "." in files[-5:]
         )
@@ -215,13 +223,23 @@ class _Program:
         for path in filter(None, paths):
             name = re.split(r"[/\\]", path)[-1]
             if (text := self._file_text(path if "." in name else f"{path}.sas")) is not None:
-                texts.append(text)
+                self._run_included(text)
             else:
                 message = f"it includes {path}, which has not been imported."
                 self._unseen_within(
                     Doubt(Cause.MISSING_JOB, name, message, line, f"Import {name}."), "%include", []
                 )
-        return texts
+
+    def _run_included(self, text: str) -> None:
+        """A whole program is traced as a job of its own, so here only its macros and libraries count."""
+        is_program = len(_STEP.findall(text)) > _MOST_INCLUDED_STEPS and not self._skips_steps
+        if is_program:
+            self._assembler.end_step()
+            self._skips_steps = True
+        self._expander.run_borrowed(text)
+        if is_program:
+            self._assembler.end_step()
+            self._skips_steps = False
 
     def missing_macro(self, name: str, arguments: list[str], line: int) -> None:
         if self._assembler.is_within_string:
@@ -236,7 +254,8 @@ class _Program:
             self.write(placeholder(name), line)
 
     def _unseen_within(self, doubt: Doubt, stage_type: str, arguments: Sequence[str]) -> None:
-        if self._assembler.is_within_statement or self._assembler.is_within_data_step:
+        is_within = self._assembler.is_within_statement or self._assembler.is_within_data_step
+        if is_within and not self._skips_steps:
             self._session.doubts.append(doubt)
         else:
             self._unseen(doubt, stage_type, arguments)

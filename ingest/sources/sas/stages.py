@@ -14,6 +14,18 @@ from ingest.sources.sas.rows import DOUBT, Feed, Rows
 from lineage.vocabulary import Cause, Kind
 
 REVIEW = "Check this step by hand before you rely on a report that passes through it."
+# A word in a step's type, and the kind whose icon it gets.
+_KINDS = {
+    "join": "join",
+    "lookup": "lookup",
+    "sort": "sort",
+    "append": "funnel",
+    "loader": "database",
+    "file": "file",
+    "extract": "filter",
+    "transpose": "pivot",
+    "summary": "aggregator",
+}
 _NOT_UNDERSTOOD = (Cause.OPAQUE_STEP, Cause.UNPARSED_SQL, Cause.UNPARSED_EXPRESSION, Cause.DYNAMIC_SQL)
 
 
@@ -66,6 +78,9 @@ class Stage:
     def __init__(self, canvas: Canvas, name: str, stage_type: str, line: int, **attributes: Any) -> None:
         self._canvas, self._analysis = canvas, canvas.analysis
         self.name, self.line, self._attributes = name, line, {"stage_type": stage_type, **attributes}
+        self._attributes["kind"] = next(
+            (it for word, it in _KINDS.items() if word in stage_type.lower()), "transformer"
+        )
         self.feeders: dict[Ref, None] = {}
         self.properties: dict[tuple[str, str], None] = {}
 

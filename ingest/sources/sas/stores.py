@@ -25,11 +25,12 @@ class Stores:
         definition = self._resolver.definition_of(store)
         if definition and definition.complete:
             return by_key(definition.names), True
-        facts = [
-            it for it in self._resolver.context.ask(_topic(store)) if it["job"] != self._resolver.process.key
-        ]
-        names = by_key(name for fact in facts for name in fact["columns"])
-        return names, bool(facts) and all(fact["complete"] for fact in facts)
+        facts = self._resolver.context.ask(_topic(store), usual={"job": self._resolver.process.key})
+        others = [fact for fact in facts if fact["job"] != self._resolver.process.key]
+        listed = {fact["job"]: fact["columns"] for fact in others if "columns" in fact}
+        if others and all(fact["job"] in listed for fact in others):
+            return by_key(name for names in listed.values() for name in names), True
+        return {}, False
 
     def read(self, store: Ref) -> Rows:
         names, is_all = self.columns(store)
@@ -46,8 +47,11 @@ class Stores:
 
     def publish(self) -> None:
         for store, (names, is_all) in self._made.items():
-            fact = {"job": self._resolver.process.key, "columns": list(names.values()), "complete": is_all}
-            self._analysis.publish(_topic(store), fact, derived=True, is_lineage=True)
+            maker = {"job": self._resolver.process.key}
+            self._analysis.publish(_topic(store), maker, is_lineage=True)
+            if is_all:
+                fact = {**maker, "columns": list(names.values())}
+                self._analysis.publish(_topic(store), fact, derived=True, is_lineage=True)
 
     def write(self, stage: Stage, store: Ref, rows: Rows, line: int, adds: bool = False) -> Ref:
         """Rows that it `adds` fill the columns that the table has; others make the table anew."""

@@ -89,3 +89,11 @@ def test_programs_share_macros_libraries_and_the_columns_of_data_sets(catalog):
 def test_what_only_reaches_a_listing_is_still_read(catalog):
     catalog.ingest({"p.sas": "libname d '/d'; data w; set d.a(keep=x); run; proc print data=w; run;"})
     assert catalog.lineage("a.x", "downstream")["verdict"] == "only_read"
+
+
+def test_a_long_included_program_is_traced_only_as_itself(catalog):
+    long = "libname d '/d';\n" + "data w; set d.b(keep=x); run;\n" * 11 + "data d.c; set w; run;"
+    driver = "data w; x = 1; run; %include 'long.sas'; data d.e; set w(keep=x); run;"
+    catalog.ingest({"long.sas": long, "driver.sas": driver})
+    assert [it["via"][-1] for it in catalog.edges() if it["kind"] == "direct"] == ["long.sas"]
+    assert causes(catalog) == {("missing_definition", "w")}

@@ -13,7 +13,7 @@ from ingest.documents import Refused
 from ingest.files import InputFile
 from ingest.holding import sequel
 from ingest.lock import writer_lock
-from ingest.models import Import, Outcome, Status
+from ingest.models import UNREAD, Import, Outcome, Status
 from ingest.previews import preview_of, preview_text
 from ingest.progress import Watcher
 from ingest.queue import import_now
@@ -90,7 +90,7 @@ class WritingCommand(CatalogCommand):
         self._report(request)
 
     def _report(self, request: Import) -> None:
-        for item in request.items.filter(outcome__in=(Outcome.SUPERSEDED, Outcome.REFUSED)).order_by("id"):
+        for item in request.items.filter(outcome__in=(Outcome.SUPERSEDED, *UNREAD)).order_by("id"):
             place = f"{item.file}:{item.line}" if item.line else item.file
             line = ": ".join(filter(None, (place, item.name, item.outcome, item.message)))
             (self.stderr if item.outcome == Outcome.REFUSED else self.stdout).write(printable(line))

@@ -42,6 +42,10 @@ class Refused(Exception):
         return refusal
 
 
+class Skipped(Refused):
+    """It plainly holds nothing to read, so the import is whole without it."""
+
+
 @dataclass(frozen=True)
 class Piece:
     """One document as it stands in its file, passwords and all. It is never stored."""

@@ -16,7 +16,8 @@ from typing import IO
 from catalog.limits import LARGEST_INNER_ZIP, in_words
 from ingest import grids
 from ingest.archives import ZIP_FAULTS, Allowance, open_archive, open_member
-from ingest.documents import READER_FAULTS, Piece, Reader, Refused
+from ingest.documents import READER_FAULTS, Piece, Reader, Refused, Skipped
+from ingest.side_sheets import might_hold_links
 from ingest.sources import READERS
 from ingest.sources.glossary import reading as glossary
 
@@ -26,10 +27,14 @@ CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _EMPTY = "The file is empty."
 _FOREIGN = "This is not a kind of file that Headwater reads."
 _NOTHING = "The file holds nothing that Headwater reads."
-_UNKNOWN_SHEET = "This sheet has no headings that Headwater knows, and was not read."
-_HIDDEN_SHEET = "This sheet is hidden, and was not read."
+_UNKNOWN_SHEET = (
+    "This sheet may list links, but has no headings that Headwater knows. "
+    "Give it headings such as Source and Target, or take it out."
+)
+_HIDDEN_SHEET = "This sheet is hidden, and may hold something to read. Unhide it, or take it out."
+_SIDE_SHEET = "This sheet holds no table of links or assets."
 # How the refusals start that leave no lineage out.
-NOTHING_LOST = (_EMPTY, _FOREIGN, _NOTHING, _UNKNOWN_SHEET, _HIDDEN_SHEET)
+NOTHING_LOST = (_EMPTY, _FOREIGN, _NOTHING)
 _NESTED = "This is a zip inside a zip. Unpack the outer one first."
 
 
@@ -137,17 +142,21 @@ def _read_workbook(file: InputFile, book: glossary.GlossaryFile) -> Iterator[Fou
     """Readers get each sheet as the CSV file `book.xlsx/Sheet.csv`. The glossary takes what they leave."""
     if file.allowance and book.raw.startswith(b"PK\3\4"):
         file.allowance.spend_on(open_archive(io.BytesIO(book.raw)))
-    sheets = (it for it in grids.sheets(book.raw) if it.lines or it.is_hidden)
+    sheets = (it for it in grids.sheets(book.raw) if it.lines or it.hidden_lines)
     found = [each for sheet in sheets for each in _read_sheet(file.name, sheet, file.readers)]
     yield from found if any(it.reader for it in found) else [Found(file.name, None, book)]
 
 
 def _read_sheet(book: str, sheet: grids.Grid, readers: Sequence[Reader]) -> Iterator[Found]:
+    sheet = sheet._replace(lines=[*sheet.lines, *sheet.hidden_lines])
     raw, name, place = grids.as_csv(sheet), f"{book}/{sheet.sheet}.csv", f"{book} [{sheet.sheet}]"
     reader = _reader_of(raw[:HEAD_BYTES], name, readers)
-    if sheet.is_hidden:
+    is_glossary = not (reader and reader.is_sure) and glossary.recognises(raw[:HEAD_BYTES], name, surely=True)
+    if not (reader or is_glossary or might_hold_links(sheet.sheet, sheet.lines)):
+        yield Found(place, None, Skipped(_SIDE_SHEET))
+    elif sheet.is_hidden:
         yield Found(place, None, Refused(_HIDDEN_SHEET))
-    elif not (reader and reader.is_sure) and glossary.recognises(raw[:HEAD_BYTES], name, surely=True):
+    elif is_glossary:
         yield Found(place, None, glossary.GlossaryFile(raw))
     elif reader:
         try:

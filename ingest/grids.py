@@ -55,6 +55,7 @@ class Grid(NamedTuple):
     separator: str = ""
     # Such a sheet is not read.
     is_hidden: bool = False
+    hidden_lines: Sequence[Line] = ()
 
 
 def is_workbook(head: bytes, file_name: str) -> bool:
@@ -143,14 +144,12 @@ def sheets(raw: bytes) -> list[Grid]:
         grids = []
         for about in (it for it in book.sheets_metadata if it.typ == SheetTypeEnum.WorkSheet):
             name = about.name
-            if about.visible != SheetVisibleEnum.Visible:
-                grids.append(Grid(name, [], is_hidden=True))
-                continue
             sheet = book.get_sheet_by_name(name, load_merged_cells=True)
             rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             _fill_down(rows, sheet.merged_cell_ranges or [])
-            lines = (_line(number, row) for number, row in enumerate(rows, 1))
-            grids.append(Grid(name, [line for line in lines if any(line.cells)]))
+            lines = [line for number, row in enumerate(rows, 1) if any((line := _line(number, row)).cells)]
+            is_shown = about.visible == SheetVisibleEnum.Visible
+            grids.append(Grid(name, lines) if is_shown else Grid(name, [], "", True, lines))
             if sum(len(grid.lines) for grid in grids) > MOST_ROWS:
                 raise Refused(_TOO_LONG)
         return grids

@@ -171,6 +171,11 @@ class Outcome(models.TextChoices):
     SUPERSEDED = "superseded"
     RETIRED = "retired"
     REFUSED = "refused"
+    SKIPPED = "skipped"
+
+
+# These are settled as a file is split, and leave nothing to choose among.
+UNREAD = (Outcome.REFUSED, Outcome.SKIPPED)
 
 
 class Item(models.Model):

@@ -27,7 +27,7 @@ from ingest.files import InputFile
 from ingest.glossary import importing
 from ingest.glossary.awaiting import link_awaited
 from ingest.holding import take_over
-from ingest.models import Action, Import, Item, Outcome, Status
+from ingest.models import UNREAD, Action, Import, Item, Outcome, Status
 from ingest.previews import store_preview
 from ingest.progress import Progress, Watcher
 from ingest.refusals import note_refusals
@@ -148,7 +148,7 @@ def _apply(request: Import, progress: Progress) -> None:
     _note_gaps(choice.items, (revision or current).id)
 
     with bulk.one_editor():
-        request.items.exclude(outcome=Outcome.REFUSED).delete()
+        request.items.exclude(outcome__in=UNREAD).delete()
         for item in choice.items if not request.is_held else ():
             item.content_id = None
         Item.objects.bulk_create(choice.items)

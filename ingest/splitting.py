@@ -19,7 +19,7 @@ from catalog import bulk
 from catalog.models import Content, Document, DocumentVersion, Revision, Source
 from ingest import child
 from ingest.analysing import RecordingContext, digest, storable, to_json
-from ingest.documents import Piece, Reader, Refused
+from ingest.documents import Piece, Reader, Refused, Skipped
 from ingest.files import Found, InputFile, read_file
 from ingest.models import GlossaryUpload, Import, Item, Outcome
 from ingest.sources import READERS
@@ -199,5 +199,6 @@ def _masked(reader: Reader, piece: Piece) -> bytes | Refused:
 
 
 def _refuse(item: Item, refusal: Refused) -> None:
-    item.outcome, item.message, item.content_id = Outcome.REFUSED, storable(refusal.message), None
+    item.outcome = Outcome.SKIPPED if isinstance(refusal, Skipped) else Outcome.REFUSED
+    item.message, item.content_id = storable(refusal.message), None
     item.line, item.name = refusal.line or item.line, storable(refusal.name) or item.name

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from django.db.models import Q
 
 from catalog.models import DocumentVersion
-from ingest.models import Action, Import, Item, Outcome
+from ingest.models import UNREAD, Action, Import, Item, Outcome
 from ingest.sources import READERS
 from ingest.splitting import source_key
 from lineage.verdicts import counted
@@ -32,7 +32,7 @@ class Choice:
 
 
 def choose_versions(request: Import, revision: int, all_read: bool = True) -> Choice:
-    choice = Choice(list(request.items.exclude(outcome=Outcome.REFUSED).order_by("id")))
+    choice = Choice(list(request.items.exclude(outcome__in=UNREAD).order_by("id")))
     by_document = defaultdict(list)
     for item in choice.items:
         by_document[item.document_id].append(item)

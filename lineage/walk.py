@@ -129,6 +129,10 @@ class Walk:
         edges = graph.edges().filter(own | made_by(self.processes, graph.moment))
         # What a process only reads lies upstream of it, and is not its own reader.
         arcs = graph.fetch(edges if self._upstream else edges.exclude(kind=Kind.READS))
+        # A linking rule may make the process itself an end of edges.
+        graph.load_arcs(self.processes)
+        linked = [arc for it in self.processes for arc in graph.arcs[it] if arc.kind == DIRECT]
+        arcs = list(dict.fromkeys(arcs + linked)) if linked else arcs
         # Enter the process at its near end only, so that distances count its stages.
         inner = {arc.far for arc in arcs if graph.places[arc.far].part in INTERNAL}
         return [arc for arc in arcs if arc.near not in inner]

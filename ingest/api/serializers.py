@@ -80,6 +80,7 @@ class CountsSerializer(Shape):
     changed = s.IntegerField()
     unchanged = s.IntegerField()
     superseded = s.IntegerField(help_text="Passed over for a version that was modified later.")
+    skipped = s.IntegerField(help_text="Sheets that plainly hold nothing to read.")
     retired = s.IntegerField()
     refused = s.IntegerField()
     not_understood = s.IntegerField(help_text="Documents that were read, but have gaps.")

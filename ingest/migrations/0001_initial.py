@@ -225,6 +225,7 @@ class Migration(migrations.Migration):
                             ("superseded", "Superseded"),
                             ("retired", "Retired"),
                             ("refused", "Refused"),
+                            ("skipped", "Skipped"),
                         ],
                     ),
                 ),

@@ -2254,6 +2254,8 @@ export interface components {
             unchanged: number;
             /** @description Passed over for a version that was modified later. */
             superseded: number;
+            /** @description Sheets that plainly hold nothing to read. */
+            skipped: number;
             retired: number;
             refused: number;
             /** @description Documents that were read, but have gaps. */
@@ -3347,9 +3349,10 @@ export interface components {
          *     * `superseded` - superseded
          *     * `retired` - retired
          *     * `refused` - refused
+         *     * `skipped` - skipped
          * @enum {string}
          */
-        OutcomeEnum: "added" | "changed" | "unchanged" | "superseded" | "retired" | "refused";
+        OutcomeEnum: "added" | "changed" | "unchanged" | "superseded" | "retired" | "refused" | "skipped";
         /** @description A reply or a query string, with no model behind it. */
         Overview: {
             revision: number;
@@ -7188,9 +7191,10 @@ export interface operations {
                  *     * `superseded` - superseded
                  *     * `retired` - retired
                  *     * `refused` - refused
+                 *     * `skipped` - skipped
                  *     * `not_understood` - not_understood
                  */
-                outcome?: "added" | "changed" | "unchanged" | "superseded" | "retired" | "refused" | "not_understood";
+                outcome?: "added" | "changed" | "unchanged" | "superseded" | "retired" | "refused" | "skipped" | "not_understood";
             };
             header?: never;
             path: {

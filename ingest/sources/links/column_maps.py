@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import dropwhile
 from pathlib import PurePosixPath
 
 from catalog.limits import MOST_COLUMNS
@@ -61,6 +62,8 @@ def read_document(reading: Reading) -> list[Link]:
         )
         return [Link(1, [], [], fault=fault)]
     width = len(layout.header.cells)
+    # A title is one cell that is no path.
+    lines = list(dropwhile(lambda it: not (any(it.cells[1:]) or _DOTTED.fullmatch(it.cells[0][:500])), lines))
     return links_of(
         [
             it._replace(cells=it.cells[:width])

@@ -10,7 +10,7 @@ from itertools import dropwhile, takewhile
 from typing import Any
 
 from ingest.documents import Refused
-from ingest.grids import Line, csv_grid, head_grid
+from ingest.grids import TOP, Line, csv_grid, head_grid
 from ingest.sources.links.nodes import Node, Placer, part_of, role_of
 from ingest.sources.links.rows import End, Link, Named, Reading, named, padded, squeezed
 
@@ -24,7 +24,6 @@ KINDS = {
     "edge_attribute": 3,
     "source_code": 2,
 }
-LONGEST_TITLE = 8
 _FILE = re.compile(rf"(?:^|/)({'|'.join(KINDS)})\.csv$", re.IGNORECASE)
 _HEADER = re.compile(r"(?:layer|resource|node|edge|sourcecode)?id")
 _EXPRESSIONS = ("expression", "transformation", "transformationlogic")
@@ -40,7 +39,7 @@ def kind_of_file(file_name: str) -> str:
 
 
 def _is_row(cells: list[str]) -> bool:
-    return len(cells) > KINDS.get(cells[0].lower(), len(cells))
+    return len(cells) > KINDS.get(cells[0].lower(), len(cells)) and any(cells[1:])
 
 
 def _below_title(lines: list[Line], kind: str) -> list[Line]:
@@ -49,11 +48,12 @@ def _below_title(lines: list[Line], kind: str) -> list[Line]:
 
 def recognises(head: bytes, file_name: str) -> bool:
     kind, lines = kind_of_file(file_name), head_grid(head, _is_row, backslash=True).lines
-    rows = [it.cells for it in _below_title(lines[:LONGEST_TITLE], kind)[:2]]
+    rows = [it.cells for it in _below_title(lines[:TOP], kind)[:2]]
     if not kind:
         # Other tables, too, have a row that starts with such a word, but they have a header above it.
         above = takewhile(lambda it: not _is_row(it.cells), lines)
-        is_headed = any(sum(map(bool, it.cells)) > 2 for it in above)
+        kinds = {it.cells[0].lower() for it in lines if _is_row(it.cells)}
+        is_headed = not kinds >= {"resource", "node"} and any(sum(map(bool, it.cells)) > 2 for it in above)
         return bool(rows) and not is_headed and all(it[0].lower() in KINDS for it in rows)
     return any(len(it) >= KINDS[kind] for it in rows) and squeezed(rows[0][0]) not in ("name", "source")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import IO, Any, NamedTuple, cast
 
 from ingest.analysis import Analysis
@@ -13,7 +14,8 @@ from ingest.documents import LINKING, Context, Document, Piece, Reader, Refused,
 from ingest.placing import define_file_document
 from ingest.sources.links import column_maps, enumerated, manta, openigc, sections, sheets
 from ingest.sources.links.declaring import declare
-from ingest.sources.links.masking import mask
+from ingest.sources.links.headings import has_headings
+from ingest.sources.links.masking import mask, mask_columns
 from ingest.sources.links.rows import Link, Reading
 
 
@@ -21,17 +23,26 @@ class Format(NamedTuple):
     recognises: Callable[[bytes, str], bool]
     # Defines the assets that the file declares, and gives its links.
     read: Callable[[Reading], list[Link]]
+    mask: Callable[[str], str] = str
 
 
 # The first that recognises a file reads it.
 FORMATS = {
     "OpenIGC": Format(openigc.recognises, openigc.read),
     "IGC column map": Format(column_maps.recognises_map, column_maps.read_map),
-    "IGC assets": Format(sections.recognises, sections.read),
+    "IGC assets": Format(
+        sections.recognises,
+        sections.read,
+        partial(mask_columns, is_header=sections.is_header, headers=sections.header_numbers),
+    ),
     "Manta custom metadata": Format(manta.recognises, manta.read),
     "Enumerated links": Format(enumerated.recognises_enumerated, enumerated.read_enumerated),
     "Manta direct links": Format(enumerated.recognises_direct, enumerated.read_direct),
-    "Source to target": Format(sheets.recognises, sheets.read),
+    "Source to target": Format(
+        sheets.recognises,
+        sheets.read,
+        partial(mask_columns, is_header=has_headings, headers=sheets.header_numbers),
+    ),
     "IGC mappings with a column map": Format(column_maps.recognises_document, column_maps.read_document),
 }
 _FILE_NAME = re.compile(r"(?:\.(?:csv|tsv|txt|xml)|(?:^|/)[^./]*)\Z", re.IGNORECASE)
@@ -68,7 +79,8 @@ class LinkReader(Reader):
         yield replace(piece, meta={"format": _format_of(piece.raw[:_HEAD_BYTES], file_name) or ""})
 
     def mask(self, piece: Piece) -> str:
-        text = mask(decode_lines(piece.raw), manta.kind_of_file(piece.name[-1]).endswith("attribute"))
+        text = FORMATS[piece.meta["format"]].mask(decode_lines(piece.raw))
+        text = mask(text, manta.kind_of_file(piece.name[-1]).endswith("attribute"))
         document = Document(piece.kind, piece.name, piece.source, text, piece.meta)
         FORMATS[piece.meta["format"]].read(_reading(document, cast(Context, _Alone())))
         return text

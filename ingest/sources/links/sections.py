@@ -52,14 +52,19 @@ SECTIONS = {
 _ALIASES = {"schema": "databaseschema", "table": "databasetable", "column": "databasecolumn"}
 _ANCESTORS = {heading for it in SECTIONS.values() for heading in it.headings.split()}
 # A file of asset values, which is the glossary's, has the same sections and other headings.
-_VALUES = re.compile(r"(?:short|long)description|label|steward|term|governed|assetid")
+_VALUES = re.compile(
+    r"(?:short|long)description|labels?|stewards?|(?:assigned(?:to)?)?terms?|(?:governedby|implements)(?:rules)?"
+    r"|assetid"
+)
 _DETAILS = {
     *("name", "description", "vendor", "version", "instance", "location", "dbms", "path", "position", ""),
     *("odbctype", "datatype", "nativetype", "length", "minimumlength", "nullability", "fraction"),
 }
+# A file of asset values has none of these.
+_STRUCTURAL = _DETAILS - {"name", "description", "path", ""}
 
 
-def _is_header(cells: list[str]) -> bool:
+def is_header(cells: list[str]) -> bool:
     return squeezed(cells[0]) == "name" and len(cells) > 1
 
 
@@ -68,20 +73,33 @@ def _key(title: str) -> str:
 
 
 def recognises(head: bytes, file_name: str) -> bool:
-    lines = head_grid(head, _is_header).lines
+    lines = head_grid(head, is_header).lines
     headers = [
         (SECTIONS.get(_key(marker[1])), set(map(squeezed, below.cells)))
         for line, below in pairwise(lines)
         if (marker := MARKER.fullmatch(line.cells[0])) and marker[2].lower() == "begin"
     ]
-    if not all(it for it, _ in headers) or any(_VALUES.search(it) for _, its in headers for it in its):
+    if not headers or not all(it for it, _ in headers):
         return False
-    return any(it and (not it.headings or headings <= _DETAILS | _ANCESTORS) for it, headings in headers)
+    headings = {it for _, its in headers for it in its}
+    if any(map(_VALUES.fullmatch, headings)):
+        return len(headings & _STRUCTURAL) > 1
+    # One section of names and custom attributes alone is a file of asset values too.
+    return (
+        len(headers) > 1
+        or any(it and not it.headings for it, _ in headers)
+        or headings <= _DETAILS | _ANCESTORS
+        or bool(headings & {"description", *_STRUCTURAL})
+    )
+
+
+def header_numbers(lines: list[Line]) -> set[int]:
+    return {below.number for line, below in pairwise(lines) if MARKER.fullmatch(line.cells[0])}
 
 
 def read(reading: Reading) -> list[Link]:
     placer = Placer(reading)
-    for position, (key, header, line) in enumerate(_rows(csv_grid(reading.document.text, _is_header).lines)):
+    for position, (key, header, line) in enumerate(_rows(csv_grid(reading.document.text, is_header).lines)):
         node = _node(key, header, line)
         if node.part == Part.MEMBER:
             given = node.attributes.pop("Position", "")
@@ -119,7 +137,9 @@ def _node(key: str, header: list[str], line: Line) -> Node:
     if chain[-1].headings:
         names = [next((own[it] for it in its.headings.split() if it in own), "") for its in chain[:-1]]
         names.append(own.get("name", ""))
-        details = [pair for pair in zip(header, line.cells, strict=False) if squeezed(pair[0]) in _DETAILS]
+        details = [
+            pair for pair in zip(header, line.cells, strict=False) if squeezed(pair[0]) not in _ANCESTORS
+        ]
     else:
         keys = ["name", *(squeezed(it.label) for it in chain[:-1]), "description"]
         cells = [own[it] for it in keys] if own.keys() >= set(keys) else line.cells

@@ -44,6 +44,10 @@ def read(reading: Reading) -> list[Link]:
     return links_of([it for it in lines if it.number > layout.header.number], layout)
 
 
+def header_numbers(lines: list[Line]) -> set[int]:
+    return {layout.header.number} if (layout := find_layout(lines)) else set()
+
+
 def links_of(lines: list[Line], layout: Layout) -> list[Link]:
     rows = list(_rows(lines, layout))
     # A row of two tables above the rows of their columns is a title. As a link it would join all to all.

@@ -12,6 +12,7 @@ from ingest.sources.models.model import Class, Json, Model, folded, record
 
 SIGNATURE = "headwater_match"
 _MARK = re.compile(r"([^(),;|\t]{1,60})\([\s_]*model[\s_]*:([^(),;|\t]{1,60})\)", re.IGNORECASE)
+_FULL_WIDTH = {ord(it) + 0xFEE0: it for it in "():"}
 
 
 class Match(NamedTuple):
@@ -70,7 +71,7 @@ def match_for(file_name: str, headings: Sequence[str], matches: Sequence[Match])
     if remembered := next((it for it in matches if it.key == key), None):
         return remembered
     for heading in headings:
-        if (mark := _MARK.fullmatch(heading)) and folded(mark[1]) and folded(mark[2]):
+        if (mark := _MARK.fullmatch(heading.translate(_FULL_WIDTH))) and folded(mark[1]) and folded(mark[2]):
             columns = {it: mark[1].strip() if it == heading else it for it in headings}
             return Match(mark[2].strip(), mark[1].strip(), sheet_name(file_name), columns)
     return None

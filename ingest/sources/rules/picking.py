@@ -21,6 +21,12 @@ _LINKABLE = (Part.STORE, Part.MEMBER, Part.PROCESS)
 _STORES, _MEMBERS = ("table", "view", "file"), ("column", "field")
 # PowerCenter's endpoints, such as Source Qualifier Port, tell whether they are read or written.
 _PORT = re.compile(r"(source|lookup|target) (?:qualifier|definition|transformation|procedure)\b.*?( port)?")
+# Metadata Manager has a model for each kind of database, and names its classes after it.
+_OF_VENDOR = re.compile(
+    r"(?:oracle|(?:ibm )?(?:db2(?: ?(?:luw|z/?os))?|informix|netezza)"
+    r"|(?:microsoft |ms )?sql ?server|sybase(?: ase)?"
+    r"|teradata|jdbc) ?(database|schema|table|view|column|procedure)"
+)
 _MOST_CLASSES_TOLD = 12
 
 
@@ -42,7 +48,8 @@ class Resource:
             self._by_type.setdefault(asset.ref.type, []).append(asset)
 
     def table(self, classes: Iterable[str]) -> Table:
-        wanted = {it.casefold() for it in classes}
+        own = {name for type in self._by_type for name in class_names(type)}
+        wanted = {it.casefold() if it.casefold() in own else _plain(it) for it in classes}
         types = tuple(sorted(it for it in self._by_type if class_names(it) & wanted))
         if types not in self._tables:
             assets = [it for type in types for it in self._by_type[type]]
@@ -66,7 +73,11 @@ class Resource:
 
 
 def _meant(given: str) -> tuple[str, ...]:
-    return given, *_endpoint_classes(given)
+    return given, _plain(given), *_endpoint_classes(given)
+
+
+def _plain(given: str) -> str:
+    return match[1] if (match := _OF_VENDOR.fullmatch(given.casefold())) else given.casefold()
 
 
 def _endpoint_classes(given: str) -> tuple[str, ...]:
@@ -151,7 +162,7 @@ class Picker:
         present = {it: bool(resource.table([it]).assets) for it in classes}
         missing = [it for it in present if not present[it]]
         if any(present.values()):
-            missing = [it for it in missing if it.casefold() not in _BUILT_IN]
+            missing = [it for it in missing if _plain(it) not in _BUILT_IN]
         if missing and not resource.labels:
             message = f"The catalog has no source named {resource.name} with assets to link."
             fix = f"Import it as the source {resource.name}, or correct the resource's name."

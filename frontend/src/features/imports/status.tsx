@@ -10,6 +10,7 @@ export const OUTCOMES: Record<Outcome, { label: string; tone: Tone }> = {
   added: { label: "Added", tone: "good" },
   changed: { label: "Changed", tone: "accent" },
   unchanged: { label: "Unchanged", tone: "plain" },
+  skipped: { label: "Skipped", tone: "plain" },
   superseded: { label: "Superseded", tone: "plain" },
   retired: { label: "Retired", tone: "plain" },
   refused: { label: "Refused", tone: "bad" },

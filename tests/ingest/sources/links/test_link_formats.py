@@ -15,7 +15,7 @@ REVENUE = {"INVOICE.NET > SALES.REVENUE"}
     [
         {"a.csv": f"Name,{IGC}m,10.1.2.3.dw.fin.invoice.net,db.bank.example.DW.MART.SALES.REVENUE,,,\n"},
         {"a.zip": zipped({"Finance/a.csv": f"{IGC}FIN.INVOICE.NET,SALES.REVENUE,,,\n"})},
-        {"a.csv": "FIN.INVOICE.NET,OLD.INVOICE.NET,MART.SALES.REVENUE\n", "map.xml": links.COLUMN_MAP},
+        {"a.csv": "Sales\nFIN.INVOICE.NET,OLD.INVOICE.NET,MART.SALES.REVENUE\n", "map.xml": links.COLUMN_MAP},
         {"a.csv": "destinationPath;sourcePath\n/MM/DW/MART/SALES/REVENUE;MM/Oracle prod/FIN/INVOICE/NET\n"},
         {"a.csv": "MM/default/FIN/INVOICE/NET,Column,MM/DW/MART/SALES/REVENUE,,\n"},
         {"a.csv": 'Source, Target\n"DB2/h/DW/FIN/INVOICE/NET",/DB2/h/DW/MART/SALES/REVENUE\n'},
@@ -64,6 +64,13 @@ def test_sections_declare_assets_that_mappings_link(catalog, link, faults):
     assert {"FIN.RATE", "Finance.Margins"} <= set(catalog.reached("Billing", "downstream"))
 
 
+@pytest.mark.parametrize("extra", ["Retention", "Terminal", "Security label"])
+def test_an_unknown_column_of_a_section_is_an_attribute(catalog, extra):
+    rows = f"Name,Server,Folder,Description,{extra}\nMargins,cognos,Finance,Monthly,x"
+    catalog.ingest({"a.csv": f"+++ BI Report - begin +++\n{rows}\n+++ BI Report - end +++"})
+    assert (catalog.asset("Margins").attributes, written()) == ({"description": "Monthly", extra: "x"}, {})
+
+
 def test_a_way_out_of_a_reused_openigc_asset_is_only_assumed(catalog, link):
     leaving = '</subFlows><subFlows flowType="DESIGN" reuseType="EXIT"><flow sourceIDs="f"'
     link({"flows.xml": links.OPENIGC_FLOWS.replace('<flow sourceIDs="f"', leaving)})
@@ -81,7 +88,7 @@ def test_openigc(catalog, link, faults):
 
 @pytest.mark.parametrize("seed", [None, 1, 2])
 def test_mantas_files_in_any_order_or_as_one(catalog, link, faults, seed):
-    export = f"Export\n{links.MANTA_EXPORT}".replace(",", "\t")
+    export = f"Export\nBy,Finance,2025-01-31\nLayer,,,,\n{links.MANTA_EXPORT}".replace(",", "\t")
     files = [*links.MANTA_FILES.items()] if seed else [("export.csv", export)]
     random.Random(seed).shuffle(files)
     for name, text in files:

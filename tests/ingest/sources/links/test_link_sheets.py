@@ -3,6 +3,11 @@ import io
 import pytest
 import xlsxwriter
 
+from ingest.grids import csv_grid
+from ingest.holding import sequel
+from ingest.queue import import_now
+from ingest.reports import describe_imports
+from ingest.side_sheets import might_hold_links
 from tests.support.glossary_files import IN_DW, workbook, written
 from tests.support.links import DDL
 
@@ -51,7 +56,10 @@ def test_a_workbook_with_merged_cells_a_constant_and_a_filter(catalog):
         terms = book.add_worksheet("Terms")
         terms.write_row("A1", ["Term", "Definition"])
         terms.write_row("A2", ["Net", "Before tax"])
-        book.add_worksheet("Old").hide()
+        for name, row in {"Choices": ["Direct"], "Old": ["Source", "Target"]}.items():
+            hidden = book.add_worksheet(name)
+            hidden.write_row("A1", row)
+            hidden.hide()
     request = catalog.ingest({"m.xlsx": output.getvalue(), "dw.sql": DDL}, **IN_DW)
     assert (catalog.pairs(), catalog.pairs("indirect")) == (PAIRS, {"INVOICE.PAID > MART.SALES"})
     assert {
@@ -62,7 +70,45 @@ def test_a_workbook_with_merged_cells_a_constant_and_a_filter(catalog):
     }
     assert (catalog.lineage("SALES.CURRENCY")["verdict"], catalog.gaps()) == ("known_origin", [])
     assert set(written()) == {"Net"}
-    assert {it.file for it in request.items.filter(outcome="refused")} == {"m.xlsx [Cover]", "m.xlsx [Old]"}
+    unread = request.items.filter(outcome__in=("refused", "skipped")).values_list("file", "outcome")
+    assert dict(unread) == {
+        "m.xlsx [Cover]": "skipped",
+        "m.xlsx [Choices]": "skipped",
+        "m.xlsx [Old]": "refused",
+    }
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "might"),
+    [
+        ("Front", "Sales mapping\nAuthor:,a.b@bank.example\nVersion,1.2\nStatus,Draft", False),
+        ("Sheet2", "Version,Date,Author,Change\n1.0,2025-01-31,Finance,First draft", False),
+        ("Legend", "Yellow,To be confirmed", False),
+        ("Cover", "FIN.INVOICE.NET,MART.SALES.REVENUE", True),
+        ("Sheet2", "Author,Finance\nQuelle,Ziel\nnet,revenue", True),
+        ("Sheet2", "net -> revenue", True),
+    ],
+)
+def test_only_a_plain_side_sheet_is_skipped(title, text, might):
+    assert might_hold_links(title, csv_grid(text, any).lines) == might
+
+
+def test_a_cover_does_not_stop_a_full_import_even_after_a_preview(catalog):
+    book = workbook(Cover=[["Version", "3"]], Sales=[["Source", "Target"], ["INVOICE.TAX", "SALES.VAT"]])
+    files, options = {"m.xlsx": book, "dw.sql": DDL}, {"source": "DW", **IN_DW}
+    catalog.ingest(files, {"old.csv": "Source,Target\nRATE.RATE,SALES.VAT"}, **options)
+    held = catalog.ingest(files, full=True, confirmed=False, **options)
+    done = import_now(sequel(held, "admin", confirms=True), [])
+    assert catalog.pairs() == {"INVOICE.TAX > SALES.VAT"}
+    (report,) = describe_imports([done])
+    assert (report["verdict"], report["counts"]["skipped"]) == ("passed", 1)
+
+
+def test_a_column_of_passwords_is_masked(catalog, link):
+    sheet = "Source;Target;DB password\nFIN.INVOICE.NET;SALES.REVENUE;hunter1\n"
+    hosts = "+++ Host - begin +++\nName,Description,Password\netl,ETL,hunter2\n+++ Host - end +++\n"
+    assert link({"m.csv": sheet, "h.csv": hosts}) == {"INVOICE.NET > SALES.REVENUE"}
+    assert "hunter" not in str([catalog.stored_texts(), catalog.asset("etl").attributes])
 
 
 def test_unclear_rows_are_gaps(catalog, link, faults):

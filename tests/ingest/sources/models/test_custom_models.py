@@ -80,7 +80,7 @@ def test_files_may_come_in_any_order(catalog, order):
 @pytest.mark.parametrize(
     "content",
     [
-        "Our cubes\n\ntier;DATA CUBE (Model: bi);domain;rows;built;live\n\n"
+        "Our cubes\n\ntier;DATA CUBE \uff08Model: bi\uff09;domain;rows;built;live\n\n"
         'gold; Orders ;sales;"1.234,50";31.3.2025;X\n',
         f'{CUBES}Sales,Orders,"1,234.50","March 31, 2025",TRUE,GOLD\r\n,,,,,\r\n{CUBES}'.encode("utf-16"),
         workbook(

@@ -66,6 +66,7 @@ def test_a_link_is_declared_by_its_rule_and_line(both):
         (rule(target=element("SCHEMA", element("table | view", COLUMN, "name='sale'"))), SALES),
         (rule(target=element("Database", element("Column", condition="parent.Name <> 'tmp'"))), SALES),
         (rule(target=element("Table", element("Schema", COLUMN))), set()),
+        (rule(target=element("Oracle Table|Oracle View", element("Oracle Column"), "name='sale'")), SALES),
         (
             rule(target=element("Column", "", "Name = 'net'") + element("Table", COLUMN, "Name = 'sale'")),
             SALES,
@@ -146,6 +147,7 @@ def test_what_a_rule_names_in_vain_is_a_gap_until_it_arrives(catalog):
     ("given", "message"),
     [
         (rule(source=element("Column|Colum")), "has no asset of the class Colum."),
+        (rule(source=element("Cognos Query Item")), "has no asset of the class Cognos Query Item."),
         (rule(source=element("View")), "has no asset of the class View."),
         (rule(source=element("Schema")), "Schemas cannot be linked"),
         (rule(direction="Auto"), "which way the data flows"),

@@ -103,7 +103,13 @@ def _concerning(asset: AssetView, moment: Moment) -> tuple[dict[str, Q], list[Ga
         makers = with_inner_steps(asset.id, moment) if is_step else [asset.id]
         own = made_by(makers, moment, "step" if is_step else "via") & Q(levels__in=Level.STAGE.stored_as)
         gaps = gaps_of_step(asset, moment) if is_step else gaps_of_processes([asset.id], moment)
-        return {"source": own, "target": own}, gaps
+        concerning = {"source": own, "target": own}
+        # A linking rule may make the process itself an end of edges.
+        for far, near in (("source", "target_id"), ("target", "source_id")):
+            linked = Q(**{near: asset.id}, kind=Kind.DIRECT)
+            if Edge.objects.at(moment).filter(linked).exists():
+                concerning[far] = own | linked
+        return concerning, gaps
     columns = Entry.objects.at(moment).filter(holder_id=asset.id).values_list("asset_id", flat=True)
     ids = [asset.id, *(columns if asset.part in (Part.STORE, Part.STREAM) else ())]
     holder = [asset.parent.id] if asset.parent and asset.part in (Part.MEMBER, Part.VALUE) else []

@@ -1,6 +1,7 @@
 import json
 
 from headwater.watching.noticing import make_notices
+from lineage.usage import usage
 from tests.support.glossary import Person
 from tests.support.glossary_files import IN_DW, refusals
 from tests.support.links import DDL
@@ -27,6 +28,9 @@ def test_a_class_that_moves_data_stands_between_tables(catalog):
     assert "FIN.RATE" in catalog.reached("POST01")
     admin, program = Person("root", "admin"), catalog.asset("POST01").id
     assert "1 table" in admin.get(f"assets/{program}/impact/")["summary"]
+    uses = usage(catalog.asset("POST01"), catalog.moment())
+    assert [[it["store"]["name"] for it in uses[way]] for way in ("reads", "writes")] == [["RATE"], ["SALES"]]
+    assert "SALES" in str(admin.get(f"assets/{program}/lineage/picture/", direction="downstream"))
     assert catalog.lineage("POST01")["verdict"] == catalog.lineage("SALES.VAT")["verdict"]
 
 

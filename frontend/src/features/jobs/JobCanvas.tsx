@@ -28,7 +28,7 @@ const DASHES: Record<string, string> = { reference: "6 4", reject: "2 4" };
 type Point = { x: number; y: number };
 type StageNode = Node<Canvas["stages"][number]>;
 type NoteNode = Node<{ text: string }>;
-type LinkEdge = Edge<{ name: string; kind: string; from: Point; to: Point }>;
+type LinkEdge = Edge<{ id: number; name: string; kind: string; from: Point; to: Point }>;
 
 export default function JobCanvas({ job }: { job: number }) {
   const query = useQuery({
@@ -97,7 +97,7 @@ function arrange({ stages, links, annotations }: Canvas) {
         source: String(source),
         target: String(target),
         markerEnd: ARROW,
-        data: { name: name.replace(/ \d+$/, "") === names.get(source) ? "" : name, kind, from, to },
+        data: { id, name: name.replace(/ \d+$/, "") === names.get(source) ? "" : name, kind, from, to },
       },
     ];
   });
@@ -151,7 +151,7 @@ const NODE_TYPES = {
 };
 
 const EDGE_TYPES = {
-  link: ({ id, data, markerEnd }: EdgeProps<LinkEdge>) => {
+  link: ({ data, markerEnd }: EdgeProps<LinkEdge>) => {
     if (!data) return null;
     const [start, end] = [exit(data.from, data.to), exit(data.to, data.from)];
     const level = Math.abs(start.y - end.y) < 24;
@@ -169,12 +169,12 @@ const EDGE_TYPES = {
         <EdgeLabelRenderer>
           <Link
             hidden={!data.name && data.kind !== "trigger"}
-            to={assetUrl(Number(id))}
+            to={assetUrl(data.id)}
             className="canvas-link"
             title={`${data.name}, a ${data.kind} link`}
             style={{ transform: `translate(-50%, ${level ? "calc(-100% - 4px)" : "-50%"}) ${middle}` }}
           >
-            {data.kind === "trigger" ? <Trigger id={Number(id)} name={data.name} room={room} /> : data.name}
+            {data.kind === "trigger" ? <Trigger id={data.id} name={data.name} room={room} /> : data.name}
           </Link>
         </EdgeLabelRenderer>
       </>

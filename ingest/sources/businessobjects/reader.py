@@ -12,7 +12,7 @@ from ingest.sources.businessobjects.outline import Entry
 from ingest.sources.businessobjects.replies import is_reply, read_reply
 from ingest.sources.businessobjects.universes import Universe
 from ingest.sources.businessobjects.unv import read_universe
-from ingest.sources.sql.masking import mask
+from ingest.sql_secrets import mask
 
 SOURCE = "BusinessObjects"
 UNIVERSE, NAMES, QUERY, REPLY = "universe", "list_reply", "query_reply", "report_reply"

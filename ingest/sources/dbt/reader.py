@@ -15,7 +15,7 @@ from ingest.sources.dbt.artifacts import mapping, parse, text
 from ingest.sources.dbt.catalog_file import catalog_tables
 from ingest.sources.dbt.manifest_file import Manifest, kind_of
 from ingest.sources.dbt.nodes import Node
-from ingest.sources.sql.masking import mask
+from ingest.sql_secrets import mask
 
 # Each kind of document, with its tier and its analyser.
 _KINDS = {

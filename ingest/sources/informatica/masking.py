@@ -7,8 +7,8 @@ from functools import lru_cache
 from html import escape, unescape
 
 from ingest.secrets import MASK, is_secret_name
-from ingest.sources.parameters.masking import mask_text
-from ingest.sources.sql.masking import mask as mask_sql
+from ingest.setting_secrets import mask_text
+from ingest.sql_secrets import mask as mask_sql
 
 _PRIVATE = ("SERVERNAME", "SERVER_DOMAINNAME", "SERVER_OVERRIDE", "SUSPENSION_EMAIL")
 _TEXTS = ("VALUE", "DEFAULTVALUE", "EXPRESSION", "CONDITION", "DESCRIPTION", "COMMENTS", "TABLEOPTIONS")

@@ -15,10 +15,10 @@ from ingest.environment import ENVIRONMENT, Authority, Given, publish_value
 from ingest.placing import define_file_document
 from ingest.run_values import jobs_named
 from ingest.secrets import MASK
+from ingest.setting_secrets import mask_text, mask_value
 from ingest.sources.datastage.parameter_sets import passwords_of
 from ingest.sources.parameters import dsparams, settings
 from ingest.sources.parameters.entries import Entry
-from ingest.sources.parameters.masking import mask_text, mask_value
 
 
 class Format(NamedTuple):

@@ -14,7 +14,7 @@ from ingest.documents import DEFAULT_SOURCE, LINKING, Context, Document, Piece, 
 from ingest.secrets import is_secret_name, mask_logins, masked
 from ingest.sources.rules.files import DEFINITION, PARAMETERS, RuleFile, read_rule_file
 from ingest.sources.rules.linking import Application, Linker
-from ingest.sources.sql.masking import mask as mask_notes
+from ingest.sql_secrets import mask as mask_notes
 from lineage.vocabulary import Cause
 
 _SIGNATURE = re.compile(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from ingest.documents import Refused
-from ingest.sources.parameters.masking import mask_text, mask_value
+from ingest.setting_secrets import mask_text, mask_value
 from ingest.sources.runs.model import MOST_WARNINGS, Run, Status, without_copies
 
 JOB_LOG = "job_log"

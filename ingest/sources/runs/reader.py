@@ -16,8 +16,8 @@ from ingest.decoding import decode_lines
 from ingest.documents import DEFAULT_SOURCE, Context, Document, Piece, Reader, Refused, whole_file
 from ingest.run_values import jobs_named, publish_run_values
 from ingest.secrets import MASK
+from ingest.setting_secrets import mask_value
 from ingest.sources.datastage.parameter_sets import passwords_of
-from ingest.sources.parameters.masking import mask_value
 from ingest.sources.runs import logs, xml_reports
 from ingest.sources.runs.dates import generalised
 from ingest.sources.runs.model import Run, runs_topic

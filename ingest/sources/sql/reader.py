@@ -12,9 +12,9 @@ from ingest.documents import Context, Document, Piece, Reader, Refused, whole_fi
 from ingest.placing import define_file_document
 from ingest.resolver import Connection, Resolver
 from ingest.sources.sql.declarations import Declarations
-from ingest.sources.sql.masking import mask
 from ingest.sql_edges import SqlCatalog, SqlEdges
 from ingest.sql_files import is_for_jobs, offer_to_jobs
+from ingest.sql_secrets import mask
 from lineage.sql.procedural.placeholders import PLACEHOLDER
 from lineage.vocabulary import Basis
 

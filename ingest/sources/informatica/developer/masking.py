@@ -11,7 +11,7 @@ from lxml import etree
 from ingest.markup import parse_xml
 from ingest.secrets import MASK, is_secret_name
 from ingest.sources.informatica.developer.objects import text_of
-from ingest.sources.sql.masking import mask as mask_sql
+from ingest.sql_secrets import mask as mask_sql
 
 _VALUES = ("valueLiteral", "value")
 _CODE = re.compile("expression|Condition|Strategy|SQL|Query|Override")

@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.sources.sql.masking import mask
+from ingest.sql_secrets import mask
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,12 @@ class Budget:
 
     def __init__(self, text: str) -> None:
         self._left = MOST_SAS_WORK + 10 * len(text)
+        self._included: set[str] = set()
+
+    def allow_for(self, included: str) -> None:
+        if included not in self._included:
+            self._included.add(included)
+            self._left += 10 * len(included)
 
     def spend(self, units: int) -> None:
         self._left -= units

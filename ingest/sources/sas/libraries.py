@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -33,8 +34,7 @@ ENGINES = {
     "oracle": Engine("oracle", "path"),
     "db2": Engine("db2", "database db datasrc dsn ssid"),
     "teradata": Engine("teradata", "server tdpid", "schema database db"),
-    "greenplm": Engine("greenplum"),
-    "hawq": Engine("greenplum"),
+    **dict.fromkeys(("greenplm", "sasiogpl", "hawq"), Engine("greenplum")),
     "postgres": Engine("postgres"),
     "redshift": Engine("redshift"),
     "netezza": Engine("netezza"),
@@ -55,6 +55,8 @@ ENGINES = {
 _DATA_SOURCE = "datasrc dsn datasource"
 _CONNECTION_STRINGS = ("noprompt", "complete", "required", "prompt", "init_string")
 _BUILT_IN = ("sashelp", "dictionary", "sasuser", "maps")
+# With these, SCHEMA= only qualifies the names that SAS itself writes, and not those of pass-through SQL.
+_OWN_DEFAULT_SCHEMA = ("oracle", "greenplum", "postgres", "tsql")
 _NO_FILE = ("log", "print", "_webout", "email", "dummy", "terminal", "printer")
 
 
@@ -66,6 +68,9 @@ class Libraries:
         self._connections: dict[str, Connection] = {}
         self._mapped: dict[Connection, Connection] = {WORK: WORK}
         self._files: dict[str, str] = {}
+
+    def adopt(self, other: Libraries) -> None:
+        self.assigned, self._files = dict(other.assigned), dict(other._files)
 
     def either(
         self, branches: Sequence[Callable[[], None]], run: Callable[[list[Callable[[], None]]], None]
@@ -91,7 +96,9 @@ class Libraries:
             return
         has_engine = rest[0].kind == "word" and at(rest, 1).key != "=" and "&" not in first
         place = inside(rest, int(has_engine))
-        if at(place, 0).kind == "string" or "&" in at(place, 0).key:
+        if at(rest, int(has_engine)).key == "(" and len(place) > 1:  # Any of them may hold a member.
+            self.assigned[libref.lower()] = Connection(libref.upper(), is_alias=True)
+        elif at(place, 0).kind == "string" or "&" in at(place, 0).key:
             self.assigned[libref.lower()] = Connection(SAS, schema=_folder(first_value(place)))
         elif first == "(" and len(place) == 1:
             self.assigned[libref.lower()] = self._unmapped(place[0].value)
@@ -101,15 +108,18 @@ class Libraries:
     def library(self, libref: str) -> Connection:
         return self._connect(self._unmapped(libref or ("user" if "user" in self.assigned else "work")))
 
-    def connect(self, statement: Tokens) -> None:
-        """CONNECT TO engine [AS alias] (options), or CONNECT USING libref [AS alias]."""
+    def connect(self, statement: Tokens) -> str:
+        """CONNECT TO engine [AS alias] (options), or CONNECT USING libref [AS alias]. Returns the alias."""
         name, has_alias = at(statement, 2), at(statement, 3).key == "as"
         alias = at(statement, 4) if has_alias else name
         if at(statement, 1).key == "using":
-            self._connections[alias.key] = self._unmapped(name.value)
+            library = self._unmapped(name.value)
+            has_own = library.dialect in _OWN_DEFAULT_SCHEMA
+            self._connections[alias.key] = replace(library, schema="") if has_own else library
         else:
             options = inside(statement, 5 if has_alias else 3)
             self._connections[alias.key] = _database(alias.value, ENGINES.get(name.key, Engine("")), options)
+        return alias.key
 
     def connection(self, alias: str) -> Connection:
         known = self._connections.get(alias.lower())
@@ -126,7 +136,7 @@ class Libraries:
     def filename(self, statement: Tokens) -> None:
         fileref, place = at(statement, 1).key, inside(statement, 2 + (at(statement, 2).key == "disk"))
         self._files.pop(fileref, None)
-        if at(place, 0).kind == "string":
+        if at(place, 0).kind == "string" and not {at(place, 1).kind, at(place, 1).key} & {"string", ","}:
             self._files[fileref] = place[0].value
         elif at(place, 0).key in _NO_FILE:
             self._files[fileref] = ""

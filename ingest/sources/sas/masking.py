@@ -2,7 +2,8 @@
 
 import re
 
-from ingest.secrets import MASK, is_secret_name, mask_logins, masked
+from ingest.secrets import MASK, STEMS, mask_logins, masked
+from ingest.sources.sas.secret_names import REFERENCE, SECRET_OPTIONS, is_secret, mask_named, secret_names
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -12,17 +13,31 @@ def _pattern(source: str) -> re.Pattern[str]:
 _QUOTED = r"""'((?:[^'\n]|'')*)'|"((?:[^"\n]|"")*)\""""
 # Statements in which a bare word after `password=` is the password. Elsewhere it may be a column.
 _CONNECTING = _pattern(
-    r"""\b(?:libname|filename|connect\s+to|signon|options?|%?let|proc\s+\w+|rsubmit|cas)\b"""
+    r"""\b(?:libname|filename|connect\s+to|signon|options?|%?let|proc\s+\w+|rsubmit|cas|systask|sysexec"""
+    r"""|system(?=\s*\()|dblink\w*|(?<=%)global|x(?=\s+['"]))\b"""
     r"""(?:'[^'\n]*'|"[^"\n]*"|[^;]){0,4000}+|%(?:macro\s+)?\w+\s*\([^;]{0,4000}+|/\*(?:(?!\*/)[\s\S]){0,4000}+"""
 )
-_OPTION = _pattern(rf"""\b(\w++)\s*=\s*(?:%\w+\(\s*)?(?:{_QUOTED}|([^\s;)'"]+))""")
+# Only a name that may be secret takes a value, which in `%let login = password=…` is itself an option.
+_NAME = rf"\b(?=\w{{0,40}}?(?:{'|'.join((*STEMS, *SECRET_OPTIONS))}))(\w++)"
+_OPTION = _pattern(
+    rf"""{_NAME}\s*=\s*(?:%\w+\(([^()'"\n]+)\)|(?:%\w+\(\s*)?(?:{_QUOTED}|(\{{[^}}\n]*\}}[^\s;)'"]*|[^\s;)'"]+)))"""
+)
+# As in CREATE ROLE, and in OPTIONS SET=.
+_WITHOUT_SIGN = _pattern(rf"""\b((?:pg)?password|\w+_pwd)[ \t]+(?:{_QUOTED})""")
 _LITERAL = _pattern(rf"""\b(\w++)\s*=\s*(?:{_QUOTED})""")
-_IN_STRING = _pattern(r"""[;'"]\s*(?:pwd|password)=([^;'"\n]+)""")
+_IN_STRING = _pattern(
+    r"""[;'"](?:[ ]*(?:pwd|password)[ ]*=[ ]*|\s*(?:pwd|password)=)"""
+    r"""(\{[^}\n]*\}[^;'"\n)]*|(?:[^;'"\n)]|\)(?![ \t\r]*(?:[;,)]|$)))+)"""
+)
+_DATA_STEP = _pattern(r"(?:^|;)[ \t]*data\s+[\w&](?:(?!\brun\s*;|\bproc\s)[\s\S])*+")
+_SEMICOLON = _pattern(r"""'[^']*'?|"[^"]*"?|/\*[\s\S]*?(?:\*/|\Z)|%\w+\s*\([^)]*|;""")
 _LET = _pattern(r"%let\s+(\w++)\s*=\s*([^;]*)")
 _SYMPUT = _pattern(rf"""\bsymputx?\s*\(\s*['"](\w+)['"]\s*,\s*(?:{_QUOTED})""")
 _ALWAYS = [
     _pattern(source)
     for source in (
+        r"""\bauthorization['"]?\s*[=:]\s*['"]?(?:bearer|basic)\s+([^\s'"]+)""",
+        r"""\bcurl\b[^\n]{0,500}?\s(?:-u|--user)\s+['"]?[^\s:]+:([^\s'"]+)""",
         r"(\{sas(?:\d{3}|enc)\}[\w+/=]+)",
         rf"""\bproc\s+pwencode\b[^;]{{0,200}}?\bin\s*=\s*(?:{_QUOTED})""",
         r"%let\s+(?:etls_userID|_(?:in|out)put\d*_alter)\s*=\s*%nrquote\(([^)\n]*)\)",
@@ -35,20 +50,19 @@ _BRACKETED = _pattern(
     r"\b(?!(?:if|and|or|not|on|where|when|ifn|ifc)\b)\w++\s*\((?:[^;()]|\([^;()]{0,2000}+\)){1,2000}+\)"
 )
 _DATA_SET_PASSWORD = _pattern(
-    rf"=\s*\([^()]*\)|\b(?:pw|read|write|alter|encryptkey)\s*=\s*(?:{_QUOTED}|(\w+))"
+    rf"=\s*\([^()]*\)|\b(?:pw|read|write|alter|encryptkey)\s*=\s*(?:{_QUOTED}|([\w/]+))"
 )
 _USER = _pattern(r"%let\s+etls_userID\s*=\s*%nrquote\(([^)\n]+)\)")
 _DATA_LINES = _pattern(
     r"(?:^|;)[ \t]*(?:(?:datalines|cards|lines)4[ \t]*;((?:(?!^;;;;)[\s\S])*+)"
     r"|(?:datalines|cards|lines)[ \t]*;[ \t]*((?:\n[^;\n]*+(?=\n))*+))"
 )
-_SECRET_OPTIONS = ("using", "dbpass", "metapass", "orapw", "bl_password", "webpassword", "proxypassword")
-_REFERENCE = re.compile(r"""["']?(?:&+\w+\.?|%superq\(\w+\))+["']?\s*""", re.IGNORECASE)
+_DATASETS = _pattern(r"\bproc\s+datasets\b[^;]*|^[ \t]*(?:delete|change)\b[^;/]{0,2000}+/[^;]*")
 
 
 def _if_secret(match: re.Match[str]) -> str:
-    is_secret = is_secret_name(match[1]) or match[1].lower() in _SECRET_OPTIONS
-    return masked(match) if is_secret and not _REFERENCE.fullmatch(match[match.lastindex or 0]) else match[0]
+    is_given = not REFERENCE.fullmatch(match[match.lastindex or 0])
+    return masked(match) if is_given and is_secret(match[1]) else match[0]
 
 
 def _if_given(match: re.Match[str]) -> str:
@@ -64,20 +78,26 @@ def mask(text: str) -> str:
     for user in set(_USER.findall(text)) - {MASK}:
         text = re.sub(rf"(?m)^( \* [^:\n]+: +){re.escape(user)}(?= +\*)", rf"\g<1>{MASK}", text)
     text = _DATA_LINES.sub(_without_data, text)
-    secrets = _variables_used_as_secrets(text)
-    text = _LET.sub(lambda it: masked(it) if it[1].lower() in secrets else _if_secret(it), text)
+    text = _LET.sub(_if_secret, mask_named(text, secret_names(text)))
     text = _CONNECTING.sub(lambda statement: _OPTION.sub(_if_secret, statement[0]), text)
-    text = _BRACKETED.sub(lambda options: _DATA_SET_PASSWORD.sub(_if_given, options[0]), text)
-    for pattern in (_LITERAL, _SYMPUT):
+    for pattern in (_BRACKETED, _DATASETS):
+        text = pattern.sub(lambda options: _DATA_SET_PASSWORD.sub(_if_given, options[0]), text)
+    for pattern in (_LITERAL, _SYMPUT, _WITHOUT_SIGN):
         text = pattern.sub(_if_secret, text)
-    for pattern in (_IN_STRING, *_ALWAYS):
+    text = _in_connection_strings(text)
+    for pattern in _ALWAYS:
         text = pattern.sub(masked, text)
     return mask_logins(text)
 
 
-def _variables_used_as_secrets(text: str) -> set[str]:
-    """As `p` is in `password="&p"`."""
-    uses = re.findall(r"""\b(\w++)\s*=\s*["']?&(\w+)""", text)
-    return {
-        name.lower() for option, name in uses if is_secret_name(option) or option.lower() in _SECRET_OPTIONS
+def _in_connection_strings(text: str) -> str:
+    """After a statement of a DATA step, `password=x` sets a column."""
+    if not _IN_STRING.search(text):
+        return text
+    ends = {
+        it.start()
+        for step in _DATA_STEP.finditer(text)
+        for it in _SEMICOLON.finditer(text, *step.span())
+        if it[0] == ";"
     }
+    return _IN_STRING.sub(lambda it: it[0] if it.start() in ends else masked(it), text)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ from ingest.sources.sas.tokens import (
 from lineage.vocabulary import Cause
 
 _HARMLESS = ("disconnect", "reset", "describe", "validate", "run", "commit", "rollback")
+_NEVER = re.compile(r"where ?\(? ?(?:0|0 ?(?:=|eq) ?1|1 ?(?:=|eq) ?[02]) ?\)?", re.IGNORECASE)
 _CONSTRAINTS = ("constraint", "primary", "foreign", "unique", "check")
 
 
@@ -42,6 +44,7 @@ def trace_sql(session: Session, statement: Tokens) -> None:
 
 def _not_understood(session: Session, statement: Tokens) -> None:
     message = f"a statement that starts with {statement[0].text[:30]} is not understood."
+    session.suspect(statement)
     session.doubts.append(Doubt(Cause.UNPARSED_SQL, "PROC SQL", message, statement[0].line))
 
 
@@ -74,7 +77,12 @@ def _create(session: Session, statement: Tokens) -> None:
         return
     target, columns, rest = _target(session, statement, 2)
     if at(rest, 0).key == "as":
-        session.write(target, select(session, rest[1 : find(rest, "using")]).rows)
+        query = rest[1 : find(rest, "using")]
+        rows = select(session, query).rows
+        is_layout = _NEVER.fullmatch(spelled(query[find(query, "where") :])) and find(
+            query, "union", "except"
+        ) == len(query)
+        session.write(target, replace(rows, is_layout=True) if is_layout else rows)
     elif at(rest, 0).key == "like" and (model := data_set_at(rest, 1)[0]):
         session.create_empty(target, session.read(model))
     elif columns and not rest:
@@ -180,6 +188,14 @@ def _select(session: Session, statement: Tokens) -> None:
             name, result.columns[place] if place < len(result.columns or ()) and result.columns else (), line
         )
     session.stage.only_read(result.rows, line)
+    for file in () if result.into else session.ods_files.values():
+        session.written_now.append(session.stores.write(session.stage, file, result.rows, line, adds=True))
+
+
+def _connect(session: Session, statement: Tokens) -> None:
+    connection = session.libraries.connection(session.libraries.connect(statement))
+    database = session.databases[connection.name.lower()]
+    database.schemas, database.current = [], None
 
 
 def _execute(session: Session, statement: Tokens) -> None:
@@ -204,5 +220,5 @@ _STATEMENTS: dict[str, Callable[[Session, Tokens], None]] = {
     "(": _select,
     "execute": _execute,
     "exec": _execute,
-    "connect": lambda session, statement: session.libraries.connect(statement),
+    "connect": _connect,
 }

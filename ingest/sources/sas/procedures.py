@@ -15,9 +15,9 @@ from ingest.sources.sas.data_sets import (
     variable_list,
 )
 from ingest.sources.sas.libraries import WORK
-from ingest.sources.sas.rows import Rows, together
+from ingest.sources.sas.rows import Feed, Rows, together
 from ingest.sources.sas.session import Doubt, Session
-from ingest.sources.sas.tokens import Tokens, at, find, first_value, settings
+from ingest.sources.sas.tokens import Tokens, at, find, first_value, outermost, settings
 from lineage.vocabulary import Cause
 
 _OUTPUT = re.compile(r"out(?!file|path|lib|obs|put|fmt|line|encoding)\w*|\w+out(?<!layout)(?<!timeout)")
@@ -35,9 +35,10 @@ _LANGUAGES = (
     "optmodel",
     "cport",
     "cimport",
+    "json",
 )
 # Their OUT= is a file.
-_NO_TABLES = ("printto", "http", "soap", "pwencode", "metadata", "json", "xsl", "template", "options", "fcmp")
+_NO_TABLES = ("printto", "http", "soap", "pwencode", "metadata", "xsl", "template", "options", "fcmp")
 _NEED_NO_INPUT = ("format", "contents")
 
 
@@ -47,6 +48,29 @@ def trace_procedure(session: Session, step: Step) -> None:
         subject = _named(step[0], "out", "base") or _named(step[0], "data")
         session.begin(f"PROC {name.upper()}", subject, step[0][0].line)
         _PROCEDURES.get(name, _other)(session, step)
+
+
+def note_ods(session: Session, statement: Tokens) -> None:
+    destination, options = at(statement, 1).key, dict(settings(statement))
+    if destination == "output":
+        starts = [index + 1 for index in outermost(statement) if statement[index].key == "="]
+        session.ods_tables += filter(None, (data_set_at(statement, start)[0] for start in starts))
+    elif statement[-1].key == "close":
+        session.ods_files = {
+            it: file for it, file in session.ods_files.items() if destination not in (it, "_all_")
+        }
+    elif file := session.libraries.file(options.get("file") or options.get("body", ()), statement[0].line):
+        session.ods_files[destination] = file
+
+
+def note_format_names(session: Session, step: Step) -> None:
+    """The constants that a step gives FMTNAME, the column by which PROC FORMAT names what it makes."""
+    for statement in step:
+        for index in (index for index, token in enumerate(statement) if token.key == "fmtname"):
+            before, after = at(statement, index - 1).key, at(statement, index + 1).key
+            value = at(statement, index - 2 if before == "as" else index + 1 + (after == "="))
+            if value.kind == "string":
+                session.format_names.append(value.value.strip("$@. ").lower())
 
 
 def _named(statement: Tokens, *options: str) -> DataSet | None:
@@ -128,6 +152,9 @@ def _datasets(session: Session, step: Step) -> None:
             _copy(session, step[place : place + 2], library)
         elif word in ("exchange", "age", "contents") and (word != "contents" or _named(statement, "out")):
             message = f"the statement {word.upper()} is not followed."
+            for name in variable_list(statement[1:]).names if word != "contents" else ():
+                holders = session.read(DataSet(library, name, line)).holders
+                session.written_now += holders
             session.doubts.append(Doubt(Cause.OPAQUE_STEP, "PROC DATASETS", message, line))
 
 
@@ -165,7 +192,14 @@ def _summarise(session: Session, step: Step) -> None:
     values = variable_list([token for tokens in listed.values() for token in tokens])
     # An OUTPUT statement may name further columns in brackets.
     names_more = any(token.key == "(" for tokens in _statements(step, "output") for token in tokens)
-    if not listed["var"] or values.is_open or values.is_unknown or names_more or not any(targets):
+    if (
+        not listed["var"]
+        or values.is_open
+        or values.is_unknown
+        or names_more
+        or not any(targets)
+        or session.ods_tables
+    ):
         _other(session, step)
         return
     rows = _data(session, step)[1].keyed_by(keys, "group", line)
@@ -174,6 +208,24 @@ def _summarise(session: Session, step: Step) -> None:
         session.write(target, together([rows.keeping(keys), made], are_alike=False))
     session.written_now = list(made.holders)
     _doubt(session, step)
+
+
+def _format(session: Session, step: Step) -> None:
+    """A format that is made from a table looks its labels up."""
+    if not (control := _named(step[0], "cntlin")):
+        _other(session, step)
+        return
+    rows, line = session.read(control), control.line
+    names, session.format_names = session.format_names, []
+    feeds = [feed for column in ("start", "label") for feed in rows.feeds(column)]
+    for name in dict.fromkeys(names):
+        session.stage.fill(variable := session.stage.child("variable", f"{name}.", line), feeds, line)
+        session.formats[name] = [Feed(variable)]
+    session.stage.only_read(rows, line)
+    library = _named(step[0], "library", "lib")
+    if not names or (library and (library.libref or library.member).lower() != "work"):
+        message = f"where the formats made from {control} are used is not fully known."
+        session.doubts.append(Doubt(Cause.OPAQUE_STEP, "PROC FORMAT", message, line))
 
 
 def _doubt(session: Session, step: Step) -> None:
@@ -191,7 +243,8 @@ def _other(session: Session, step: Step) -> None:
         for option, value in settings(statement)
         if statement[0].key not in ("where", "label") and (data_set := data_set_at(value)[0])
     ]
-    outputs = [data_set for option, data_set in named if _OUTPUT.fullmatch(option)]
+    outputs = [data_set for option, data_set in named if _OUTPUT.fullmatch(option) and name != "json"]
+    outputs, session.ods_tables = outputs + session.ods_tables, []
     inputs = [session.read(it) for option, it in named if option in _INPUTS and it.member.lower() != "_all_"]
     if outputs and not inputs and name not in _NEED_NO_INPUT:
         inputs = [session.read(it) for it in session.last(line)]
@@ -199,7 +252,12 @@ def _other(session: Session, step: Step) -> None:
         inputs = [session.filtered(rows, condition) for rows in inputs]
     for data_set in outputs:
         session.write_assumed(data_set, inputs)
-    if outputs or name in _LANGUAGES:
+    is_printed = session.ods_files and inputs and not any(token.key == "noprint" for token in step[0])
+    if is_printed:
+        session.print_assumed(inputs, line)
+    for statement in step if name in _LANGUAGES else ():
+        session.suspect(statement)
+    if outputs or is_printed or name in _LANGUAGES:
         _doubt(session, step)
     else:
         session.stage.only_read(together(inputs), line)
@@ -211,6 +269,7 @@ _PROCEDURES: dict[str, Callable[[Session, Step], None]] = {
     "copy": _copy,
     "datasets": _datasets,
     "delete": _delete,
+    "format": _format,
     "import": _import,
     "export": _export,
     **dict.fromkeys(("transpose", "means", "summary"), _summarise),

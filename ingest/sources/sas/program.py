@@ -2,46 +2,54 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
 from catalog.refs import Ref
-from ingest.analysis import Analysis
-from ingest.documents import DEFAULT_SOURCE, Context, Document
+from ingest.analysis import Analysis, LateSecret
+from ingest.documents import Context, Document
 from ingest.environment import given_value, job_scope
 from ingest.placing import define_file_document
 from ingest.resolver import Resolver
-from ingest.sources.sas import studio
+from ingest.secrets import MASK
+from ingest.sources.sas import secret_names, studio
 from ingest.sources.sas.assembling import Assembler, Step
 from ingest.sources.sas.budget import Budget, TooMuch
-from ingest.sources.sas.data_sets import data_set_at
+from ingest.sources.sas.data_sets import data_sets
 from ingest.sources.sas.data_step.tracing import trace_data_step
 from ingest.sources.sas.macros.expansion import Expander
 from ingest.sources.sas.macros.syntax import Node, parse
-from ingest.sources.sas.macros.values import PLACEHOLDER, RESERVED, options, placeholder
+from ingest.sources.sas.macros.values import PLACEHOLDER, RESERVED, one_of, options, placeholder
 from ingest.sources.sas.macros.variables import Variables
 from ingest.sources.sas.proc_sql import trace_sql
-from ingest.sources.sas.procedures import trace_procedure
+from ingest.sources.sas.procedures import note_format_names, note_ods, trace_procedure
 from ingest.sources.sas.queries import dynamic
 from ingest.sources.sas.session import Doubt, Session
+from ingest.sources.sas.shared_macros import SharedMacros
 from ingest.sources.sas.stages import REVIEW, Stage, understood
 from ingest.sources.sas.tokens import at, find, outermost, tokenize
 from ingest.sql_files import offer_to_jobs, sql_file
 from lineage.vocabulary import Cause
 
 AUTOEXEC = "autoexec.sas"
-_STEP = re.compile(r"^[ \t]*(?:data|proc|create\s+table)\s", re.IGNORECASE | re.MULTILINE)
-_MOST_INCLUDED_STEPS = 10
+_EXTENSIONS = ("csv", "txt", "dat", "xls", "xlsx", "xml", "json", "log", "sas", "sql", "pdf", "html", "zip")
+_HIDE_CODE = (Cause.DYNAMIC_SQL, Cause.OPAQUE_STEP, Cause.UNPARSED_SQL)
 _NEED_A_STEP = ("set", "merge", "create", "insert", "update")
 
 
 def analyse_program(document: Document, context: Context) -> Analysis:
     analysis, box = Analysis(), studio.job_box(document.text)
+    document = _without_late_secrets(document, context, analysis)
     job = define_file_document(document, "job", analysis, shown=box.name if box else "")
     offer_to_jobs(context, analysis, document.source, document.name[-1], document.text)
-    program = _Program(document, Resolver(context, analysis, document.source, job, PLACEHOLDER))
+    program = _Program(
+        document, Resolver(context, analysis, document.source, job, PLACEHOLDER), Budget(document.text)
+    )
     program.run()
     described: dict[str, Any] = {"description": box.description} if box and box.description else {}
     analysis.define(
@@ -55,21 +63,30 @@ def analyse_program(document: Document, context: Context) -> Analysis:
     return analysis
 
 
-def _macro_topic(source: str, name: str) -> str:
-    return f"SAS macro {name} in {source}".casefold()
+def _without_late_secrets(document: Document, context: Context, analysis: Analysis) -> Document:
+    """Masks what another program uses as a password."""
+    topic, text = f"SAS passwords in {document.source}".casefold(), document.text
+    for name in secret_names.expected_from_others(text):
+        analysis.publish(topic, name)
+    names = context.ask(topic)
+    for name, head, start, end in secret_names.exposed(text, names):
+        plain, masked = (json.dumps(text[head:start] + it)[1:-1] for it in (text[start:end], MASK))
+        analysis.late_secrets.append(LateSecret(name, plain, masked, (text[start:end],)))
+    return replace(document, text=secret_names.mask_named(text, names))
 
 
 class _Program:
-    def __init__(self, document: Document, resolver: Resolver) -> None:
+    def __init__(self, document: Document, resolver: Resolver, budget: Budget) -> None:
         self._document, self._context, self._analysis = document, resolver.context, resolver.analysis
-        budget, variables = Budget(document.text), Variables(self._given)
+        variables, self._shared = Variables(self._given), SharedMacros(resolver)
         self._session = Session(resolver, variables, budget)
+        self._session.declared = partial(studio.declared_rows, self._session)
         self._assembler = Assembler(self._step, self._session.either, budget)
         self._expander = Expander(self, variables, budget)
         self._file = PurePosixPath(document.name[-1].lower())
         # For each step that moves data, or may: whether it was understood.
         self.outcomes: list[bool] = []
-        self._has_job_box = self._skips_steps = False
+        self._has_job_box = False
         # Since the box began: where the list of written tables stood, and the code that could not be seen.
         self._box_start, self._unseen_code = 0, list[Doubt]()
 
@@ -77,9 +94,9 @@ class _Program:
         session = self._session
         try:
             nodes = parse(RESERVED.sub(" ", self._document.text))
-            macros = {it.parts[0][0].text.lower(): it for it in nodes if it.kind == "macro"}
-            for name, macro in macros.items() if not studio.job_box(self._document.text) else ():
-                self._analysis.publish(_macro_topic(self._document.source, name), macro.text)
+            macros = {it.name: it for it in nodes if it.kind == "macro"}
+            for macro in macros.values() if not studio.job_box(self._document.text) else ():
+                self._shared.offer(macro)
             if self._file.name != AUTOEXEC and (autoexec := self._file_text(AUTOEXEC)):
                 self._expander.run_borrowed(autoexec)
             self._expander.run(nodes)
@@ -90,6 +107,7 @@ class _Program:
             self._end_box()
         except (TooMuch, RecursionError) as excess:
             self._give_up(str(excess) if isinstance(excess, TooMuch) else "The code is nested too deeply")
+        self._report_calls()
         session.stores.publish()
         session.canvas.note_dead_ends()
         session.canvas.lay_out()
@@ -98,6 +116,30 @@ class _Program:
         """A file that is one macro with no parameters is a job that a scheduler calls by name."""
         if macro and not any(macro.parts[2:]) and self._file.stem not in self._expander.called:
             self._expander.invoke(self._file.stem, [])
+
+    def _report_calls(self) -> None:
+        for macro in self._expander.borrowed.values():
+            self._shared.note_call(macro)
+        job, budget = self._session.canvas.job, Budget(self._document.text)
+        for macro in (it for it in self._expander.uncalled() if not self._shared.is_called(it)):
+            resolver = Resolver(self._context, Analysis(), self._document.source, job, PLACEHOLDER)
+            trial = _Program(self._document, resolver, budget)
+            self._shared.report_uncalled(macro, resolver.analysis, *trial._try(macro, self))
+
+    def _try(self, macro: Node, definer: _Program) -> tuple[list[str], bool]:
+        """Runs it with defaults and unknown values. Returns its parameters, and whether it ran to its end."""
+        self._expander.adopt(definer._expander)
+        self._session.libraries.adopt(definer._session.libraries)
+        defaults: dict[str, str] = {}
+        try:
+            defaults = self._expander.parameters(macro)
+            given = {name: one_of(filter(None, (it, placeholder(name)))) for name, it in defaults.items()}
+            self._expander.invoke(macro.name, [f"{name}={value}" for name, value in given.items() if name])
+            self._assembler.write(";", macro.line)
+            self._end_box()
+        except (TooMuch, RecursionError):
+            return list(defaults), False
+        return list(defaults), True
 
     def _give_up(self, reason: str) -> None:
         self.outcomes.append(False)
@@ -124,10 +166,8 @@ class _Program:
             session.libraries.libname(step[0])
         elif first.key == "filename":
             session.libraries.filename(step[0])
-        elif self._skips_steps:
-            # It may replace any work table that it names.
-            for token in (token for statement in step for token in statement):
-                session.work.versions.pop(token.key, None)
+        elif first.key == "ods":
+            note_ods(session, step[0])
         elif first.key == "data":
             trace_data_step(session, step)
         elif first.key == "proc" and at(step[0], 1).key == "sql":
@@ -144,6 +184,9 @@ class _Program:
             message = "macro conditions give it more variants than are followed."
             session.doubts.append(Doubt(Cause.OPAQUE_STEP, "SAS limits", message, first.line))
         self._assembler.has_overflowed = False
+        note_format_names(session, step)
+        if session.box and not session.written_now:
+            self._unseen_code += [it for it in session.doubts if it.cause in _HIDE_CODE]
         moves_data = bool(session.written_now or session.doubts)
         session.end()
         if moves_data:
@@ -167,8 +210,6 @@ class _Program:
 
     def _unseen(self, doubt: Doubt, stage_type: str, arguments: Sequence[str]) -> None:
         """Code that cannot be seen may read and write any table that it is given."""
-        if self._skips_steps:
-            return
         session = self._session
         session.begin(stage_type, doubt.subject, doubt.line)
         tables = [ref for argument in arguments for ref in self._tables_in(argument, doubt.line)]
@@ -177,14 +218,19 @@ class _Program:
         self.outcomes.append(False)
 
     def _tables_in(self, argument: str, line: int) -> Sequence[Ref]:
-        session = self._session
+        session, holders = self._session, list[Ref]()
         tokens = tokenize([(re.sub(r"^\w+\s*=", "", options(argument)[0]), line)])
-        data_set, end = data_set_at(tokens)
-        if not data_set or end < len(tokens) or tokens[0].kind == "string":
+        if any(
+            tokens[it].kind not in ("word", "name") and tokens[it].key not in ".(" for it in outermost(tokens)
+        ):
             return ()
-        is_named = data_set.libref.lower() in session.libraries.assigned or not data_set.libref
-        rows = session.existing(data_set) if is_named else None
-        return rows.holders if rows else ()
+        for data_set in data_sets(tokens):
+            is_table = len(data_set.libref) <= 8 and data_set.member.lower() not in _EXTENSIONS
+            if is_table and (rows := session.existing(data_set)):
+                holders += rows.holders
+                if not rows.holders:  # It was empty, and may be no longer.
+                    session.delete(data_set)
+        return holders
 
     # What the macro code asks of its host.
 
@@ -208,10 +254,10 @@ class _Program:
             self._end_box()
 
     def macro_source(self, name: str) -> str | None:
-        for source in dict.fromkeys((self._document.source, DEFAULT_SOURCE)):
-            if found := self._context.ask(_macro_topic(source, name)):
-                return found[0] if len(found) == 1 else None
-        return None
+        return self._shared.text_of(name)
+
+    def tables_written(self) -> int:
+        return len(self._session.written)
 
     def include(self, files: str, line: int) -> None:
         tokens = tokenize([(options(files)[0], line)])
@@ -223,23 +269,13 @@ class _Program:
         for path in filter(None, paths):
             name = re.split(r"[/\\]", path)[-1]
             if (text := self._file_text(path if "." in name else f"{path}.sas")) is not None:
-                self._run_included(text)
+                self._session.budget.allow_for(text)
+                self._expander.run_borrowed(text)
             else:
                 message = f"it includes {path}, which has not been imported."
                 self._unseen_within(
                     Doubt(Cause.MISSING_JOB, name, message, line, f"Import {name}."), "%include", []
                 )
-
-    def _run_included(self, text: str) -> None:
-        """A whole program is traced as a job of its own, so here only its macros and libraries count."""
-        is_program = len(_STEP.findall(text)) > _MOST_INCLUDED_STEPS and not self._skips_steps
-        if is_program:
-            self._assembler.end_step()
-            self._skips_steps = True
-        self._expander.run_borrowed(text)
-        if is_program:
-            self._assembler.end_step()
-            self._skips_steps = False
 
     def missing_macro(self, name: str, arguments: list[str], line: int) -> None:
         if self._assembler.is_within_string:
@@ -255,7 +291,7 @@ class _Program:
 
     def _unseen_within(self, doubt: Doubt, stage_type: str, arguments: Sequence[str]) -> None:
         is_within = self._assembler.is_within_statement or self._assembler.is_within_data_step
-        if is_within and not self._skips_steps:
+        if is_within:
             self._session.doubts.append(doubt)
         else:
             self._unseen(doubt, stage_type, arguments)

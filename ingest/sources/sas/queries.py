@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ingest.sources.sas.databases import Remote, RemoteEdges
 from ingest.sources.sas.expressions import origin_of
 from ingest.sources.sas.macros.values import PLACEHOLDER
-from ingest.sources.sas.rows import Feed, Rows, by_key, deciding, holders_of, unseen_of, weakened
+from ingest.sources.sas.rows import Feed, Rows, are_layouts, by_key, deciding, holders_of, unseen_of, weakened
 from ingest.sources.sas.session import Doubt, Session, unresolved
 from ingest.sources.sas.sql_text import StandardSql, with_lines
-from ingest.sources.sas.tokens import Tokens, at, spelled
-from ingest.sql_edges import SqlCatalog, SqlEdges
+from ingest.sources.sas.tokens import Tokens, at, outermost, spelled
 from ingest.workings import placed
 from lineage.sql import GENERIC, Output, QueryLineage, Source, TableName
 from lineage.sql.query import trace_query
@@ -49,17 +49,24 @@ def select(session: Session, tokens: Tokens) -> Result:
     return result._replace(into=sql.into)
 
 
+def _remote(session: Session, alias: str, text: str) -> Remote:
+    connection = session.libraries.connection(alias)
+    return Remote(session.resolver, connection, session.databases[connection.name.lower()], text)
+
+
 def _remote_rows(session: Session, alias: str, tokens: Tokens) -> Rows:
-    connection, (text, lines) = session.libraries.connection(alias), with_lines(tokens)
-    catalog, tables = SqlCatalog(session.resolver, connection), dict[TableName, Rows]()
-    lineage = trace_query(text, connection.dialect or GENERIC, catalog.columns, placeholder=PLACEHOLDER)
+    text, lines = with_lines(tokens)
+    remote, tables = _remote(session, alias, text), dict[TableName, Rows]()
+    dialect = remote.connection.dialect or GENERIC
+    lineage = trace_query(remote.text, dialect, remote.columns, placeholder=PLACEHOLDER)
 
     def table(name: TableName) -> Rows:
         if name not in tables:
-            store, names = session.resolver.table(name, connection, lines[0]), catalog.columns(name)
+            store, names = remote.holder(name, lines[0]), remote.columns(name)
             unseen = {store: frozenset[str]()} if names is None else {}
-            column = session.resolver.column
-            tables[name] = Rows(by_key(names or ()), lambda it: [Feed(column(store, it))], unseen, (store,))
+            tables[name] = Rows(
+                by_key(names or ()), lambda it: [Feed(remote.column(store, it, lines[0]))], unseen, (store,)
+            )
             session.read_now.append(store)
         return tables[name]
 
@@ -73,17 +80,23 @@ def execute(session: Session, alias: str, tokens: Tokens) -> None:
     if parameter := PLACEHOLDER.match(text.strip()):
         session.doubts.append(dynamic(parameter[1], lines[0]))
         return
-    resolver = session.resolver
-    lineage = trace_script(text, connection.dialect or GENERIC, SqlCatalog(resolver, connection), PLACEHOLDER)
-    edges = SqlEdges(resolver, connection, session.stage.scope, lambda line: lines[min(line, len(lines)) - 1])
-    edges.add(lineage)
+    if session.databases[connection.name.lower()].take_setting(text, connection.dialect):
+        return
+    remote, stage, line = _remote(session, alias, text), session.stage, lines[0]
+    lineage = trace_script(remote.text, connection.dialect or GENERIC, remote, PLACEHOLDER)
     for table in lineage.tables:
-        session.stores.declare(
-            edges.store(table.name, lines[0]), (it.name.text for it in table.columns), table.complete
-        )
-    session.written_now += dict.fromkeys(edges.store(edge.target.store, lines[0]) for edge in lineage.edges)
-    for store in session.written_now:
-        session.stage.show("Writes", store)
+        if not remote.define(table, stage, line):
+            names = (column.name.text for column in table.columns)
+            session.stores.declare(remote.holder(table.name, line), names, table.complete)
+    edges = RemoteEdges(remote, stage, lambda line: lines[min(line, len(lines)) - 1])
+    edges.add(lineage)
+    for read in lineage.reads:
+        if temporary := remote.temporary(read.place.store):
+            stage.note_read(temporary.link)
+    session.written_now += dict.fromkeys(edges.store(edge.target.store, line) for edge in lineage.edges)
+    for store in (it for it in session.written_now if not it.is_internal):
+        stage.show("Writes", store)
+        session.written.append(store.name.lower())
     for name in dict.fromkeys(PLACEHOLDER.findall(text)):
         for feed in session.carried.get(name.lower(), ()):
             for store in session.written_now if feed.source else ():
@@ -131,15 +144,18 @@ class _Query:
             unseen_of(self.table(source.table) for source in (behind.sources if behind else ())),
             holders_of(inputs),
             (*(feed for rows in inputs for feed in rows.decisions), *self._decisions(tokens)),
+            are_layouts(inputs),
         )
         return Result(rows, None if has_star else [self._feeds(output) for output in lineage.outputs])
 
     def _report_fragments(self, tokens: Tokens) -> None:
         """A variable that is a whole item or condition most likely holds names of columns."""
+        outside = set(outermost(tokens))
         for index, token in enumerate(tokens):
             before, after = at(tokens, index - 1).key, at(tokens, index + 1).key
             is_item = before in ("select", "distinct", ",") and after == "from"
             is_item |= before in ("select", "distinct", "by") and after in (",", "")
+            is_item |= before == "," and after in (",", "") and index in outside
             is_condition = before in ("where", "on", "and", "or") and after in (
                 "",
                 "and",

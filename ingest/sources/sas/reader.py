@@ -8,6 +8,7 @@ from ingest.analysis import Analysis
 from ingest.decoding import decode_lines
 from ingest.documents import Context, Document, Piece, Reader, Refused, whole_file
 from ingest.sources.sas.masking import mask
+from ingest.sources.sas.secret_names import mask_named
 
 # Under another name, a file must plainly start as SAS code.
 _START = re.compile(
@@ -30,6 +31,9 @@ class SasReader(Reader):
 
     def mask(self, piece: Piece) -> str:
         return mask(decode_lines(piece.raw))
+
+    def mask_again(self, text: str, names: list[str]) -> str:
+        return mask_named(text, names)
 
     def analyse(self, document: Document, context: Context) -> Analysis:
         from ingest.sources.sas.program import analyse_program  # sqlglot is slow to load.

@@ -54,6 +54,8 @@ class Rows:
     # The tables, files and links that the rows are read from.
     holders: tuple[Ref, ...] = ()
     decisions: tuple[Feed, ...] = ()
+    # They were asked for only for their columns, as with `obs=0`.
+    is_layout: bool = False
 
     def has(self, name: str) -> bool:
         return name.lower() in self.names
@@ -112,10 +114,15 @@ def together(parts: Sequence[Rows], are_alike: bool = True, keys: Iterable[str] 
     return Rows(
         by_key(name for part in parts for name in part.names.values()),
         supply,
-        unseen_of(parts),
+        unseen_of([part for part in parts if part.holders] or parts),
         holders_of(parts),
         tuple(feed for part in parts for feed in part.decisions),
+        are_layouts(parts),
     )
+
+
+def are_layouts(parts: Sequence[Rows]) -> bool:
+    return bool(parts) and all(part.is_layout for part in parts)
 
 
 def unseen_of(parts: Iterable[Rows]) -> dict[Ref, frozenset[str]]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,6 +12,7 @@ from catalog.refs import Ref
 from ingest.resolver import Connection, Resolver
 from ingest.sources.sas.budget import Budget
 from ingest.sources.sas.data_sets import DataSet, data_set_at, renamings, variable_list
+from ingest.sources.sas.databases import Database
 from ingest.sources.sas.expressions import names_in
 from ingest.sources.sas.libraries import SAS, WORK, Libraries
 from ingest.sources.sas.macros.values import PLACEHOLDER, options, unquoted
@@ -17,10 +20,18 @@ from ingest.sources.sas.macros.variables import Variables
 from ingest.sources.sas.rows import Feed, Rows, deciding, together
 from ingest.sources.sas.stages import REVIEW, Canvas, Stage
 from ingest.sources.sas.stores import Stores
-from ingest.sources.sas.tokens import Tokens, inside, spelled, tokenize
+from ingest.sources.sas.tokens import Tokens, first_value, inside, spelled, tokenize
 from ingest.sources.sas.work import WorkTables
 from lineage.sql.names import Name, TableName
 from lineage.vocabulary import Cause, Certainty
+
+_SYMGET = re.compile(r"""\bsymgetn?\s*\(\s*['"](\w+)""", re.IGNORECASE)
+_FORMAT = re.compile(r"""(?<![\w&.])([^\W\d]\w{0,31}?)\d*\.\d*(?![\w&'"*])""")
+_TWO_LEVELS = re.compile(
+    r"""(?:\b(from|join|set|merge|table|into|update|data|out|base|dataset|export)\b[\s=:'"]*)?"""
+    r"(?<![\w./\\])([^\W\d]\w{0,7})\.([^\W\d]\w*)",
+    re.IGNORECASE,
+)
 
 
 class Doubt(NamedTuple):
@@ -55,6 +66,16 @@ class Session:
         self.stage = Stage(self.canvas, "Program", "Program", 1)
         # The columns that macro variables were filled from.
         self.carried: dict[str, list[Feed]] = {}
+        # The same for formats, and the names that await a PROC FORMAT.
+        self.formats: dict[str, list[Feed]] = {}
+        self.format_names: list[str] = []
+        # By their names, in lower case.
+        self.databases: dict[str, Database] = defaultdict(Database)
+        # Where ODS sends the next procedure's results, and the file of each open destination.
+        self.ods_tables: list[DataSet] = []
+        self.ods_files: dict[str, Ref] = {}
+        # The rows that the step in hand declares for an output, given its inputs.
+        self.declared: Callable[[DataSet, Sequence[Rows]], Rows | None] = lambda output, inputs: None
         self.doubts: list[Doubt] = []
         self.read_now: list[Ref] = []
         self.written_now: list[Ref] = []
@@ -84,7 +105,16 @@ class Session:
         library = Connection(SAS, schema=libref[:-1] or ".") if is_path else self.libraries.library(libref)
         if library is WORK:
             return None
-        return self.resolver.table(TableName(Name(data_set.member)), library, data_set.line)
+        schema = next((Name(first_value(it)) for it in data_set.option("schema")), None)
+        return self.resolver.table(TableName(Name(data_set.member), schema), library, data_set.line)
+
+    def suspect(self, tokens: Tokens) -> None:
+        """Untraced code may read and write the tables that it names. The caller adds the doubt."""
+        for keyword, libref, member in _TWO_LEVELS.findall(spelled(tokens)):
+            is_table = keyword or libref.lower() in self.libraries.assigned
+            if is_table and (store := self.store(DataSet(libref, member, tokens[0].line))):
+                self.read_now.append(store)
+                self.written_now.append(store)
 
     def existing(self, data_set: DataSet) -> Rows | None:
         if store := self.store(data_set):
@@ -99,6 +129,8 @@ class Session:
             rows = self._read_all(data_set)
         else:
             rows = self._read(data_set)
+        if any(first_value(it) == "0" for it in data_set.option("obs")):
+            rows = Rows(rows.names, unseen=rows.unseen, is_layout=True)
         self.read_now += rows.holders
         return self.with_options(rows, data_set)
 
@@ -167,22 +199,36 @@ class Session:
         return rows.decided_by(deciding(feeds, "filter", text, condition[0].line))
 
     def carried_into(self, text: str) -> list[Feed]:
-        return [feed for name in PLACEHOLDER.findall(text) for feed in self.carried.get(name.lower(), ())]
+        """The columns that reach an expression through macro variables and formats."""
+        names = [name.lower() for name in (*PLACEHOLDER.findall(text), *_SYMGET.findall(text))]
+        names += [earlier for name in names for earlier in self.variables.made_from.get(name, ())]
+        formats = _FORMAT.findall(text.lower()) if self.formats else ()
+        return [
+            *(feed for name in names for feed in self.carried.get(name, ())),
+            *(feed for name in formats for feed in self.formats.get(name, ())),
+        ]
 
     def carry(self, name: str, feeds: Iterable[Feed], line: int) -> None:
         """A step fills the macro variable."""
         self.variables.forget(name)
-        self.carried.pop(name.lower(), None)
+        self.variables.made_from.pop(name.lower(), None)
+        earlier = self.carried.pop(name.lower(), [])
         if sources := [feed for feed in feeds if feed.source]:
             variable = self.stage.child("variable", f"&{name}", line)
             self.stage.fill(variable, sources, line)
-            self.carried[name.lower()] = [Feed(variable)]
+            self.carried[name.lower()] = [Feed(variable), *(earlier if self.work.open_branches else ())]
 
     def write(self, data_set: DataSet, rows: Rows, adds: bool = False) -> None:
         """With `adds`, the table keeps what it holds."""
         if data_set.member.lower() == "_null_":
             return
+        if rows.is_layout:
+            if not adds or not self.existing(data_set):
+                self.create_empty(data_set, rows)
+            return
         rows, line = rows if adds else self.with_options(rows, data_set), data_set.line
+        if parameter := PLACEHOLDER.search(" ".join(rows.names.values())) if self.store(data_set) else None:
+            self.doubts.append(unresolved(parameter[1], "the name of a column", line))
         if store := self.store(data_set):
             self.written_now.append(self.stores.write(self.stage, store, rows, line, adds))
         else:
@@ -226,7 +272,9 @@ class Session:
 
     def write_assumed(self, data_set: DataSet, inputs: Sequence[Rows], adds: bool = False) -> None:
         line = data_set.line
-        if store := self.store(data_set):
+        if declared := self.declared(data_set, inputs):
+            self.write(data_set, declared, adds)
+        elif store := self.store(data_set):
             self.stage.show("Writes", store)
             self._assume(inputs, store, line)
             if not adds:
@@ -238,6 +286,11 @@ class Session:
                 rows = replace(rows, names=known.names, unseen={})
             self.work.versions[data_set.member.lower()] = (*before, rows)
         self._note_written(data_set)
+
+    def print_assumed(self, inputs: Sequence[Rows], line: int) -> None:
+        for file in self.ods_files.values():
+            self.stage.show("Writes", file)
+            self._assume(inputs, file, line)
 
     def delete(self, data_set: DataSet) -> None:
         if self.libraries.library(data_set.libref) is WORK:

@@ -47,6 +47,8 @@ class Declarations:
         self.names: dict[str, str] = {}
         # Variables that SAS sets and never writes.
         self.automatic = {"_n_", "_error_", "_iorc_", "_infile_", "_i_"}
+        # The IN= variables of a MERGE, which tell whether its keys matched.
+        self.matches: set[str] = set()
         self.retained: set[str] = set()
         self.initialised: dict[str, Tokens] = {}
         # None for an array whose elements are not known.
@@ -93,6 +95,8 @@ class Declarations:
         named = data_sets(statement[1:])
         for tokens in (statement, *(it.options for it in named)):
             self._note_flags(tokens)
+        if word != "set" and self.keys:
+            self.matches |= {at(flag, 0).key for it in named for flag in it.option("in")}
         parts = []
         for data_set in named or session.last(line):
             rows = session.read(data_set)

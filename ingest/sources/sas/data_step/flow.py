@@ -53,7 +53,7 @@ class Flow:
         self._session, self._declared = session, declared
         self.outlets = {name: Outlet() for name in outputs}
         self.files: dict[Ref, Outlet] = {}
-        self.macro_variables: dict[str, Value] = {}
+        self.macro_variables: dict[str, Values] = {}
         # What is read besides the data sets: files and hash tables.
         self.others: dict[object, Rows] = {}
         self.assigned: set[str] = set()
@@ -81,9 +81,8 @@ class Flow:
             "file": self._open,
             "call": self._call,
             **dict.fromkeys(READING, self._read),
-            **dict.fromkeys(
-                ("delete", "return", "stop", "remove"), lambda _: self._gates.extend(self._guards)
-            ),
+            "return": self._return,
+            **dict.fromkeys(("delete", "stop", "remove"), lambda _: self._gates.extend(self._guards)),
         }
 
     def run(self, block: Block) -> None:
@@ -94,12 +93,16 @@ class Flow:
         for _ in range(_MOST_PASSES):
             start, self._gates = dict(self._state), []
             self._block(block)
-            if not declared.by_keyword["output"] and not declared.by_keyword["replace"]:
-                self._output(())
+            self._return(())
             kept = {it: its for it, its in self._state.items() if self._has_jumps or it in declared.retained}
             self._state = {it: start.get(it, {}) | its for it, its in kept.items()}
             if self._state == start:
                 return
+
+    def _return(self, statement: Tokens) -> None:
+        if not self._declared.by_keyword["output"] and not self._declared.by_keyword["replace"]:
+            self._output(())
+        self._gates.extend(self._guards)
 
     def held(self, name: str, state: State | None = None) -> Values:
         key = name.lower()
@@ -237,6 +240,7 @@ class Flow:
         if method.key in _HASH_HARMLESS:
             return []
         if method.key not in _HASH_READS or rows is None:
+            self._session.suspect(tokens)
             self._doubt(f"The hash method {method.text.upper()}", tokens[index].line)
             return []
         arguments, text = inside(tokens, index + 3), f"{tokens[index].text}.{method.text}()"
@@ -301,6 +305,11 @@ class Flow:
         rows = self._declared.read_by.get(id(statement), Rows())
         for key in [key for key in self._state if rows.has(key) and rows.holders]:
             del self._state[key]
+        # Of several statements that read one variable, the last to run gives its value.
+        for other in self._declared.read_by.values() if rows.holders else ():
+            for key in filter(other.has, rows.names) if other is not rows and other.holders else ():
+                value = Value(rows.names[key], statement[0].line, rows=rows)
+                self._set(value.name, self._values.setdefault((id(statement), key), value), keeps=False)
 
     def _reach(self, outlet: Outlet, state: State) -> None:
         outlet.values = self._joined([outlet.values, state]) if outlet.is_reached else dict(state)
@@ -315,9 +324,9 @@ class Flow:
             )
 
     def _output(self, statement: Tokens) -> None:
-        named = [it.member.lower() for it in data_sets(statement[1:])]
+        named = [str(it).lower().removeprefix("work.") for it in data_sets(statement[1:])]
         for name, outlet in self.outlets.items():
-            if not named or name.rpartition(".")[2] in named:
+            if not named or name.removeprefix("work.") in named:
                 self._reach(outlet, self._state)
 
     def _open(self, statement: Tokens) -> None:
@@ -356,7 +365,9 @@ class Flow:
 
     def _put(self, statement: Tokens) -> None:
         if self._file:
-            outlet = self.files.setdefault(self._file, Outlet())
+            outlet, keys = self.files.setdefault(self._file, Outlet()), {it.key for it in statement}
+            if "_infile_" in keys or ("_all_" in keys and self._declared.inputs.unseen):
+                self._doubt("A PUT of the whole row", statement[0].line)
             for name in self._listed(statement):
                 self._declared.names.setdefault(name.lower(), name)
                 outlet.values[name.lower()] = outlet.values.get(name.lower(), {}) | self.held(name)
@@ -368,11 +379,14 @@ class Flow:
             name, expression, *_ = *split(arguments), ()
             value = self._value("", id(statement), spelled(expression), line, self._uses(expression))
             if len(name) == 1 and name[0].kind == "string":
-                self.macro_variables[name[0].value.strip()] = value
+                self.macro_variables.setdefault(name[0].value.strip().lower(), {})[value] = None
+            elif value.uses and self._declared.inputs.holders:
+                self._doubt("A macro variable whose name is made at run time", line)
         elif routine == "missing":
             for name_ in list(self._names(arguments)):
                 self._assign(name_, id(statement), ".", line, {})
         elif routine == "execute":
+            self._session.suspect(statement)
             message = "CALL EXECUTE runs code that is made at run time."
             self._session.doubts.append(Doubt(Cause.DYNAMIC_SQL, "CALL EXECUTE", message, line))
         elif routine not in _HARMLESS_CALLS:

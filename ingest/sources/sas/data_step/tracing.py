@@ -42,15 +42,16 @@ def trace_data_step(session: Session, step: Step) -> None:
         outlet, listed = flow.outlets[name], declared.by_keyword
         rows = session.narrowed(rows_of(outlet, declared.names), listed["keep"], listed["drop"])
         rows = rows.renaming(pair for tokens in listed["rename"] for pair in renamings(tokens))
-        if _writes_no_row(block) or not outlet.is_reached:
+        if _writes_no_row(block) or declared.inputs.is_layout or not outlet.is_reached:
             session.create_empty(data_set, rows)
         else:
             session.write(data_set, rows)
     for file, outlet in flow.files.items():
         rows = rows_of(outlet, declared.names).keeping(outlet.values)
         session.written_now.append(session.stores.write(session.stage, file, rows, line))
-    for name, value in flow.macro_variables.items():
-        session.carry(name, feeder.feeds([value]), value.line)
+    for name, values in flow.macro_variables.items():
+        *_, value = values
+        session.carry(name, feeder.feeds(values), value.line)
         if (literal := _LITERAL.fullmatch(value.expression)) and _is_straight(block) and not holders_of(read):
             session.variables.set(name, literal[literal.lastindex or 0].strip())
     if not outputs and not flow.files:

@@ -40,6 +40,7 @@ class Feeder:
         """`new` are the variables that the step sets, with no sign that its input has them."""
         self._session, self._stage, self._inputs = session, session.stage, declarations.inputs
         self._new, self._automatic, self._declared = new, declarations.automatic, declarations.names
+        self._matches, self._keys = declarations.matches, declarations.keys
 
     def feeds(self, values: Iterable[Value]) -> list[Feed]:
         """Of a column that holds one of the values."""
@@ -57,6 +58,8 @@ class Feeder:
         key = value.name.lower()
         if value.rows:
             return [feed._replace(line=value.line) for feed in value.rows.feeds(value.name)]
+        if key in self._matches:
+            return [feed for name in self._keys for feed in self._inputs.feeds(name)]
         if key in self._automatic:
             return []
         if key in self._new:

@@ -13,7 +13,7 @@ from ingest.sources.sas.budget import Budget, TooMuch
 from ingest.sources.sas.macros import functions
 from ingest.sources.sas.macros.conditions import evaluate
 from ingest.sources.sas.macros.syntax import QUOTING, Node, parse
-from ingest.sources.sas.macros.values import AT_RUN_TIME, one_of, placeholder, quoted, unquoted
+from ingest.sources.sas.macros.values import AT_RUN_TIME, PLACEHOLDER, one_of, placeholder, quoted, unquoted
 from ingest.sources.sas.macros.variables import Variables
 
 # They keep return codes, timings and row counts, and move no data.
@@ -33,6 +33,7 @@ class Host(Protocol):
     def include(self, files: str, line: int) -> None: ...
     def missing_macro(self, name: str, arguments: list[str], line: int) -> None: ...
     def not_followed(self, what: str, line: int) -> None: ...
+    def tables_written(self) -> int: ...
 
 
 class _Jump(Exception):
@@ -48,6 +49,12 @@ class Expander:
         # Each with whether it stands in another file.
         self._macros: dict[str, tuple[Node, bool]] = {}
         self.called: set[str] = set()
+        # The macros of other files that were called, by their text.
+        self.borrowed: dict[str, Node] = {}
+        # The label to which a branch that wrote a table may have jumped.
+        self._exit: str | None = None
+        # The unknown variables that functions were given.
+        self._consumed: list[str] = []
         self._collected: list[str] | None = None
         # While another file's code runs, the line of this one that asked for it.
         self._borrowed_at = 0
@@ -59,7 +66,7 @@ class Expander:
             "comment": self._comment,
             "call": self._call,
             "call in string": self._call_in_string,
-            "let": lambda node: variables.set(*map(self._value, node.parts)),
+            "let": self._let,
             "global": self._declare,
             "local": self._declare,
             "symdel": self._forget,
@@ -78,6 +85,22 @@ class Expander:
         """A macro's body, a file or a branch: no jump leaves it."""
         with suppress(_Jump):
             self._block(nodes)
+        self._exit = None
+
+    def uncalled(self) -> list[Node]:
+        return [
+            macro
+            for name, (macro, is_borrowed) in self._macros.items()
+            if not is_borrowed and name not in self.called and not _SCAFFOLDING.fullmatch(name)
+        ]
+
+    def adopt(self, other: Expander) -> None:
+        self._macros, self._variables.scopes = dict(other._macros), other._variables.saved()[:1]
+
+    def parameters(self, macro: Node) -> dict[str, str]:
+        """Each with its default."""
+        declared = [self._value(part).partition("=") for part in macro.parts[2:]]
+        return {name.strip().lower(): default.strip() for name, _, default in declared}
 
     def run_borrowed(self, text: str) -> None:
         self._budget.spend(len(text))
@@ -86,7 +109,7 @@ class Expander:
 
     def _block(self, nodes: Sequence[Node]) -> None:
         jump = None
-        for node in nodes:
+        for place, node in enumerate(nodes):
             if jump:
                 jump = None if (node.kind, node.text) == ("label", jump.label) else jump
             elif handler := self._handlers.get(node.kind):
@@ -96,8 +119,21 @@ class Expander:
                     handler(node)
                 except _Jump as raised:
                     jump = raised
+                if self._exit is not None and not jump:
+                    self._after_exit(self._exit, nodes[place + 1 :])
+                    return
         if jump:
             raise jump
+
+    def _after_exit(self, label: str, rest: Sequence[Node]) -> None:
+        """The code up to the label may or may not run."""
+        end = next((at for at, it in enumerate(rest) if (it.kind, it.text) == ("label", label)), len(rest))
+        self._exit = None
+        self._either(rest[:end], [])
+        if rest[end:]:
+            self._block(rest[end:])
+        else:
+            self._exit = label
 
     def _emit(self, text: str, is_source: bool = False) -> None:
         self._budget.spend(len(text))
@@ -132,6 +168,15 @@ class Expander:
         if not self._borrowed_at and self._collected is None:
             self._host.comment(node.text, node.line)
 
+    def _let(self, node: Node) -> None:
+        self._consumed = []
+        name, value = map(self._value, node.parts)
+        self._variables.set(name, value)
+        if AT_RUN_TIME in value.lower():
+            made_from, used = self._variables.made_from, [*self._consumed, *PLACEHOLDER.findall(value)]
+            earlier = (it for word in used for it in (word.lower(), *made_from.get(word.lower(), ())))
+            made_from[name.lower()] = list(dict.fromkeys(earlier))
+
     def _declare(self, node: Node) -> None:
         scope = self._variables.scopes[0 if node.kind == "global" else -1]
         names, has_value, value = self._value(node.parts[0]).partition("=")
@@ -144,7 +189,7 @@ class Expander:
             self._variables.forget(name)
 
     def _define(self, node: Node) -> None:
-        self._macros[node.parts[0][0].text.lower()] = node, bool(self._borrowed_at)
+        self._macros[node.name] = node, bool(self._borrowed_at)
 
     def _jump(self, node: Node) -> None:
         raise _Jump(self._value(node.parts[0]).lower(), self.line)
@@ -156,13 +201,23 @@ class Expander:
         condition, then, otherwise = node.parts
         if (holds := evaluate(self._value(condition))) is not None:
             self._block(then if holds else otherwise)
-            return
-        before, outcomes = self._variables.saved(), []
+        else:
+            self._either(then, otherwise)
+
+    def _either(self, then: Sequence[Node], otherwise: Sequence[Node]) -> None:
+        before, outcomes, exits = self._variables.saved(), [], list[str]()
         self._budget.spend(sum(map(len, before)) // 20)
 
         def branch(nodes: Sequence[Node]) -> None:
             self._variables.scopes = [dict(scope) for scope in before]
-            self.run(nodes)
+            written = self._host.tables_written()
+            try:
+                self._block(nodes)
+            except _Jump as jump:
+                self._exit = jump.label if self._host.tables_written() > written else None
+            if self._exit is not None:
+                exits.append(self._exit)
+            self._exit = None
             outcomes.append(self._variables.scopes)
 
         branches = [partial(branch, then), partial(branch, otherwise)]
@@ -172,6 +227,7 @@ class Expander:
             text = one_of([self._text(it).strip() for it in branches])
             self._emit(AT_RUN_TIME if text is None else text)
         self._variables.join(outcomes)
+        self._exit = next(iter(exits), None)
 
     def _do(self, node: Node) -> None:
         body, *head = node.parts
@@ -221,6 +277,7 @@ class Expander:
             for variable in _SETS.findall(self._macros[name][0].text if name in self._macros else ""):
                 self._variables.forget(variable)
         elif name not in self._macros and (result := self._built_in(name, arguments)) is not None:
+            self._consumed += PLACEHOLDER.findall(" ".join(arguments))
             self._emit(result)
         elif name in self._macros or self._borrow(name):
             self.invoke(name, arguments)
@@ -255,8 +312,9 @@ class Expander:
     def invoke(self, name: str, arguments: Sequence[str]) -> None:
         macro, is_borrowed = self._macros[name]
         self.called.add(name)
-        declared = [self._value(part).partition("=") for part in macro.parts[2:]]
-        scope: dict[str, str | None] = {it.strip().lower(): default.strip() for it, _, default in declared}
+        if is_borrowed:
+            self.borrowed[macro.text] = macro
+        scope: dict[str, str | None] = {**self.parameters(macro)}
         positions = iter(list(scope))
         for argument in arguments:
             named = _KEYWORD_ARGUMENT.fullmatch(argument)
@@ -271,4 +329,5 @@ class Expander:
             except _Jump as jump:
                 if jump.label:
                     self._host.not_followed("A %goto that leads back or into a block", jump.line)
+        self._exit = None
         self._variables.scopes.pop()

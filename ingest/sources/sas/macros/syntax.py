@@ -17,6 +17,11 @@ class Node:
     text: str = ""
     parts: list[list[Node]] = field(default_factory=list)
 
+    @property
+    def name(self) -> str:
+        """Of a macro."""
+        return self.parts[0][0].text.lower()
+
 
 QUOTING = {"str", "nrstr", "quote", "nrquote", "bquote", "nrbquote"}
 _TOKEN = re.compile(
@@ -25,7 +30,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _IN_STRING = re.compile(r'(?P<variable>&+[^\W\d][\w&.]*)|%(?P<word>[^\W\d]\w*)|[^"&%]+|.', re.DOTALL)
-_STAR_COMMENT = re.compile(r"(?:\*|comment\s)(?:(?!%m?end\b)[^;])*+;", re.IGNORECASE)
+_STAR_COMMENT = re.compile(r"(?:\*|comment\s(?!\s*=))(?:(?!%m?end\b)[^;])*+;", re.IGNORECASE)
 _GAP = r"(?:\s|/\*.*?\*/|%\*[^;]*;)*+"
 _ELSE = re.compile(rf"{_GAP};?{_GAP}%else\b", re.IGNORECASE | re.DOTALL)
 _STATEMENT = re.compile(rf"{_GAP}%(\w+)", re.DOTALL)

@@ -8,9 +8,9 @@ from catalog.limits import MOST_SAS_VARIANTS
 PLACEHOLDER = re.compile(r"&(\w+)\.")
 # What a function gives that only a run could evaluate.
 AT_RUN_TIME = "&sysfunc."
-# A quoted blank, which survives trimming.
-BLANK = "\x05"
-RESERVED = re.compile("[\x01-\x05]")
+# A quoted blank survives trimming, and a quoted comma parts no arguments.
+_BLANK, _COMMA = "\x05", "\x06"
+RESERVED = re.compile("[\x01-\x06]")
 _CHOICE = re.compile("\x01([^\x03]*)\x03")
 
 
@@ -40,8 +40,8 @@ def options(text: str) -> list[str]:
 
 
 def unquoted(text: str) -> str:
-    return text.replace(BLANK, " ")
+    return text.replace(_BLANK, " ").replace(_COMMA, ",")
 
 
 def quoted(text: str) -> str:
-    return text.replace(" ", BLANK)
+    return text.replace(" ", _BLANK).replace(",", _COMMA)

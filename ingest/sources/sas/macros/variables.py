@@ -18,10 +18,12 @@ _HELD = "\x04"
 
 class Variables:
     def __init__(self, given: Callable[[str], str | None]) -> None:
-        self.scopes: Scopes = [{}]
+        self.scopes: Scopes = [{"syslast": None}]
         self._given = given
         # Those that the program expects from outside, by their lower case.
         self.parameters: dict[str, tuple[str, str | None]] = {}
+        # For one whose value only a run knows, the unknown variables that it was computed from.
+        self.made_from: dict[str, list[str]] = {}
 
     def own(self, name: str) -> str | None:
         scope = self._holder(name.lower())

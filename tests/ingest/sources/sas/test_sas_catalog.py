@@ -1,6 +1,9 @@
 """SAS jobs among other documents."""
 
+import pytest
+
 from headwater.sample.bank import credit_risk_job
+from ingest.models import Fact
 from ingest.sources.mappings.fixes import fix_text
 from lineage.designs import canvas, stage_design
 
@@ -91,9 +94,67 @@ def test_what_only_reaches_a_listing_is_still_read(catalog):
     assert catalog.lineage("a.x", "downstream")["verdict"] == "only_read"
 
 
-def test_a_long_included_program_is_traced_only_as_itself(catalog):
-    long = "libname d '/d';\n" + "data w; set d.b(keep=x); run;\n" * 11 + "data d.c; set w; run;"
-    driver = "data w; x = 1; run; %include 'long.sas'; data d.e; set w(keep=x); run;"
+def test_an_included_program_shares_variables_and_work_tables(catalog):
+    long = "data w; set w; run;\n" * 11 + "data d.&to; set w; run; data v; set d.b(keep=y); run;"
+    driver = (
+        "libname d '/d'; %let to = c; data w; set d.a(keep=x); run; %inc 'long.sas'; data d.e; set v; run;"
+    )
     catalog.ingest({"long.sas": long, "driver.sas": driver})
-    assert [it["via"][-1] for it in catalog.edges() if it["kind"] == "direct"] == ["long.sas"]
-    assert causes(catalog) == {("missing_definition", "w")}
+    assert {"a.x > c.x", "b.y > e.y"} == {it for it in catalog.pairs() if "&" not in it}
+
+
+def test_the_tables_of_a_macro_that_nothing_calls_are_in_doubt(catalog):
+    library = """libname d '/d'; %macro helper(t); proc print data=&t; run; %mend;
+    %macro load(to, mode=full, rates=d.rates); data w; set d.a(keep=x); run;
+    %if &mode = delta %then %do; data d.log; set &rates(keep=r); run; %end; data d.&to; set w; run; %mend;"""
+    catalog.ingest({"library.sas": library, "first.sas": "libname d '/d'; data d.a; x = 1; run;"})
+    assert (catalog.pairs(), causes(catalog)) == (set(), {("missing_job", "%load")})
+    ends = [("a.x", "downstream"), ("/d.rates", "downstream"), ("/d.log", "upstream")]
+    assert {catalog.lineage(*end)["verdict"] for end in ends} == {"gap"}
+    catalog.ingest({"caller.sas": "libname d '/d'; %load(b)"})
+    assert (catalog.pairs(), causes(catalog)) == ({"a.x > b.x"}, set())
+
+
+def test_tables_that_untraced_code_names_are_in_doubt(catalog):
+    program = """%missing(in=dw.t1 dw.t2, file=out.csv)
+    proc fedsql; create table dw.x as select * from dw.t3; quit;
+    data _null_; call execute('data y; set dw.t4; run;'); run; proc json out='/o.json'; export dw.t5; run;"""
+    mapping = fix_text("connection", {"name": "DW", "database": "FINDW", "schema": "mart"}, "admin")
+    catalog.ingest({"p.sas": program, "c.json": mapping})
+    tables = {it["path"][-1] for it in catalog.assets() if it["type"] == "table"}
+    assert tables == {"t1", "t2", "t3", "t4", "t5", "x"}
+    assert {catalog.lineage(f"mart.{name}", "downstream")["verdict"] for name in tables} == {"gap"}
+
+
+def test_greenplum_libraries_and_pass_through_meet(catalog):
+    catalog.ingest(
+        {
+            "p.sas": """libname gp sasiogpl server=h db=RISK schema=mart; proc sql; connect using gp;
+            execute (create temp table w as select x from bare) by gp;
+            execute (insert into mart.a (x) select x from w) by gp; quit; data gp.b; set gp.a(keep=x); run;"""
+        }
+    )
+    ends = {tuple("/".join(it[end]["path"]) for end in ("source", "target")) for it in catalog.edges()}
+    assert ends == {("RISK/public/bare/x", "RISK/mart/a/x"), ("RISK/mart/a/x", "RISK/mart/b/x")}
+
+
+FEEDING = {
+    "a.sas": "data d.a; set d.raw(keep=x) d.c(keep=x); run; %copy(a, b)",
+    "b.sas": "%macro copy(from, to); data d.&to; set d.&from; run; %mend; data d.c; set d.b; y = x; run;",
+    "c.sas": "proc sql; create table d.e as select * from d.c; quit;",
+    "autoexec.sas": "libname d '/d';",
+}
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_programs_that_feed_each_other_in_any_order(catalog, step):
+    for name in list(FEEDING)[::step]:
+        catalog.ingest({name: FEEDING[name]})
+    pairs = "raw.x > a.x, c.x > a.x, a.x > b.x, b.x > c.x, b.x > c.y, c.x > e.x, c.y > e.y"
+    assert (catalog.pairs(), causes(catalog)) == (set(pairs.split(", ")), set())
+
+
+def test_a_password_that_only_another_program_reveals_is_masked(catalog):
+    catalog.ingest({"setup.sas": "%let k = s3cret; %open(scott, s3cret)", "job.sas": "%include 'setup.sas';"})
+    catalog.ingest({"open.sas": '%macro open(u, p); libname a oracle pw="&p"; libname b db2 pw=&k; %mend;'})
+    assert "s3cret" not in "".join([*catalog.stored_texts(), *Fact.objects.values_list("value", flat=True)])

@@ -81,7 +81,11 @@ def test_an_admin_maps_a_libref_and_gives_a_variable(catalog):
 
 def test_programs_share_macros_libraries_and_the_columns_of_data_sets(catalog):
     catalog.ingest({"second.sas": "%include '/x/setup.sas'; %move(mid.m, mid.last)"})
-    assert causes(catalog) == {("missing_job", "setup.sas"), ("missing_definition", "%move")}
+    assert causes(catalog) == {
+        ("missing_job", "setup.sas"),
+        ("missing_definition", "%move"),
+        ("unmapped_connection", "MID"),
+    }
     catalog.ingest({"copy.sas": "%macro move(a, b); data &b; set &a; run; %mend;"})
     catalog.ingest({"setup.sas": "libname mid '/data/mid/';", "autoexec.sas": "libname d '/data/mid';"})
     assert catalog.pairs() == {"/data/mid.m > /data/mid.last"}
@@ -139,8 +143,8 @@ def test_greenplum_libraries_and_pass_through_meet(catalog):
 
 
 FEEDING = {
-    "a.sas": "data d.a; set d.raw(keep=x) d.c(keep=x); run; %copy(a, b)",
-    "b.sas": "%macro copy(from, to); data d.&to; set d.&from; run; %mend; data d.c; set d.b; y = x; run;",
+    "a.sas": "data d.a; set d.raw(keep=x) d.c(keep=x); run; %move(a, b)",
+    "b.sas": "%macro move(from, to); data d.&to; set d.&from; run; %mend; data d.c; set d.b; y = x; run;",
     "c.sas": "proc sql; create table d.e as select * from d.c; quit;",
     "autoexec.sas": "libname d '/d';",
 }

@@ -8,6 +8,7 @@ from __future__ import annotations
 import posixpath
 import re
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import NamedTuple
 
 from catalog.refs import Ref
@@ -42,6 +43,10 @@ def _warehouse_topic(schema: str, table: str) -> str:
     return f"warehouse folder of {schema}.{table}".casefold()
 
 
+def _own_folder_topic(schema: str) -> str:
+    return f"whether the Hive database {schema} has its own folder".casefold()
+
+
 class Hdfs:
     def __init__(self, resolver: Resolver, system: str = "hdfs") -> None:
         """Buckets are laid out in the same way, but a path with no host is never in one."""
@@ -54,6 +59,12 @@ class Hdfs:
         self._analysis.publish(self._topic("tables at", folder.path), folder.host)
         for above in _folders_above(folder.path):
             self._analysis.publish(self._topic("tables below", above), folder)
+
+    def declare_schema(self, schema: str, host: str, path: str) -> None:
+        """Its tables lie in this folder, each under its name, in place of the warehouse."""
+        folder = self._plain(host, path)
+        self._analysis.publish(self._topic("schemas at", folder.path), [folder.host, schema])
+        self._analysis.publish(_own_folder_topic(schema), True)
 
     def folder(self, host: str, path: str, line: int) -> Ref:
         """The folder of the table that the path is part of, else the path without its partitions."""
@@ -114,8 +125,19 @@ class Hdfs:
             hosts = self._context.ask(self._topic("tables at", path))
             if any(_shared_host(folder.host, host) for host in hosts):
                 return folder._replace(path=path)
-        if default := _WAREHOUSE.match(folder.path):
-            return folder._replace(path=default[0])
+        default = self._default_table(folder)
+        return folder._replace(path=default[0]) if default else None
+
+    def _default_table(self, folder: Folder) -> tuple[str, list[str]] | None:
+        """The table's folder that holds this by Hive's defaults, and the schemas that it may be of."""
+        for below, above in pairwise((folder.path, *_folders_above(folder.path))):
+            told = self._context.ask(self._topic("schemas at", above))
+            schemas = [schema for host, schema in told if _shared_host(folder.host, host)]
+            if schemas and re.fullmatch(r"\w+", posixpath.basename(below)):
+                return below, schemas
+        default = _WAREHOUSE.match(folder.path)
+        if default and not self._context.ask(_own_folder_topic(schema := default[1] or "default")):
+            return default[0], [schema]
         return None
 
     def _named(self, folder: Folder, line: int) -> Ref:
@@ -132,8 +154,9 @@ class Hdfs:
             fix, process = f"Map {UNNAMED} to the name node that this source uses.", self._resolver.process
             ends = [ref, *(self._resolver.file(it, folder.path, line) for it in clusters)]
             self._analysis.gap(Cause.UNMAPPED_CONNECTION, UNNAMED, message, fix, process, line, ends, ends)
-        if default := _WAREHOUSE.fullmatch(folder.path):
-            self._analysis.publish(_warehouse_topic(default[1] or "default", default[2]), [host, folder.path])
+        path, schemas = self._default_table(folder._replace(host=host)) or ("", [])
+        for schema in schemas if path == folder.path else ():
+            self._analysis.publish(_warehouse_topic(schema, posixpath.basename(path)), [host, path])
         return ref
 
 

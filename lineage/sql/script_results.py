@@ -238,6 +238,8 @@ class ScriptLineage:
     links: list[DatabaseLink] = field(default_factory=list)
     locations: list[tuple[TableName, FileName]] = field(default_factory=list)
     """Where tables, or their partitions, are said to keep their rows."""
+    schema_folders: list[tuple[Name, FileName]] = field(default_factory=list)
+    """Where a schema's tables keep theirs unless they say otherwise."""
     routines: list[RoutineDefinition] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     reads: list[Read] = field(default_factory=list)

@@ -14,6 +14,8 @@ LISTENING = "avro thrift netcat netcatudp http syslogtcp syslogudp multiport_sys
 _READS_FILES, _MAKES_UP = ("tail", "cat", "zcat"), ("seq", "echo", "date", "yes")
 _OPTIONS_WITH_VALUES = ("-n", "-c", "-s")
 LONGEST_COMMAND = 10_000
+# The first of a list such as `failover:(tcp://a:1,tcp://b:1)?x=y`, without its login or options.
+_BROKER = re.compile(r"://(?:[^/,@?]*@)?([^,;?()\s]*)")
 
 
 def _taildir(end: End) -> Stores:
@@ -63,7 +65,8 @@ def _jms(end: End) -> Stores:
     name, line = end.value("destinationName")
     if not name:
         return end.lacks("destinationName")
-    manager = end.value("providerURL").value.rpartition("://")[2]
+    url = end.value("providerURL").value
+    manager = broker[1] if (broker := _BROKER.search(url)) else url
     return {end.resolver.queue(manager, name, line): Certainty.EXACT}
 
 

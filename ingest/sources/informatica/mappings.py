@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from itertools import groupby
 from typing import Any
 
 from catalog.refs import Ref
@@ -13,19 +14,20 @@ from ingest.resolver import Resolver
 from ingest.sources.informatica.expansion import Expansion
 from ingest.sources.informatica.library import Library
 from ingest.sources.informatica.parameters import PLACEHOLDER, Parameters
-from ingest.sources.informatica.sessions import Session, sessions_of
+from ingest.sources.informatica.sessions import MOST_SESSIONS, Session, sessions_of
 from ingest.sources.informatica.tracing import Run
 from lineage.vocabulary import Cause, Kind
-
-MOST_SESSIONS = 200
 
 
 def analyse_mapping(library: Library, expansion: type[Expansion] = Expansion) -> Analysis:
     sessions = sessions_of(library)
     # Sessions that give the same edges are one instance.
     alike: dict[Hashable, list[Run]] = {}
-    for session in sessions[:MOST_SESSIONS]:
-        run = _trace(library, session, expansion)
+    for _, mixing in groupby(sessions[:MOST_SESSIONS], lambda it: (it.folder, it.label)):
+        run, *others = (_trace(library, session, expansion) for session in mixing)
+        for other in others:
+            absorb(run.analysis, other.analysis)
+            run.analysis.flows = list(dict.fromkeys(run.analysis.flows + other.analysis.flows))
         edges = frozenset(map(edge_of, run.analysis.flows)) if len(sessions) > 1 else None
         alike.setdefault(edges, []).append(run)
     runs = [run for group in alike.values() for run in group]
@@ -41,7 +43,7 @@ def analyse_mapping(library: Library, expansion: type[Expansion] = Expansion) ->
             for flow in first.analysis.flows
         ]
     if len(sessions) > MOST_SESSIONS:
-        message = f"{ref.name} has more than {MOST_SESSIONS} sessions, and the rest are not followed."
+        message = f"{ref.name} has more than {MOST_SESSIONS} instances, and the rest are not followed."
         fix = "Take the workflows that do not matter out of lineage."
         ends = [ref, *(it for it in analysis.claims if it.type in ("table", "file"))]
         analysis.gap(Cause.OPAQUE_STEP, "Too many instances", message, fix, ref, 1, ends, ends)

@@ -16,13 +16,16 @@ _QUOTED = r"""\s*=\s*(?:"([^"<]++)"|'([^'<]++)')"""
 _TEXT = re.compile(rf"\s({'|'.join((*_PRIVATE, *_TEXTS))}){_QUOTED}")
 _NAME = re.compile(rf"\sNAME{_QUOTED}")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-# A command line can hold a password anywhere, and lineage reads none.
-_PRIVATE_SETTING = re.compile(r"^e-?mail |\bcommand\d*$|user ?name$|^user$", re.IGNORECASE)
+# A command line or a Java snippet can hold a password anywhere, and lineage reads neither.
+_PRIVATE_SETTING = re.compile(r"^e-?mail |\bcommand\d*$|user ?name$|^user$|snippet", re.IGNORECASE)
 _CODE_SETTING = re.compile(r"sql|query|condition|filter|join|expression|override", re.IGNORECASE)
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+")
 _STRING = re.compile(r"'[^']*'|--[^\n]*")
 _SELECT = re.compile(r"\s*(?:select|with|insert|update|delete|merge)\s", re.IGNORECASE)
-_CIPHER_KEY = re.compile(r"(\bAES_(?:EN|DE)CRYPT\s*\([^,]{0,500},\s*')[^']+", re.IGNORECASE)
+_CIPHER_KEY = re.compile(
+    r"(\bAES_(?:EN|DE)CRYPT\s*\((?:[^,()]|\((?:[^()]|\([^()]{0,200}+\)){0,200}+\)){0,500}+,\s*(?:\w+\s*\(\s*)*+')[^']+",
+    re.IGNORECASE,
+)
 _PARAMETER = re.compile(r"\$\$\w+|\$Param\w+", re.IGNORECASE)
 _PLAIN = re.compile(r"[\w$]*")
 
@@ -51,10 +54,21 @@ def _masked_attribute(match: re.Match[str]) -> str:
 def _masked(attribute: str, name: str, value: str) -> str:
     if attribute in _PRIVATE or (attribute == "VALUE" and _PRIVATE_SETTING.search(name)):
         return MASK
-    if attribute in ("EXPRESSION", "CONDITION") or (attribute == "VALUE" and _CODE_SETTING.search(name)):
-        is_secret = is_secret_name(name) and _STRING.fullmatch(value.strip())
-        return f"'{MASK}'" if is_secret else _masked_code(value)
+    is_secret = is_secret_name(name)
+    if attribute in ("EXPRESSION", "CONDITION"):
+        return _masked_code(without_strings(value) if is_secret else value)
+    if attribute == "VALUE" and _CODE_SETTING.search(name) and not is_secret:
+        return _masked_code(value)
     return mask_setting(name if attribute.endswith("VALUE") else "", value)
+
+
+def without_strings(expression: str) -> str:
+    """For that of a port which is named as a secret. Its comments go too."""
+    return _STRING.sub(lambda it: f"'{MASK}'" if it[0].startswith("'") else f"-- {MASK}", expression)
+
+
+def mask_cipher_keys(code: str) -> str:
+    return _CIPHER_KEY.sub(rf"\1{MASK}", code)
 
 
 def mask_setting(name: str, value: str) -> str:
@@ -69,5 +83,5 @@ def _masked_code(code: str) -> str:
     """Outside a string, `a@b.c` is a table over a database link."""
     if _PLAIN.fullmatch(code):
         return code
-    code = _CIPHER_KEY.sub(rf"\1{MASK}", mask_sql(code))
+    code = mask_cipher_keys(mask_sql(code))
     return _STRING.sub(lambda it: _ADDRESS.sub(MASK, it[0]), code) if "@" in code else code

@@ -52,18 +52,35 @@ def file_of(step: Step) -> Ref:
         folder, name = "", override
     if channel == "Command" or not name:
         folder, name = "", step.setting("Lookup table name") or step.node.found.name
+    file = _file_at(step, folder, name)
+    detours = {
+        "a shell command": channel == "Command",
+        "a list of files": listing == "Indirect",
+        "files that a port names": any(it.get("ISFILENAMEFIELD") == "YES" for it in step.node.incoming),
+    }
+    if how := next((it for it, applies in detours.items() if applies), ""):
+        message = f"its rows go through {how}, so {file.name} only stands for the real files."
+        fix = "Add a manual link between it and the real files."
+        step.gap(Cause.OPAQUE_STEP, f"Rows through {how}", message, fix, [file], [file])
+    return file
+
+
+def files_written(step: Step) -> list[Ref]:
+    """A target's partitions may be merged into one file: afterwards, or in place of their own."""
+    merge, name = step.written("Merge Type").casefold(), step.setting("Merge File Name")
+    if not (name and merge.startswith(("sequential", "concurrent"))):
+        return [file_of(step)]
+    merged = _file_at(step, step.setting("Merge File Directory"), name)
+    return [merged] if merge.startswith("concurrent") else [file_of(step), merged]
+
+
+def _file_at(step: Step, folder: str, name: str) -> Ref:
     is_whole = not folder or name.startswith("/") or _WINDOWS_ROOT.match(name)
     path = name if is_whole else folder.rstrip("/\\") + "/" + name
     # The client ends folders with a backslash, whatever system the service runs on.
     path = path.replace("/", "\\") if _WINDOWS_ROOT.match(path) else path.replace("\\", "/")
-    file = step.resolver.file(step.run.library.place.repository, path, step.line)
     step.show("File", path)
-    if channel == "Command" or listing == "Indirect":
-        how = "a shell command" if channel == "Command" else "a list of files"
-        message = f"its rows go through {how}, so {path} only stands for the real files."
-        fix = "Add a manual link between it and the real files."
-        step.gap(Cause.OPAQUE_STEP, f"Rows through {how}", message, fix, [file], [file])
-    return file
+    return step.resolver.file(step.run.library.place.repository, path, step.line)
 
 
 def table_name(step: Step, connection: Connection) -> TableName:

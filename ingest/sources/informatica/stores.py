@@ -15,6 +15,7 @@ from ingest.sources.informatica.library import name_of
 from ingest.sources.informatica.naming import (
     connection_of,
     file_of,
+    files_written,
     is_file,
     sources_of,
     table_name,
@@ -29,7 +30,11 @@ _WHERE = re.compile(r"^\s*(?:where|and)\b", re.IGNORECASE)
 _TARGET_PORT = re.compile(r":TU\.", re.IGNORECASE)
 _BOUND_PORT = re.compile(r"\?(\w+)\?")
 _SUBSTITUTED_PORT = re.compile(r"~\w+~")
-_ACTIONS = {"DD_UPDATE": "update", "1": "update", "DD_DELETE": "delete", "2": "delete"}
+_ACTIONS = {
+    **dict.fromkeys(("DD_INSERT", "0"), "insert"),
+    **dict.fromkeys(("DD_UPDATE", "1"), "update"),
+    **dict.fromkeys(("DD_DELETE", "2"), "delete"),
+}
 _STATUS_PORTS = ("sqlerror", "numrowsaffected", "scriptresult", "scripterror")
 _QUERY = re.compile(r"(?:\s|--[^\n]*+|/\*.*?\*/|\()*+(?:select|with)\b", re.IGNORECASE | re.DOTALL)
 
@@ -160,24 +165,50 @@ def lookup(step: Step) -> None:
         step.unknown(name, "its condition", step.links)
     step.choose((node.incoming[it] for it in keys if it in node.incoming), "lookup", condition)
     read = [(port, column) for port, column in step.outputs() if port.has("LOOKUP")]
-    _look_up(step, read, [it for it in keys if it.has("LOOKUP")], condition)
     is_dynamic = step.written("Dynamic Lookup Cache") == "YES"
+    keys += _compared_with_cache(step) if is_dynamic else []
+    _look_up(step, read, list(dict.fromkeys(it for it in keys if it.has("LOOKUP"))), condition)
     for port, column in step.outputs():
         if port.has("INPUT"):
             step.copy([port], column)
         elif not port.has("LOOKUP"):
             step.made(column, "generated", port.name)
-        elif is_dynamic and (associated := port.get("REF_FIELD") or port.get("EXPRESSION")):
-            _cache(step, associated, port, column)
+        elif is_dynamic:
+            _cache(step, port, column)
 
 
-def _cache(step: Step, associated: str, port: Port, column: Ref) -> None:
+def _associated(port: Port) -> str:
+    return port.get("REF_FIELD") or port.get("EXPRESSION")
+
+
+def _is_sequence(port: Port) -> bool:
+    return _associated(port).casefold() == "sequence-id"
+
+
+def _compared_with_cache(step: Step) -> list[Port]:
+    """NewLookupRow tells whether a row differs from the cache in these, so they decide what becomes of it."""
+    if all(port.has("INPUT") or port.has("LOOKUP") for port, _ in step.outputs()):
+        return []
+    cached = (it for it in step.node.ports.values() if it.has("LOOKUP") and _associated(it))
+    ports = [it for it in cached if not _is_sequence(it) and it.get("IGNORE_IN_COMPARE") != "YES"]
+    for port in ports:
+        given = step.uses(_associated(port), f"the port {port.name}", step.links).sources
+        step.choose(given, "lookup", f"{port.name} = {_associated(port)}")
+    return ports
+
+
+def _cache(step: Step, port: Port, column: Ref) -> None:
     """A dynamic cache takes in the rows that pass."""
-    if associated.casefold() == "sequence-id":
-        step.made(column, "generated", associated)
-        return
-    for source in step.uses(associated, f"the port {port.name}", [column]).sources:
-        step.analysis.direct(source, column, step.scope, port.line)
+    text = _associated(port)
+    if _is_sequence(port):
+        step.made(column, "generated", text)
+    elif not text:
+        message, inputs = f"nothing says what its cache takes in for {port.name}.", step.inputs
+        step.gap(Cause.UNKNOWN_COLUMN, port.name, message, REVIEW, [column], inputs)
+    else:
+        shown = "" if text.casefold() in step.node.ports else text
+        for source in step.uses(text, f"the port {port.name}", [column]).sources:
+            step.analysis.direct(source, column, step.scope, port.line, shown)
 
 
 def _look_up(step: Step, read: list[tuple[Port, Ref]], keys: list[Port], condition: str) -> None:
@@ -211,13 +242,17 @@ def _look_up(step: Step, read: list[tuple[Port, Ref]], keys: list[Port], conditi
 
 def _look_up_pipeline(step: Step, read: list[tuple[Port, Ref]], keys: list[Port], condition: str) -> None:
     """It reads the ports of a source qualifier that nothing else is connected to."""
-    name = step.setting("Lookup table name")
+    name = step.node.instance.get("ASSOCIATED_DSQ") or step.setting("Lookup table name")
     if not (feeder := step.canvas.graph.named(name)):
         message = f"it looks up the source qualifier {name}, which is not in the mapping."
         step.gap(Cause.MISSING_DEFINITION, name, message, REVIEW, step.links)
         return
     link = feeder.link_to(step.node, "", step.line)
     link.kind = "reference"
+    # The qualifier's query binds by position to all that the look-up has of it, used or not.
+    for port in step.node.ports.values():
+        if port.has("LOOKUP") and port.key in feeder.ports:
+            link.carry(feeder.ports[port.key])
     for port, column in read:
         step.analysis.direct(link.carry(feeder.port(port.name)), column, step.scope, port.line)
     step.choose([link.carry(feeder.port(port.name)) for port in keys], "lookup", condition)
@@ -227,13 +262,19 @@ def target(step: Step) -> None:
     node = step.node
     if not node.inputs:
         return
-    store, override = _store(step), "" if is_file(step) else step.setting("Update Override")
-    for link in node.inputs:
-        step.analysis.rows(link.ref, store, step.scope, step.line)
+    stores = files_written(step) if is_file(step) else [_store(step)]
+    for store in stores:
+        for link in node.inputs:
+            step.analysis.rows(link.ref, store, step.scope, step.line)
     if is_file(step):
-        _write(step, store)
+        for store in stores:
+            _write(step, store)
         return
-    action = _only_action(step)
+    (store,), override, action = stores, step.setting("Update Override"), _only_action(step)
+    if action == "update" and step.written("Update as Insert") == "YES":
+        action = "insert"
+    elif action == "update" and step.written("Update else Insert") == "YES":
+        action = ""
     if override and action in ("", "update"):
         sql = _TARGET_PORT.sub(":", override)
         run_statements(step, "Update override", sql, connection_of(step), lambda: [store])
@@ -251,7 +292,7 @@ def _write(step: Step, store: Ref) -> None:
 
 
 def _only_action(step: Step) -> str:
-    """Update or delete, if all rows that reach the target do that."""
+    """Insert, update or delete, if all rows that reach the target do that."""
     treated = step.run.session.settings.get("treat source rows as", "data driven").casefold()
     if treated != "data driven":
         return treated if treated in _ACTIONS.values() else ""
@@ -277,8 +318,8 @@ def sql_transformation(step: Step) -> None:
         else:
             results.append((port, column))
     if not sql or _SUBSTITUTED_PORT.search(sql):
-        message, inputs = "its SQL is put together as it runs.", [link.ref for link in node.inputs]
-        step.gap(Cause.DYNAMIC_SQL, node.name, message, REVIEW, [it for _, it in results], inputs)
+        message = "its SQL is put together as it runs."
+        step.gap(Cause.DYNAMIC_SQL, node.name, message, REVIEW, [it for _, it in results], step.inputs)
         for _, column in results:
             for source in node.incoming.values():
                 step.analysis.direct(source, column, step.scope, step.line, certainty=Certainty.ASSUMED)
@@ -292,8 +333,9 @@ def sql_transformation(step: Step) -> None:
         select.trace_rows()
     else:
         run_statements(step, "SQL query", _BOUND_PORT.sub(r":\1", sql), connection_of(step), list)
-        for port, column in results:
-            step.made(column, "generated", port.name)
+        if results:
+            message = "it returns rows from something other than one query."
+            step.gap(Cause.OPAQUE_STEP, node.type, message, REVIEW, [it for _, it in results], step.inputs)
 
 
 def _inputs(step: Step) -> set[str]:

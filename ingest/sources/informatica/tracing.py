@@ -18,8 +18,9 @@ from ingest.sources.informatica.sessions import Session, node_key
 from lineage.vocabulary import Cause, Certainty
 
 DEEPEST_CALL = 50
-CORRECT = "Correct the transformation in the Designer, and import the mapping again."
-REVIEW = "Check this step in the Designer before you rely on a report that passes through it."
+_PROCEDURES = ("SP", "EXT")
+CORRECT = "Correct the transformation, and import the mapping again."
+REVIEW = "Check this step in Informatica before you rely on a report that passes through it."
 
 
 @dataclass
@@ -65,6 +66,29 @@ class Step:
         session = self.run.session.nodes.get(node_key(node.tag, self.canvas.prefix + node.name), {})
         return settings_of(node.definition) | settings_of(node.instance) | session
 
+    @cached_property
+    def procedure_calls(self) -> dict[Port, list[Call]]:
+        texts = {port: port.get("EXPRESSION") for port in self.node.ports.values()}
+        calls = {port: read_expression(text).calls for port, text in texts.items() if ":" in text}
+        return {port: [it for it in its if it.kind in _PROCEDURES] for port, its in calls.items()}
+
+    @cached_property
+    def received(self) -> set[Port]:
+        """The variables that take the outputs of a procedure."""
+        calls = (call for its in self.procedure_calls.values() for call in its)
+        return {variable for call in calls for variable, _ in self._receivers(call).values()}
+
+    def _receivers(self, call: Call) -> dict[int, tuple[Port, Port]]:
+        """By position, each argument that is a variable, with the procedure's output that it takes."""
+        callee = self.canvas.graph.named(call.name) if call.kind in _PROCEDURES else None
+        parameters = [it for it in callee.ports.values() if not it.has("RETURN")] if callee else []
+        found = {}
+        for position, (argument, parameter) in enumerate(zip(call.arguments, parameters, strict=False)):
+            port = self.node.ports.get(argument.ports[0].casefold()) if len(argument.ports) == 1 else None
+            if port and port.has("LOCAL VARIABLE") and parameter.has("OUTPUT"):
+                found[position] = port, parameter
+        return found
+
     def written(self, name: str) -> str:
         """A setting as the session gives it, else the instance, else the definition."""
         return self._settings.get(name.casefold(), "")
@@ -86,6 +110,10 @@ class Step:
     @property
     def links(self) -> list[Ref]:
         return [link.ref for link in self.node.outputs]
+
+    @property
+    def inputs(self) -> list[Ref]:
+        return [link.ref for link in self.node.inputs]
 
     def outputs(self) -> Iterator[tuple[Port, Ref]]:
         for link in self.node.outputs:
@@ -143,7 +171,7 @@ class Step:
         is_copy = len(sources) == 1 and without_comments(text) in uses.expression.ports
         for source in sources:
             self.analysis.direct(source, target, self.scope, port.line, "" if is_copy else text)
-        if uses.is_understood and not sources:
+        if uses.is_understood and not sources and (text or port not in self.received):
             role = "generated" if uses.sources else uses.expression.origin
             self.analysis.origin(target, self.scope, port.line, role, text or "NULL")
         if text and not is_copy:
@@ -164,7 +192,7 @@ class Step:
 
     def uses(self, text: str, what: str, targets: Sequence[Ref], is_condition: bool = False) -> Uses:
         """What an expression reads. Whatever is not understood becomes a gap on the targets."""
-        parameters, inputs = self.canvas.parameters, [link.ref for link in self.node.inputs]
+        parameters, inputs = self.canvas.parameters, self.inputs
         # A whole condition can be a parameter too.
         is_whole = is_condition and PLACEHOLDER.fullmatch(text) is not None
         expression = read_expression(text)
@@ -195,9 +223,11 @@ class Step:
     def _call(self, call: Call, what: str, targets: Sequence[Ref], depth: int) -> list[Ref]:
         """An unconnected transformation gets a link to its caller, which carries what it returns."""
         callee, spelled = self.canvas.graph.named(call.name), f":{call.kind}.{call.name}"
+        receivers = self._receivers(call)
         arguments = [
             source
-            for argument in (call.arguments if depth < DEEPEST_CALL else ())
+            for position, argument in enumerate(call.arguments if depth < DEEPEST_CALL else ())
+            if position not in receivers or receivers[position][1].has("INPUT")
             for source in self._sources(argument, what, targets, depth + 1)
         ]
         if call.kind == "LKP":
@@ -205,15 +235,23 @@ class Step:
             arguments = []
         ports = list(callee.ports.values()) if callee else []
         returned = [it for it in ports if it.has("RETURN")] or [it for it in ports if it.has("OUTPUT")]
-        if callee is None or callee is self.node or not returned or depth >= DEEPEST_CALL:
+        is_procedure = call.kind in _PROCEDURES
+        if callee is None or callee is self.node or not (returned or is_procedure) or depth >= DEEPEST_CALL:
             message = f"{what} calls {spelled}, which the export does not define."
-            inputs = [link.ref for link in self.node.inputs]
-            self.gap(Cause.MISSING_DEFINITION, call.name, message, CORRECT, targets, inputs)
+            self.gap(Cause.MISSING_DEFINITION, call.name, message, CORRECT, targets, self.inputs)
             return arguments
         link = callee.link_to(self.node, "", self.line)
         link.kind, columns = "reference", [link.carry(port) for port in returned]
+        for variable, output in receivers.values():
+            if variable in self.variables:
+                self.analysis.direct(
+                    link.carry(output), self.variables[variable], self.scope, self.line, spelled
+                )
+        if is_procedure and arguments:
+            message = f"{what} hands values to {spelled}, which may store them."
+            self.gap(Cause.OPAQUE_STEP, callee.type, message, REVIEW, (), arguments)
         for argument in arguments:
-            for column in columns:
+            for column in link.columns.values():
                 scope = Scope(self.run.ref, callee.ref)
                 self.analysis.direct(argument, column, scope, self.line, spelled, Certainty.ASSUMED)
         return columns

@@ -13,8 +13,9 @@ from ingest.sources.informatica import stores
 from ingest.sources.informatica.designs import field_attributes
 from ingest.sources.informatica.expressions import read_expression
 from ingest.sources.informatica.graph import Node, Port
-from ingest.sources.informatica.naming import connection_of
+from ingest.sources.informatica.naming import connection_of, sources_of
 from ingest.sources.informatica.parameters import PLACEHOLDER
+from ingest.sources.informatica.sessions import UNREAD
 from ingest.sources.informatica.tracing import REVIEW, Step
 from ingest.sql_edges import SqlEdges
 from lineage.sql import parse_table_name
@@ -38,6 +39,11 @@ def _calculate(step: Step) -> None:
             step.made(column, "generated", port.name)
         else:
             step.derive(port, column)
+    # A procedure is also called for what it does, from a port that leads nowhere.
+    traced = {*step.variables, *(port for port, _ in step.outputs())}
+    for port, calls in step.procedure_calls.items():
+        if calls and port not in traced:
+            step.uses(port.get("EXPRESSION"), f"the expression of {port.name}", [])
     if step.run.session.passed_on:
         _report_passed_on(step)
 
@@ -105,13 +111,39 @@ def _normalise(step: Step) -> None:
     inputs = defaultdict(list)
     for port in step.node.ports.values():
         if port.has("INPUT"):
-            inputs[(port.get("REF_SOURCE_FIELD") or port.name).casefold()].append(port.name)
+            inputs[_source_field(port)].append(port)
 
     def feeding(port: Port) -> list[str]:
-        is_fed = port in step.node.incoming
-        return [port.name] if is_fed else inputs[(port.get("REF_SOURCE_FIELD") or port.name).casefold()]
+        alike = [port] if port in step.node.incoming else inputs[_source_field(port)]
+        return [it.name for it in [it for it in alike if it.group == port.group] or alike]
 
     _from_ports(step, feeding)
+
+
+def _source_field(port: Port) -> str:
+    return (port.get("REF_SOURCE_FIELD") or port.name).casefold()
+
+
+def _qualify_xml(step: Step) -> None:
+    """A port that no connector feeds still reads the field that it refers to."""
+    node = step.node
+    for source in dict.fromkeys(sources_of(node)):
+        for port, _ in step.outputs():
+            field = source.ports.get(_source_field(port))
+            if field and port not in node.incoming and field.group in ("", port.group):
+                node.incoming[port] = source.link_to(node, field.group, step.line).carry(field)
+    _normalise(step)
+
+
+def _qualify_application(step: Step) -> None:
+    is_sql = any(map(step.setting, ("Sql Query", "Source Filter", "User Defined Join")))
+    (stores.qualifier if is_sql else _normalise)(step)
+    for setting in UNREAD:
+        sources = (Step(step.canvas, it) for it in sources_of(step.node))
+        if any(it.written(setting) for it in (step, *sources)):
+            step.gap(
+                Cause.OPAQUE_STEP, setting, f"its {setting} is not read.", REVIEW, step.links, step.inputs
+            )
 
 
 def _from_ports(step: Step, feeding: Callable[[Port], list[str]]) -> None:
@@ -122,8 +154,8 @@ def _from_ports(step: Step, feeding: Callable[[Port], list[str]]) -> None:
         elif found := [ports[name.casefold()] for name in feeding(port) if name.casefold() in ports]:
             step.copy(found, column)
         else:
-            message, inputs = f"nothing says what feeds {port.name}.", [it.ref for it in step.node.inputs]
-            step.gap(Cause.UNKNOWN_COLUMN, port.name, message, REVIEW, [column], inputs)
+            message = f"nothing says what feeds {port.name}."
+            step.gap(Cause.UNKNOWN_COLUMN, port.name, message, REVIEW, [column], step.inputs)
 
 
 def _generate(step: Step) -> None:
@@ -139,7 +171,7 @@ def guess(step: Step, cause: Cause, subject: str, message: str, fix: str) -> Non
             step.copy([port], column, Certainty.INFERRED)
         elif node.incoming:
             step.copy(node.incoming, column, Certainty.ASSUMED)
-    step.gap(cause, subject, message, fix, step.links, [link.ref for link in node.inputs])
+    step.gap(cause, subject, message, fix, step.links, step.inputs)
 
 
 def _opaque(step: Step) -> None:
@@ -147,7 +179,10 @@ def _opaque(step: Step) -> None:
 
 
 def _call_procedure(step: Step) -> None:
-    if name := step.setting("Stored Procedure Name"):
+    # One that runs before or after the load is named by its call.
+    is_by_row = step.written("Stored Procedure Type") in ("", "Normal")
+    called_as = "" if is_by_row else step.setting("Call Text").partition("(")[0].strip()
+    if name := called_as or step.setting("Stored Procedure Name"):
         step.show("Procedure", name)
         connection = connection_of(step)
         called = RoutineName(parse_table_name(name, connection.dialect, PLACEHOLDER), None)
@@ -172,9 +207,10 @@ _UNKNOWN = Rule("other", _opaque, 2)
 _STORES = {"SOURCE": Rule("database", stores.source, 3), "TARGET": Rule("database", stores.target)}
 _RULES = {
     "source qualifier": Rule("copy", stores.qualifier, 2),
-    "application source qualifier": Rule("copy", _normalise),
+    "application source qualifier": Rule("copy", _qualify_application, 2),
+    "app multi-group source qualifier": Rule("copy", _qualify_application, 2),
     "mq source qualifier": Rule("copy", _normalise),
-    "xml source qualifier": Rule("copy", _normalise),
+    "xml source qualifier": Rule("copy", _qualify_xml, 2),
     "normalizer": Rule("pivot", _normalise),
     "expression": Rule("transformer", _calculate),
     "aggregator": Rule("aggregator", partial(_by_keys, roles={"GROUPBY": "group"})),

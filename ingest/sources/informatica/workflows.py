@@ -12,7 +12,7 @@ from ingest.markup import line_of
 from ingest.placing import define_project
 from ingest.sources.informatica.layout import places
 from ingest.sources.informatica.library import Element, Found, Key, Library, name_of, settings_of
-from ingest.sources.informatica.sessions import Session
+from ingest.sources.informatica.sessions import MOST_SESSIONS, Session
 from lineage.vocabulary import Cause, Kind
 
 _ACTIVITIES = {
@@ -117,17 +117,30 @@ class _Workflow:
 
     def _run(self, use: Session, layers: list[Element], scope: Scope, line: int) -> None:
         library, name = self._library, layers[0].get("MAPPINGNAME", "").strip()
-        session = replace(use, settings={}, nodes={}, assigned={}, passed_on=[])
+        session = replace(use, settings={}, nodes={}, partitions={}, assigned={}, passed_on=[])
         for layer in layers:
             session.read(layer)
         mapping = library.find(library.place, Key.of(library.place.folder, "MAPPING", name), name)
         exists = library.context.ask(library.topic("design", mapping.place, mapping.key))
         self._call(mapping, bool(exists), use, scope, line)
-        session.publish(self._analysis, library, mapping)
+        for each in self._concurrent_runs(session):
+            each.publish(self._analysis, library, mapping)
         self._analysis.define(scope.step or self._ref, line, mapping=mapping.name)
         components = (it for layer in layers for it in layer.iterchildren("SESSIONCOMPONENT"))
         if use.is_enabled and any("command" in it.get("TYPE", "").casefold() for it in components):
             self._report_command(use.name, scope, line)
+
+    def _concurrent_runs(self, session: Session) -> list[Session]:
+        """Each run that a concurrent workflow lists may have a parameter file of its own."""
+        runs = [
+            replace(
+                session,
+                workflow_file=it.get("CONWFPARAMFILE") or session.workflow_file,
+                variant=[it.get("CONWFRUNINSTNAME", "")],
+            )
+            for it in self._root.findall("CONWFRUNINFO")[: MOST_SESSIONS + 1]
+        ]
+        return runs or [session]
 
     def _call(self, callee: Found, exists: bool, use: Session, scope: Scope, line: int) -> None:
         if not use.is_enabled:

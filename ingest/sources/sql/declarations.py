@@ -36,6 +36,9 @@ class Declarations:
 
     def add(self, lineage: ScriptLineage) -> None:
         located = {table for table, _ in lineage.locations}
+        for schema, folder in lineage.schema_folders:
+            if folder.system:
+                Hdfs(self._resolver, folder.system).declare_schema(schema.text, folder.host, folder.path)
         for table in lineage.tables:
             self._table(table)
             if self._connection.dialect in HIVE_DIALECTS and "view" not in table.kind:

@@ -23,6 +23,20 @@ def link_files(step: Step, table: TableName, options: Cursor, *, writable: bool)
         step.gap(Trouble.DYNAMIC, str(table), message, [] if writable else whole, whole if writable else [])
 
 
+def locate_schema(step: Step, cursor: Cursor) -> None:
+    """Hive's CREATE DATABASE, with the folders in which its tables lie by default."""
+    cursor.expect("CREATE")
+    step.verb, step.moves_data = f"CREATE {cursor.expect('DATABASE', 'SCHEMA')}", False
+    cursor.take("IF NOT EXISTS")
+    schema = cursor.table().name
+    for word in ("LOCATION", "MANAGEDLOCATION"):
+        if location := cursor.after(word).string():
+            file = file_named(location, "hdfs")
+            step.recorder.lineage.schema_folders.append(
+                (schema, FileName(file.host, file.name.text, file.system))
+            )
+
+
 def files_in(step: Step, options: Cursor) -> list[FileTable]:
     default_host = "hdfs" if step.facts.has_structs else ""
     # Some keep the location inside the brackets of another clause.

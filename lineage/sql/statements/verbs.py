@@ -5,7 +5,17 @@ from collections.abc import Callable
 
 from lineage.sql.parsing import UnreadableError
 from lineage.sql.scope import Scope
-from lineage.sql.statements import alters, creates, inserts, merges, selects, settings, transfers, updates
+from lineage.sql.statements import (
+    alters,
+    creates,
+    external,
+    inserts,
+    merges,
+    selects,
+    settings,
+    transfers,
+    updates,
+)
 from lineage.sql.statements.cursor import Cursor
 from lineage.sql.statements.nested import WRITES, run_nested_write
 from lineage.sql.statements.step import Step
@@ -28,7 +38,7 @@ _KINDS = (
     "|PARTITION|(?:NON)?EDITIONABLE"
 )
 _IDLE = re.compile(
-    rf"""(?:\s|--[^\n]*+|/\*.*?\*/)*+(
+    rf"""(?:\s|--[^\n]*+|/\*.*?\*/)*+(?!CREATE\s+(?:DATABASE|SCHEMA)\s[^;]*LOCATION\s*['"])(
         (?:{"|".join(_IDLE_VERBS.split())})
         | (?:CREATE|ALTER)\s+(?:OR\s+REPLACE\s+)?(?:(?:{_KINDS})\s+)*(?:{"|".join(_IDLE_OBJECTS.split())})
         | (?:CREATE|ALTER)\s+DATABASE(?!\s+LINK) | CREATE\s+MATERIALIZED\s+VIEW\s+LOG\s+ON
@@ -102,6 +112,9 @@ def _trace(step: Step, cursor: Cursor, scope: Scope) -> Relation | None:
     if word == "REPLACE":
         is_view = cursor.word(1) in ("VIEW", "RECURSIVE")
         return (creates.create if is_view else inserts.insert_statement)(step, cursor, scope)
+    if word == "CREATE" and cursor.word(1) in ("DATABASE", "SCHEMA") and cursor.word(2) != "LINK":
+        external.locate_schema(step, cursor)
+        return None
     if word == "WITH":
         return selects.select(step, cursor, scope)
     if word not in _TRACERS:

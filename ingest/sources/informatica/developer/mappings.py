@@ -27,10 +27,8 @@ from ingest.sources.informatica.library import Found, Key, Library, Place, name_
 from ingest.sources.informatica.naming import connection_of, file_of, is_file, table_of
 from ingest.sources.informatica.queries import Select, run_statements
 from ingest.sources.informatica.sessions import node_key
-from ingest.sources.informatica.tracing import Step
-from lineage.vocabulary import Cause
-
-REVIEW = "Check this step in the Developer tool before you rely on a report that passes through it."
+from ingest.sources.informatica.tracing import REVIEW, Step
+from lineage.vocabulary import Cause, Certainty
 
 
 def analyse_mapping(document: Document, context: Context) -> Analysis:
@@ -119,17 +117,17 @@ class _Expansion(Expansion):
                 writer.link_to(node, "", node.line)
 
     def _trace_step(self, step: Step, within: tuple[Key, ...]) -> None:
-        node = step.node
+        node, start = step.node, len(step.analysis.flows)
         if node.tag == "SOURCE":
             _read(step)
         elif node.type.startswith("Sequence"):
             _count(step)
         else:
             super()._trace_step(step, within)
+        _infer_renames(step, start)
         for doubt in node.instance.iterchildren("DOUBT"):
-            inputs, is_target = [link.ref for link in node.inputs], node.tag == "TARGET"
-            unsure = [_store(step)] if is_target else step.links
-            read = [_store(step)] if node.tag == "SOURCE" and not step.written("Sql Query") else inputs
+            unsure = [_store(step)] if node.tag == "TARGET" else step.links
+            read = [_store(step)] if node.tag == "SOURCE" and not step.written("Sql Query") else step.inputs
             step.gap(
                 Cause.OPAQUE_STEP,
                 node.instance.get("LABEL", ""),
@@ -138,6 +136,17 @@ class _Expansion(Expansion):
                 unsure,
                 read,
             )
+
+
+def _infer_renames(step: Step, start: int) -> None:
+    """Weakens the step's edges, which begin at `start`, out of the ports that an affix renames."""
+    node, flows = step.node, step.analysis.flows
+    names = {it.get("TOFIELD", "").casefold() for it in node.instance.iterchildren("RENAMED")}
+    renamed = {column for port, column in node.incoming.items() if port.key in names}
+    flows[start:] = [
+        it._replace(certainty=max(it.certainty, Certainty.INFERRED)) if it.source in renamed else it
+        for it in flows[start:]
+    ]
 
 
 def _store(step: Step) -> Ref:
@@ -166,6 +175,10 @@ def _read(step: Step) -> None:
             bound = select.bind(
                 ports if select.width == len(ports) else [it for it in ports if it in connected]
             )
+            # That it binds by position is unconfirmed, and only matters where the names disagree.
+            for port, (output, _) in bound.items():
+                if not output.name or output.name.text.casefold() != port.key:
+                    bound[port] = output, Certainty.INFERRED
             for port, column in step.outputs():
                 select.feed(port, column, bound)
         select.trace_rows()

@@ -11,11 +11,11 @@ from lxml import etree
 from ingest.markup import parse_xml
 from ingest.secrets import MASK, is_secret_name
 from ingest.sources.informatica.developer.objects import text_of
+from ingest.sources.informatica.masking import mask_cipher_keys, without_strings
 from ingest.sql_secrets import mask as mask_sql
 
 _VALUES = ("valueLiteral", "value")
 _CODE = re.compile("expression|Condition|Strategy|SQL|Query|Override")
-_STRING = re.compile(r"\s*'[^']+'\s*")
 
 
 def mask(text: str) -> str:
@@ -27,8 +27,8 @@ def mask(text: str) -> str:
             value = unquote_plus(encoded := element.get(name, ""))
             if is_secret_name(name) or (is_named and name in _VALUES):
                 hidden = MASK
-            elif is_named and name == "expression" and _STRING.fullmatch(value):
-                hidden = f"'{MASK}'"
+            elif is_named and name == "expression":
+                hidden = _masked(without_strings(value), True)
             else:
                 is_code = _CODE.search(name) is not None
                 hidden = _masked(value, is_code) if "%" in encoded or "+" in encoded else value
@@ -39,6 +39,6 @@ def mask(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _masked(value: str, is_code: bool) -> str:
-    value = mask_sql(value)
+    value = mask_cipher_keys(mask_sql(value))
     # One that is no SQL, such as a connection string, is searched as a string of SQL.
     return value if is_code or "'" in value or "\n" in value else mask_sql(f"'{value}'")[1:-1]

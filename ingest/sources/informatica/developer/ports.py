@@ -54,6 +54,8 @@ class Wiring:
         self.links: list[tuple[Pin, Pin]] = []
         # A message, and the instance whose rows arrive in an unknown way, if any.
         self.doubts: dict[Element, list[tuple[str, Element | None]]] = defaultdict(list)
+        # Those whose names rest on a guess at where an affix goes.
+        self.renamed: list[Pin] = []
         self._owners = {port: it for it in self.instances for port in members(it, *_PORTS)}
         self._feeders: dict[Element, dict[Element, None]] = defaultdict(dict)
         for port in self._owners:
@@ -122,6 +124,7 @@ class Wiring:
         for source in () if affixes is None else arriving:
             pin = Pin(instance, group, field, source.name.join(affixes or ()))
             self.links.append((source, pin))
+            self.renamed += [pin] * (pin.name != source.name)
             yield pin
 
     def _affixes(self, field: Element, names: list[str]) -> tuple[str, str] | None:

@@ -98,6 +98,8 @@ class Translation:
             for message, other in doubts:
                 ends = {} if other is None else {"NAME": text_of(other), "TYPE": stages[other].tag}
                 add(stages[instance].element, "DOUBT", 1, MESSAGE=message, **ends)
+        for pin in self.wiring.renamed:
+            add(stages[pin.instance].element, "RENAMED", 1, **stages[pin.instance].end("TO", pin))
         face = add(self.root, "TRANSFORMATION", 1, TYPE="Mapplet")
         for port in face_of(objects, mapping).values():
             add(face, "TRANSFORMFIELD", 1, **port)

@@ -324,3 +324,32 @@ def test_secrets_are_masked(catalog):
 def test_refusals(catalog, text, cause):
     (item,) = catalog.ingest({"a.txt": text}).items.all()
     assert item.outcome == "refused" and cause in item.message
+
+
+@pytest.mark.parametrize(
+    ("url", "written", "table"),
+    [
+        ("tcp://mq:61616", "web:clicks", "web clicks"),
+        ("failover:(tcp://mq:61616,tcp://mq2:61616)?randomize=false", "clicks", "default clicks"),
+    ],
+)
+def test_a_queue_feeds_an_hbase_table(catalog, url, written, table):
+    source = {"type": "jms", "providerURL": url, "destinationName": "Clicks"}
+    sink = {"type": "org.apache.flume.sink.hbase.AsyncHBaseSink", "table": written}
+    catalog.ingest({"a.conf": agent(source, sink)})
+    assert (edges(catalog), causes(catalog)) == ([f"mq:61616 Clicks > {table}"], [])
+
+
+@pytest.mark.parametrize(
+    ("path", "certainty"),
+    [
+        ("/lake/web/t/%Y", "inferred"),
+        ("hdfs://other/lake/web/t", None),
+        ("/user/hive/warehouse/web.db/t", None),
+    ],
+)
+def test_a_table_lies_in_the_folder_of_its_database(catalog, path, certainty):
+    catalog.ingest({"a.conf": agent(LOGS, hdfs(path)), "t.hql": table("web.t")}, options=HIVE)
+    database = "CREATE DATABASE IF NOT EXISTS web COMMENT 'Logs' LOCATION 'hdfs://nn/lake/web/';"
+    catalog.ingest({"web.hql": database}, options=HIVE)
+    assert (origins(catalog, "web.t.x").get("localhost./logs"), causes(catalog)) == (certainty, [])

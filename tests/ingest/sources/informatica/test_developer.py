@@ -98,7 +98,13 @@ def test_a_custom_query_binds_by_position_to_all_ports_or_the_linked_ones(items)
     mapping = between(queryMode="SEMI", sqlQuery=f"SELECT {items} FROM s.a a JOIN s.b b ON a.k = b.k")
     mapping.link("Read", "Write", "Y>Q K>P")
     traced = Traced(mapping)
-    assert (traced.edges(), traced.gaps) == ({"b.z > T.P", "a.x > T.Q"}, set())
+    assert (traced.edges(), traced.gaps) == ({"b.z > T.P?", "a.x > T.Q?"}, set())
+
+
+def test_a_custom_query_is_exact_where_place_and_name_agree():
+    mapping = between(queryMode="SEMI", sqlQuery="SELECT b.z AS k, b.k AS other FROM s.b b")
+    mapping.link("Read", "Write", "K>P Y>Q")
+    assert Traced(mapping).edges() == {"b.z > T.P", "b.k > T.Q?"}
 
 
 def test_a_query_that_is_switched_off_is_a_gap():
@@ -179,7 +185,7 @@ def renaming(option, used):
 @pytest.mark.parametrize("used", ["_a_X", "X_a_"])
 def test_dynamic_ports_are_renamed_and_passed_on(used):
     traced = renaming(Node("renameOption", "AffixRenameOption", affix="_a_"), used)
-    assert (traced.edges(), traced.gaps) == ({"A.X > T.P"}, set())
+    assert (traced.edges(), traced.gaps) == ({"A.X > T.P?"}, set())
 
 
 def test_an_unknown_way_of_renaming_is_a_gap_with_the_tables_tied():
@@ -263,7 +269,7 @@ def test_no_secret_login_or_command_is_kept():
     mapping = between(preSQL="ALTER USER etl IDENTIFIED BY hush1")
     mapping.parameter("DbPassword", "hush2")
     mapping.parameter("Url", "jdbc:x://h;user=u;password=hush3")
-    mapping.step("Expression", "E", ["api_key = 'hush4'"])
+    mapping.step("Expression", "E", ["api_key = LTRIM('hush4')", "O = AES_DECRYPT(SUBSTR(X, 2), 'hush9')"])
     mapping.step("Av", "V", licenseKey="hush5")
     login = Node("IObject", "OracleNativeConnectInfo", userName="hush6", password="hush7")
     mapping.steps["Read"].transformation.values["dso"].values["connectInfo_"] = login

@@ -103,7 +103,18 @@ def test_no_password_login_address_or_command_is_kept(catalog):
             "Pre SQL": "ALTER USER u IDENTIFIED BY hidden1",
             "Sql Query": "SELECT o.PASSWORD FROM o@hq.example",
         },
-        more=[Element("MAPPINGVARIABLE", "$$DbPassword", defaultvalue="hidden2")],
+        more=[
+            Element("MAPPINGVARIABLE", "$$DbPassword", defaultvalue="hidden2"),
+            Element(
+                "TRANSFORMATION",
+                "E",
+                Element("TRANSFORMFIELD", "v_pwd", expression="LTRIM('hidden11') -- was hidden12"),
+                Element("TRANSFORMFIELD", "P", expression="AES_DECRYPT(SUBSTR(A, 2), TO_CHAR('hidden13'))"),
+                Element(
+                    "METADATAEXTENSION", "OnInputRow_Method_Snippet", value='open(url, "u", "hidden14");'
+                ),
+            ),
+        ],
     )
     tasks = [
         Element(
@@ -114,7 +125,13 @@ def test_no_password_login_address_or_command_is_kept(catalog):
         ),
         Element("TASK", "run", Element("VALUEPAIR", "Start it", value="pmcmd startworkflow -p hidden5")),
     ]
-    runs = workflow("wf", [session(written={"Password": "hidden6"})], *tasks, servername="hidden7")
+    tasks.append(Element("TASK", "set", Element("VALUEPAIR", "$$SQL_PWD", value="hidden15")))
+    written = {
+        "Password": "hidden6",
+        "SQL Server Password": "hidden16",
+        "Control File Content Override": ".LOGTABLE l;\n.LOGON dw/etl,hidden17;",
+    }
+    runs = workflow("wf", [session(written=written)], *tasks, servername="hidden7")
     values = "[Global]\n$$FTP_PWD=hidden8\n#$Param_Password=hidden9\n$$Login=scott/hidden10@db\n"
     done = catalog.ingest({"m.xml": file(design, runs), "p.txt": values})
     assert not done.items.filter(outcome="refused").exists()

@@ -3,6 +3,7 @@ import pytest
 from headwater.sample.powercenter_writer import (
     Element,
     bound,
+    definition,
     export,
     outputs,
     ports,
@@ -123,3 +124,69 @@ def test_a_value_that_leaves_in_a_workflow_variable_is_no_dead_end(catalog):
     catalog.ingest({"m.xml": file(load(setter, wires="SQ OUT A>X\nSQ E B"), session(more=[after]))})
     assert catalog.pairs() == {"ORDERS.A > OUT.X"}
     assert "opaque_step" in {it["cause"] for it in catalog.lineage("S.ORDERS.B", "downstream")["gaps"]}
+
+
+@pytest.mark.parametrize(
+    ("treated", "option", "columns"),
+    [("Insert", "Insert", "X"), ("Update", "Update else Insert", "XZ"), ("Update", "Update as Insert", "X")],
+)
+def test_an_update_override_counts_only_for_rows_that_are_updates(catalog, treated, option, columns):
+    written = {"Update Override": "UPDATE T.OUT SET Z = :TU.X", option: "YES"}
+    run = session(written=written, more=settings({"Treat source rows as": treated}, "ATTRIBUTE"))
+    catalog.ingest({"m.xml": file(load(), run)})
+    assert catalog.pairs() == {f"ORDERS.A > OUT.{it}" for it in columns}
+
+
+def partitioned(node, name, *values, tag="SESSTRANSFORMATIONINST", extension=None, **attributes):
+    own = (
+        Element("ATTRIBUTE", name, value=value, partitionname=f"Partition #{number}")
+        for number, value in enumerate(values, 1)
+    )
+    return Element(tag, extension, *own, sinstancename=node.name, transformationtype=node.type, **attributes)
+
+
+@pytest.mark.parametrize(
+    ("way", "merge", "expected"),
+    [
+        ("PASS THROUGH", "No Merge", "n>1 o>2 w>3"),
+        ("ROUND ROBIN", "No Merge", "n>1 n>2 n>3 o>1 o>2 o>3 w>1 w>2 w>3"),
+        ("PASS THROUGH", "Sequential Merge", "n>1 o>2 w>3 n>all o>all w>all"),
+        ("PASS THROUGH", "Concurrent Merge", "n>all o>all w>all"),
+    ],
+)
+def test_each_partition_has_its_own_query_and_file(catalog, way, merge, expected):
+    more = [
+        partitioned(qualifier(), "Sql Query", "SELECT n.a FROM n", "", "SELECT w.a FROM w"),
+        partitioned(OUT, "", partitiontype=way),
+        partitioned(
+            OUT, "Output filename", "/1", "/2", "/3", tag="SESSIONEXTENSION", extension="File Writer"
+        ),
+        bound(OUT, "File Writer", "", {"Merge Type": merge, "Merge File Name": "/all"}),
+    ]
+    catalog.ingest({"m.xml": file(load(sq={"Sql Query": "SELECT o.a FROM o"}), session(more=more))})
+    assert catalog.pairs() == {it.replace(">", ".a > /") + ".X" for it in expected.split()}
+
+
+def test_each_partition_has_its_own_connection(catalog):
+    reader = bound(qualifier(), "Relational Reader", "", {})
+    reader.children = [
+        Element("CONNECTIONREFERENCE", connectionname=name, partitionname=f"Partition #{number}")
+        for number, name in enumerate(("EAST", "WEST"), 1)
+    ]
+    catalog.ingest({"m.xml": file(load(), session(more=[reader]))})
+    assert tables(catalog) == {("EAST.S.ORDERS", "DWH.T.OUT"), ("WEST.S.ORDERS", "DWH.T.OUT")}
+
+
+def test_each_run_of_a_concurrent_workflow_has_its_own_parameter_file(catalog):
+    runs = [Element("CONWFRUNINFO", conwfruninstname=it, conwfparamfile=f"/p/{it}.par") for it in "EW"]
+    flow = workflow("wf", [session(written={"Target Table Name": "$$Table"})], *NAMED, *runs)
+    values = {f"{it}.par": f"[Global]\n$$Table={it}" for it in ("E", "W", "wf")}
+    catalog.ingest({"m.xml": file(load(), flow), **values})
+    assert catalog.pairs() == {"ORDERS.A > E.X", "ORDERS.A > W.X"}
+
+
+def test_files_that_a_port_names_are_a_gap(catalog):
+    target = definition("TARGET", "SPLIT", "X FileName", "Flat File")
+    target.children[1].attributes["ISFILENAMEFIELD"] = "YES"
+    catalog.ingest({"m.xml": file(target, load(target, wires="SQ SPLIT A>X B>FileName"))})
+    assert causes(catalog) == {("opaque_step", "Rows through files that a port names")}

@@ -9,11 +9,14 @@ from headwater.sample.powercenter_writer import (
     settings,
     transformation,
 )
-from tests.support.powercenter import causes, file, load
+from tests.support.powercenter import ORDERS, OUT, causes, file, load
 
 ALL = ports("A B C")
 LOOKUP = [*ports("A", "INPUT"), *ports("K", "LOOKUP"), *ports("V", "LOOKUP/RETURN/OUTPUT")]
 RATES = {"Lookup table name": "RATES", "Lookup condition": "K = A", "Connection Information": "REF"}
+
+SHOPS = definition("SOURCE", "SHOPS", "K U V", dbdname="SHOP", ownername="SALES")
+SHOPS.children[0].attributes |= {"REFERENCEDTABLE": "ORDERS", "REFERENCEDFIELD": "B"}
 
 
 def through(type, *parts, wires="SQ T A B C\nT OUT A>X", others=(), more=(), **attributes):
@@ -27,6 +30,35 @@ def lookup(**changes):
 
 def group(name, type, expression=""):
     return Element("GROUP", name, type=type, expression=expression)
+
+
+def dynamic(wires, associated="B * 2"):
+    cached = [
+        *ports("NewLookupRow", "DYNLOOKUP/OUTPUT"),
+        *ports("K", "LOOKUP", ref_field="A"),
+        *ports("ID", "LOOKUP/OUTPUT", ref_field="Sequence-ID"),
+        *ports("V", "LOOKUP/OUTPUT", ref_field=associated),
+        *ports("W", "LOOKUP/OUTPUT", ref_field="C", ignore_in_compare="YES"),
+    ]
+    values = settings(RATES | {"Dynamic Lookup Cache": "YES"})
+    return through("Lookup Procedure", ALL, cached, values, wires=f"SQ T A B C\nT OUT {wires}")
+
+
+def pipeline(values):
+    feeder = transformation("FEED", "Source Qualifier", ports("K U V"), settings(values))
+    own = RATES | {"Lookup table name": "FEED", "Source Type": "Source Qualifier"}
+    return through(
+        "Lookup Procedure",
+        LOOKUP,
+        ports("U", "LOOKUP"),
+        settings(own),
+        others=[SHOPS, feeder],
+        wires="SHOPS FEED K U V\nSQ T A\nT OUT V>X",
+    )
+
+
+def instead_of_qualifier(type, *parts, wires):
+    return mapping("m", [ORDERS, transformation("Q", type, *parts), OUT], wires)
 
 
 # A design, its direct edges as source>target, and the columns that choose rows. A bare name is of ORDERS.
@@ -147,6 +179,33 @@ CASES = {
         "r.p>X",
         "A r.id",
     ),
+    "dynamic look-up": (dynamic("V>X ID>Y"), "B>X RATES.V>X RATES.ID>Y", "A RATES.K"),
+    "dynamic look-up's comparison": (dynamic("C>X NewLookupRow>Y"), "C>X", "A B RATES.K RATES.V"),
+    "pipeline look-up": (pipeline({}), "SHOPS.V>X", "A SHOPS.K"),
+    "pipeline look-up of a query": (pipeline({"Sql Query": "SELECT r.a, r.b, r.c FROM r"}), "r.c>X", "A r.a"),
+    "join by keys": (load(SHOPS, wires="SHOPS SQ U>C\nSQ OUT C>X"), "SHOPS.U>X", "B SHOPS.K"),
+    "XML qualifier's groups": (
+        instead_of_qualifier(
+            "XML Source Qualifier",
+            ports("I1", "INPUT", group="ONE", ref_source_field="ID"),
+            ports("I2", "INPUT", group="TWO", ref_source_field="ID"),
+            ports("O2", "OUTPUT", group="TWO", ref_source_field="ID"),
+            ports("O3", group="TWO", ref_source_field="C"),
+            wires="ORDERS Q A>I1 B>I2\nQ OUT O2>X O3>Y",
+        ),
+        "B>X C>Y",
+        "",
+    ),
+    "application qualifier's query": (
+        instead_of_qualifier(
+            "Application Source Qualifier",
+            ALL,
+            settings({"Sql Query": "SELECT r.p FROM r"}),
+            wires="ORDERS Q A\nQ OUT A>X",
+        ),
+        "r.p>X",
+        "",
+    ),
     "unconnected look-up": (
         through(
             "Expression",
@@ -200,7 +259,7 @@ def named(column):
 @pytest.mark.parametrize("case", CASES)
 def test_each_transformation_gives_its_edges(catalog, case):
     design, direct, deciding = CASES[case]
-    catalog.ingest({"m.xml": file(design)})
+    catalog.ingest({"m.xml": file(SHOPS, design)})
     pairs = (it.split(">") for it in direct.split())
     assert catalog.pairs() == {f"{named(source)} > OUT.{target}" for source, target in pairs}
     assert {it.split(" > ")[0] for it in catalog.pairs("indirect")} == set(map(named, deciding.split()))
@@ -216,6 +275,16 @@ def test_each_transformation_gives_its_edges(catalog, case):
         ),
         (through("Expression", outputs(P="nothing"), wires="T OUT P>X"), ("unknown_column", "nothing")),
         (through("Expression", outputs(P=":LKP.gone(1)"), wires="T OUT P>X"), ("missing_definition", "gone")),
+        (dynamic("V>X", associated=""), ("unknown_column", "V")),
+        (
+            instead_of_qualifier(
+                "Application Source Qualifier",
+                ALL,
+                settings({"Extract Override": "B = 1"}),
+                wires="ORDERS Q A\nQ OUT A>X",
+            ),
+            ("opaque_step", "Extract Override"),
+        ),
         (load(sq={"Sql Query": "$$Query"}), ("unresolved_parameter", "$$Query")),
         (load(sq={"Source Filter": "B = 1 AND $$More"}), ("unresolved_parameter", "$$More")),
         (load(sq={"Sql Query": "SELECT FROM WHERE ("}), ("unparsed_sql", "SQ")),
@@ -256,3 +325,35 @@ def test_a_qualifier_joins_a_source_that_gives_it_no_column(catalog):
     instance.children.append(Element("ASSOCIATED_SOURCE_INSTANCE", "SHOPS"))
     catalog.ingest({"m.xml": file(shops, design)})
     assert {it.split(" > ")[0] for it in catalog.pairs("indirect")} == {"SHOPS.ID", "ORDERS.B"}
+
+
+PROCEDURE = transformation(
+    "sp",
+    "Stored Procedure",
+    ports("I", "INPUT"),
+    ports("O1 O2", "OUTPUT"),
+    settings({"Stored Procedure Name": "FIN.RATE"}),
+)
+
+
+def calling(call, wires):
+    parts = ALL, ports("v", "LOCAL VARIABLE"), outputs(P=call, Q="v")
+    return through("Expression", *parts, others=[PROCEDURE], wires=f"SQ T A B C\nT OUT {wires}")
+
+
+@pytest.mark.parametrize(
+    ("design", "edge"),
+    [
+        (load(PROCEDURE, wires="SQ sp B>I\nsp OUT O1>X"), ("B", "assumed")),
+        (calling(":SP.sp(B, v, PROC_RESULT)", "P>X"), ("B", "assumed")),
+        (calling(":SP.sp(B, v, PROC_RESULT)", "Q>X"), ("B", "assumed")),
+        (calling(":SP.sp(B)", "A>X"), ("A", "exact")),
+    ],
+    ids=["connected", "result", "variable", "result unused"],
+)
+def test_a_procedure_is_called_and_what_it_is_given_is_no_dead_end(catalog, design, edge):
+    catalog.ingest({"m.xml": file(design)})
+    direct = (it for it in catalog.edges() if it["kind"] == "direct")
+    assert {(it["source"]["path"][-1], it["certainty"]) for it in direct} == {edge}
+    assert catalog.pairs("control") == {"DW.m > FIN.RATE"}
+    assert "opaque_step" in {it["cause"] for it in catalog.lineage("SALES.ORDERS.B", "downstream")["gaps"]}

@@ -105,6 +105,14 @@ class Libraries:
         else:
             self.assigned[libref.lower()] = _database(libref, Engine(""), rest)
 
+    def options(self, statement: Tokens) -> None:
+        """USER= says where names with no libref are."""
+        for name, value in settings(statement):
+            if name.lower() == "user" and (place := first_value(value)):
+                is_libref = re.fullmatch(r"\w+", place)
+                library = self._unmapped(place) if is_libref else Connection(SAS, schema=_folder(place))
+                self.assigned["user"] = library
+
     def library(self, libref: str) -> Connection:
         return self._connect(self._unmapped(libref or ("user" if "user" in self.assigned else "work")))
 

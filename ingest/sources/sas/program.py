@@ -166,6 +166,8 @@ class _Program:
             session.libraries.libname(step[0])
         elif first.key == "filename":
             session.libraries.filename(step[0])
+        elif first.key in ("options", "option"):
+            session.libraries.options(step[0])
         elif first.key == "ods":
             note_ods(session, step[0])
         elif first.key == "data":

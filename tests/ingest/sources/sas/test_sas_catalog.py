@@ -93,6 +93,13 @@ def test_programs_share_macros_libraries_and_the_columns_of_data_sets(catalog):
     assert (catalog.pairs(), causes(catalog)) == ({"raw.x > m.x", "m.x > last.x"}, set())
 
 
+@pytest.mark.parametrize("library", ["d", "'/d'"])
+def test_the_user_option_makes_plain_names_stored_tables(catalog, library):
+    steps = "data b; set a(keep=x); run; options user=work; data w; set d.b; run; data d.c; set w; run;"
+    catalog.ingest({"p.sas": f"libname d '/d'; options nodate USER={library} ls=80; {steps}"})
+    assert catalog.pairs() == {"a.x > b.x", "b.x > c.x"}
+
+
 def test_what_only_reaches_a_listing_is_still_read(catalog):
     catalog.ingest({"p.sas": "libname d '/d'; data w; set d.a(keep=x); run; proc print data=w; run;"})
     assert catalog.lineage("a.x", "downstream")["verdict"] == "only_read"

@@ -1,15 +1,14 @@
-import "@/features/imports/imports.css";
 import { Button } from "@mantine/core";
-import { Dropzone } from "@mantine/dropzone";
 import { IconDownload, IconTableImport } from "@tabler/icons-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { Link, useNavigate, useParams, useSearchParams } from "react-router";
 import { AssetIcon } from "@/features/assets/icons";
 import { FixButton } from "@/features/fixes/controls";
 import { useRelink } from "@/features/fixes/relink";
+import { OneFile } from "@/features/imports/OneFile";
 import { counted, humanise } from "@/ui/format";
 import { Notice, PageHead, Section, Table, Tag } from "@/ui/parts";
-import { Empty, Loaded, NotFound } from "@/ui/states";
+import { Loaded, NotFound } from "@/ui/states";
 import { ModelEditor } from "./ModelEditor";
 import { fileUrl, type Model, removeDocument, useModels, VALUE_TYPES } from "./models";
 import { TemplateCheck } from "./TemplateCheck";
@@ -109,29 +108,17 @@ function Classes({ model }: { model: Model }) {
 }
 
 function Chooser({ onChoose }: { onChoose: (file?: File) => void }) {
-  const open = useRef<() => void>(null);
-  const [several, setSeveral] = useState(false);
-  const button = <Button onClick={() => open.current?.()}>Choose a file</Button>;
   return (
-    <>
-      {several && <Notice tone="warn">Drop one file at a time, or a zip of them.</Notice>}
-      <Dropzone
-        className="dropzone"
-        multiple={false}
-        onDrop={([file]) => onChoose(file)}
-        onReject={() => setSeveral(true)}
-        openRef={open}
-        activateOnClick={false}
-        activateOnKeyboard={false}
-        useFsAccessApi={false}
-        inputProps={{ "aria-label": "Filled template" }}
-      >
-        <Empty icon={IconTableImport} tone="accent" title="Drop the filled template here" action={button}>
-          A workbook, a CSV file or a zip of them. Every row is checked first, and other headings can be
-          matched by hand.
-        </Empty>
-      </Dropzone>
-    </>
+    <OneFile
+      icon={IconTableImport}
+      title="Drop the filled template here"
+      label="Filled template"
+      tooMany="Drop one file at a time, or a zip of them."
+      onChoose={onChoose}
+    >
+      A workbook, a CSV file or a zip of them. Every row is checked first, and other headings can be matched
+      by hand.
+    </OneFile>
   );
 }
 

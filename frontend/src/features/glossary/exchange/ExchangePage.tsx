@@ -1,14 +1,12 @@
 import { AS_OF, dated } from "@/api/asOf";
 import "./exchange.css";
-import "@/features/imports/imports.css";
 import { Button } from "@mantine/core";
-import { Dropzone } from "@mantine/dropzone";
 import { IconDownload, IconFileImport } from "@tabler/icons-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { Link } from "react-router";
 import { useIsSteward } from "@/features/account/session";
+import { OneFile } from "@/features/imports/OneFile";
 import { Notice, PageHead } from "@/ui/parts";
-import { Empty } from "@/ui/states";
 import { Outcome, type Result } from "../submit";
 import { FileImport } from "./FileImport";
 import { PastImports } from "./PastImports";
@@ -65,28 +63,18 @@ export default function ExchangePage() {
 }
 
 function Chooser({ onChoose }: { onChoose: (file?: File) => void }) {
-  const open = useRef<() => void>(null);
-  const [several, setSeveral] = useState(false);
-  const button = <Button onClick={() => open.current?.()}>Choose a file</Button>;
   return (
     <div className="stack">
-      {several && <Notice tone="warn">Drop one file at a time.</Notice>}
-      <Dropzone
-        className="dropzone"
-        multiple={false}
-        onDrop={([file]) => onChoose(file)}
-        onReject={() => setSeveral(true)}
-        openRef={open}
-        activateOnClick={false}
-        activateOnKeyboard={false}
-        useFsAccessApi={false}
-        inputProps={{ "aria-label": "File to import" }}
+      <OneFile
+        icon={IconFileImport}
+        title="Drop a glossary file here"
+        label="File to import"
+        tooMany="Drop one file at a time."
+        onChoose={onChoose}
       >
-        <Empty icon={IconFileImport} tone="accent" title="Drop a glossary file here" action={button}>
-          Any Excel or CSV sheet of terms, IBM Business Glossary XML or CSV, or Knowledge Catalog CSV. A
-          preview comes first.
-        </Empty>
-      </Dropzone>
+        Any Excel or CSV sheet of terms, IBM Business Glossary XML or CSV, or Knowledge Catalog CSV. A preview
+        comes first.
+      </OneFile>
     </div>
   );
 }
